@@ -1,0 +1,99 @@
+"""Controls over the organization's accounts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from . import checks
+from .auto_deployment import follow_account
+from .controls_calls import control
+from .core import Core
+from .errors import SandboxError
+from .failures import FAILING_ACTIONS, AccountFailure
+from .organization import Account
+from .state import State
+
+
+class AccountControls(Core):
+    @control
+    def fail_account(
+        self,
+        account: str,
+        reason: str | None = None,
+        region: str | None = None,
+        times: int | None = None,
+        actions: str | Sequence[str] | None = None,
+    ) -> None:
+        """Make the account's instances fail. `reason` is a name in CAUSES or the text itself."""
+        names = [
+            checks.one_of("actions", str(name).upper(), FAILING_ACTIONS)
+            for name in checks.one_or_many("actions", actions)
+        ]
+        failure = AccountFailure(
+            "resource" if reason is None else checks.text("reason", reason),
+            region and checks.region("region", region),
+            checks.times(times),
+            tuple(names) or FAILING_ACTIONS,
+        )
+        with self._present() as state:
+            state.failures.setdefault(checks.account_id("account", account), []).append(failure)
+
+    @control
+    def heal_account(self, account: str | None = None) -> None:
+        """Undo `fail_account`, for one account or for all."""
+        with self._present() as state:
+            if account is None:
+                state.failures.clear()
+            else:
+                state.failures.pop(checks.account_id("account", account), None)
+
+    @control
+    def suspend_account(self, account: str, suspended: bool = True) -> None:
+        with self._present() as state:
+            _member(state, account).suspended = checks.boolean("suspended", suspended)
+
+    @control
+    def deny_assume_role(self, account: str, denied: bool = True) -> None:
+        """Refuse every AssumeRole into this account."""
+        with self._present() as state:
+            closed = state.identities.closed_to_assume_role
+            (closed.add if checks.boolean("denied", denied) else closed.discard)(checks.account_id("account", account))
+
+    @control
+    def add_account(
+        self, account: str, parent: str = "/", name: str | None = None, tags: Mapping[str, str] | None = None
+    ) -> None:
+        """An account joins the organization. `parent` is an OU's id or path."""
+        account = checks.account_id("account", account)
+        name = f"account-{account}" if name is None else checks.text("name", name)
+        with self._present() as state:
+            if account in state.organization.accounts:
+                raise SandboxError(f"account {account} is in the organization already: use move_account")
+            unit = state.organization.find_unit("parent", checks.text("parent", parent))
+            state.organization.add_account(Account(account, name, unit, checks.tags("tags", tags)))
+            follow_account(state, account, ())
+
+    @control
+    def move_account(self, account: str, parent: str) -> None:
+        with self._present() as state:
+            organization, member = state.organization, _member(state, account)
+            before = organization.units_above(member.id)
+            organization.move_account(member, organization.find_unit("parent", checks.text("parent", parent)))
+            follow_account(state, member.id, before)
+
+    @control
+    def remove_account(self, account: str) -> None:
+        with self._present() as state:
+            organization, member = state.organization, _member(state, account)
+            if member.id == organization.management:
+                raise SandboxError(f"account {member.id} is the management account, which cannot leave: name a member")
+            before = organization.units_above(member.id)
+            organization.remove_account(member)
+            follow_account(state, member.id, before)
+
+
+def _member(state: State, account: object) -> Account:
+    account_id = checks.account_id("account", account)
+    if account_id not in state.organization.accounts:
+        raise SandboxError(f"account {account_id} is not in the organization: name a member, or use add_account")
+    return state.organization.accounts[account_id]
