@@ -1,0 +1,41 @@
+"""Time, in a form that tests can replace."""
+
+from __future__ import annotations
+
+import time
+from typing import Protocol
+
+from .._core.errors import TIMED_OUT, StackSetError
+
+
+class Clock(Protocol):
+    def now(self) -> float: ...
+
+    def sleep(self, seconds: float) -> None: ...
+
+
+class SystemClock:
+    def now(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+
+class Deadline:
+    """`wait_timeout`: one budget for all the waiting that a task does."""
+
+    def __init__(self, clock: Clock, seconds: float) -> None:
+        self.clock = clock
+        self._seconds = seconds
+        self._end = clock.now() + seconds
+
+    def pause(self, seconds: float, waiting_for: str) -> None:
+        left = self._end - self.clock.now()
+        if left <= 0:
+            raise StackSetError(
+                f"wait_timeout ({self._seconds:g} s) ran out while waiting for {waiting_for}. "
+                "Nothing was stopped: run the task again to continue from here.",
+                TIMED_OUT,
+            )
+        self.clock.sleep(min(seconds, left))

@@ -1,0 +1,190 @@
+"""The one place that calls boto3: retries, paging, assumed roles and error translation."""
+
+from __future__ import annotations
+
+import random
+import re
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from .._core.errors import StackSetError
+from .._core.hints import hint_for_error
+from .._core.secrets import Secrets
+from .clock import Deadline
+from .connection import Clients, Keys
+from .pace import Pace
+
+try:
+    from botocore import exceptions, xform_name
+    from botocore.parsers import ResponseParserError
+except ImportError:
+    # The module has said so, and stopped, before a gateway is made.
+    pass
+
+Reply = dict[str, Any]
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_THROTTLED = frozenset(
+    ("Throttling", "ThrottlingException", "TooManyRequestsException", "RequestLimitExceeded", "SlowDown")
+)
+_EXPIRED = frozenset(("ExpiredToken", "ExpiredTokenException", "RequestExpired"))
+# An outage of AWS or the network is sat out this long; throttling as long as the task has time.
+_OUTAGE_SECONDS = 900
+# Where a service has never answered, the address is more likely wrong than down.
+_FIRST_CONTACT_TRIES = 3
+_RENEWALS = 2
+
+
+@dataclass(frozen=True)
+class Role:
+    arn: str
+    session_name: str = "stacksets-aws"
+    external_id: str | None = field(default=None, repr=False)
+
+
+class Gateway:
+    def __init__(self, clients: Clients, deadline: Deadline, secrets: Secrets, workers: int = 4) -> None:
+        self.clients = clients
+        self.deadline = deadline
+        self.region = clients.region
+        # Every call made, as "service:Action".
+        self.actions: list[str] = []
+        self._secrets = secrets
+        self._workers = workers
+        self._role: tuple[Gateway, Role] | None = None
+        self._keys: Keys | None = None
+        self._renew_at = 0.0
+        self._lock = threading.Lock()
+        self._paces: dict[str, Pace] = {}
+        self._answered: set[str] = set()
+
+    def assuming(self, role: Role) -> Gateway:
+        """A gateway that acts as the role, and assumes it again before it expires."""
+        other = Gateway(self.clients, self.deadline, self._secrets, self._workers)
+        other._role, other.actions = (self, role), self.actions
+        return other
+
+    def call(self, service: str, action: str, request: Mapping[str, Any], **client_options: Any) -> Reply:
+        """`client_options` are `region` and `unsigned`. The request is the same on every try, operation id included."""
+        pace = self._paces.setdefault(service, Pace(self.deadline.clock))
+        began, tries, renewals = self.deadline.clock.now(), 0, 0
+        while True:
+            pace.take_turn()
+            tries += 1
+            try:
+                client = self.clients.client(service, keys=self._current_keys(), **client_options)
+                self.actions.append(f"{service}:{action}")
+                reply: Reply = getattr(client, xform_name(action))(**request)
+            except (exceptions.ClientError, exceptions.BotoCoreError, ResponseParserError) as error:
+                failure = self._translated(error, action, request)
+                if failure.code in _THROTTLED:
+                    pace.throttled()
+                elif failure.code in _EXPIRED and renewals < _RENEWALS:
+                    renewals += 1
+                    self._renew()
+                    continue
+                elif not self._is_passing(error, service, tries, began):
+                    raise failure from None
+                longest = min(20.0, 0.1 * 2 ** min(tries - 1, 8))
+                self.deadline.pause(random.uniform(longest / 2, longest), f"AWS to accept {action} ({failure.code})")
+            else:
+                pace.accepted()
+                self._answered.add(service)
+                return reply
+
+    def paged(self, service: str, action: str, request: Mapping[str, Any], key: str) -> Iterator[Reply]:
+        for page in self.pages(service, action, request, key):
+            yield from page
+
+    def pages(self, service: str, action: str, request: Mapping[str, Any], key: str) -> Iterator[list[Reply]]:
+        """Only a missing token ends a list: an empty page may carry one."""
+        token: dict[str, str] = {}
+        while True:
+            reply = self.call(service, action, {**request, **token})
+            yield reply.get(key) or []
+            if not reply.get("NextToken"):
+                return
+            token = {"NextToken": reply["NextToken"]}
+
+    def each(self, read: Callable[[Item], Outcome], items: Iterable[Item]) -> dict[Item, Outcome]:
+        """One read for each item, a few at a time."""
+        listed = list(items)
+        if self._workers == 1 or len(listed) < 2:
+            return {item: read(item) for item in listed}
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            return dict(zip(listed, pool.map(read, listed), strict=True))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def read(self, body: Any, size: int) -> bytes:
+        """From a streamed reply, which can break off after the call has succeeded."""
+        try:
+            content: bytes = body.read(size)
+            # Only a read at the end of the stream makes botocore check its length.
+            return content if len(content) >= size else content + body.read()
+        except exceptions.BotoCoreError as error:
+            raise self._translated(error, "GetObject", {}) from None
+
+    def caller_account(self) -> str:
+        account: str = self.call("sts", "GetCallerIdentity", {})["Account"]
+        return account
+
+    def partition(self) -> str:
+        partition: str = self.clients.client("cloudformation", keys=self._current_keys()).meta.partition
+        return partition
+
+    def knows_field(self, shape: str, member: str) -> bool:
+        """Whether the installed botocore has heard of a field of CloudFormation's API."""
+        model = self.clients.client("cloudformation", keys=self._current_keys()).meta.service_model
+        return member in model.shape_for(shape).members
+
+    def _current_keys(self) -> Keys | None:
+        if self._role is None:
+            return None
+        with self._lock:
+            if self.deadline.clock.now() >= self._renew_at or self._keys is None:
+                parent, role = self._role
+                request = {"RoleArn": role.arn, "RoleSessionName": role.session_name}
+                request.update({"ExternalId": role.external_id} if role.external_id else {})
+                granted = parent.call("sts", "AssumeRole", request)["Credentials"]
+                self._keys = Keys(granted["AccessKeyId"], granted["SecretAccessKey"], granted["SessionToken"])
+                # A session lasts an hour. One that ends sooner is renewed when AWS says that it has expired.
+                self._renew_at = self.deadline.clock.now() + 2700
+            return self._keys
+
+    def _renew(self) -> None:
+        if self._role:
+            self._renew_at = float("-inf")
+        else:
+            self.clients.reload()
+
+    def _is_passing(self, error: Exception, service: str, tries: int, began: float) -> bool:
+        if isinstance(error, exceptions.ClientError):
+            self._answered.add(service)
+            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
+            if status < 500 or status == 501:
+                return False
+        elif isinstance(error, (exceptions.ConnectionError, ResponseParserError)) and service not in self._answered:
+            return tries < _FIRST_CONTACT_TRIES
+        elif not isinstance(error, (exceptions.ConnectionError, exceptions.HTTPClientError, ResponseParserError)):
+            return False
+        return self.deadline.clock.now() - began < _OUTAGE_SECONDS
+
+    def _translated(self, error: Exception, action: str, request: Mapping[str, Any]) -> StackSetError:
+        if isinstance(error, exceptions.ClientError):
+            details = error.response.get("Error", {})
+            code, text = details.get("Code") or "Unknown", details.get("Message") or ""
+        else:
+            code, text = type(error).__name__, " ".join(str(error).split())
+        subject = next((request[key] for key in ("StackSetName", "RoleArn", "Bucket") if key in request), None)
+        attempt = re.sub(r"(?<!^)(?=[A-Z])", " ", action).lower() + (f" ({subject})" if subject else "")
+        message = (
+            f"Could not {attempt}: {code}: {self._secrets.scrub(text).rstrip('.')}. {hint_for_error(code, text) or ''}"
+        )
+        return StackSetError(message.strip(), code)

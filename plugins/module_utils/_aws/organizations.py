@@ -1,0 +1,124 @@
+"""Reads the organization with as few calls as a task allows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from .._core.errors import StackSetError
+from .._core.ids import UNIT_ID
+from .._core.organization import Account, Organization
+from .._core.wanted import Targets
+from .gateway import Gateway, Reply
+
+_Lineage = tuple[str, ...]
+
+
+class OrganizationReader:
+    def __init__(self, aws: Gateway) -> None:
+        self._aws = aws
+        # Tells a caller who may not read the organization from a look-up that broke off.
+        self.got_an_answer = False
+
+    def read(self, targets: Sequence[Targets] = (), other_units: Iterable[str] = ()) -> Organization:
+        """Every account, and whatever else `targets` speak of: empty OUs, paths and tags."""
+        organization = self._by_account_paths() or self._by_walking()
+        references = {unit for item in targets for unit in item.units + item.excluded_units}
+        paths = {reference for reference in references if not UNIT_ID.fullmatch(reference)}
+        if paths:
+            organization = self.with_paths(organization, paths)
+        units = dict(organization.units)
+        for unit in sorted((references - paths).union(other_units)):
+            self._find_lineage(unit, units)
+        organization = replace(organization, units=units)
+        return replace(organization, tags=self._aws.each(self._tags, sorted(_tagged_accounts(organization, targets))))
+
+    def with_paths(self, organization: Organization, wanted: set[str] | None = None) -> Organization:
+        """With the OUs on the way to the wanted paths; with all, for the near matches, if one is not found."""
+        root = next(unit for unit, above in organization.units.items() if not above)
+        units, paths = dict(organization.units), {root: "/"}
+        queue = [root]
+        for parent in queue:
+            for child in self._children(parent):
+                unit, path = child["Id"], f"{paths[parent].rstrip('/')}/{child['Name']}"
+                units[unit], paths[unit] = (*units[parent], parent), path
+                if wanted is None or any(other.startswith(f"{path}/") for other in wanted):
+                    queue.append(unit)
+        if wanted and not wanted <= set(paths.values()):
+            return self.with_paths(organization)
+        return replace(organization, units=units, paths=paths)
+
+    def _by_account_paths(self) -> Organization | None:
+        found = []
+        for reply in self._list("ListAccounts", {}, "Accounts"):
+            lineage = tuple(filter(UNIT_ID.fullmatch, (reply.get("Paths") or [""])[0].split("/")))
+            if not lineage:
+                return None
+            found.append((reply, lineage))
+        return _organization(found, {}) if found else None
+
+    def _by_walking(self) -> Organization:
+        units: dict[str, _Lineage] = {root["Id"]: () for root in self._list("ListRoots", {}, "Roots")}
+        found = []
+        queue = list(units)
+        for parent in queue:
+            lineage = (*units[parent], parent)
+            found += [
+                (reply, lineage) for reply in self._list("ListAccountsForParent", {"ParentId": parent}, "Accounts")
+            ]
+            for child in self._children(parent):
+                units[child["Id"]] = lineage
+                queue.append(child["Id"])
+        if not found:
+            raise StackSetError("Organizations listed no account at all.")
+        return _organization(found, units)
+
+    def _find_lineage(self, unit: str, units: dict[str, _Lineage]) -> None:
+        """An OU with no account below it is on no account's path. One that does not exist is left out."""
+        if unit in units or unit.startswith("r-"):
+            return
+        try:
+            parents = [parent["Id"] for parent in self._list("ListParents", {"ChildId": unit}, "Parents")]
+        except StackSetError as error:
+            if error.code == "ChildNotFoundException":
+                return
+            raise
+        for parent in parents:
+            self._find_lineage(parent, units)
+            units[unit] = (*units.get(parent, ()), parent)
+
+    def _children(self, parent: str) -> Iterator[Reply]:
+        return self._list("ListOrganizationalUnitsForParent", {"ParentId": parent}, "OrganizationalUnits")
+
+    def _tags(self, account: str) -> dict[str, str]:
+        return {tag["Key"]: tag["Value"] for tag in self._list("ListTagsForResource", {"ResourceId": account}, "Tags")}
+
+    def _list(self, action: str, request: dict[str, str], key: str) -> Iterator[Reply]:
+        size = {} if action == "ListTagsForResource" else {"MaxResults": 20}
+        for page in self._aws.pages("organizations", action, {**request, **size}, key):
+            self.got_an_answer = True
+            yield from page
+
+
+def _organization(found: list[tuple[Reply, _Lineage]], units: dict[str, _Lineage]) -> Organization:
+    accounts = {}
+    for reply, lineage in found:
+        # AWS has retired Status, and an old botocore drops State: with neither, a rollout has to find out.
+        state = reply.get("State") or reply.get("Status") or "ACTIVE"
+        accounts[reply["Id"]] = Account(reply.get("Name", ""), lineage, state == "ACTIVE")
+        units.update({unit: lineage[:depth] for depth, unit in enumerate(lineage)})
+    # Every account's ARN is in the management account's name, which saves a call.
+    return Organization(found[0][0]["Arn"].split(":")[4], accounts, units)
+
+
+def _tagged_accounts(organization: Organization, targets: Sequence[Targets]) -> set[str]:
+    """The accounts whose tags some group asks about."""
+    accounts: set[str] = set()
+    for item in targets:
+        if item.account_tags:
+            units = {unit for unit, path in organization.paths.items() if path in item.units}
+            accounts |= organization.members({*units, *item.units})
+            accounts |= {
+                key for key, account in organization.accounts.items() if {key, account.name} & set(item.accounts)
+            }
+    return accounts

@@ -1,0 +1,97 @@
+"""CloudFormation's replies as live state. Nearly every field may be missing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .._core.live import AutoDeployment, Instance, Operation, OperationResult, Place, StackSet
+from .._core.template import Declaration, Summary
+from .._core.wanted import SELF_MANAGED
+from .gateway import Reply
+
+
+def stack_set(reply: Reply) -> StackSet:
+    auto = reply.get("AutoDeployment")
+    return StackSet(
+        name=reply["StackSetName"],
+        stack_set_id=reply.get("StackSetId"),
+        arn=reply.get("StackSetARN"),
+        status=reply.get("Status", "ACTIVE"),
+        description=reply.get("Description") or None,
+        template=reply.get("TemplateBody"),
+        parameters=parameters(reply.get("Parameters") or ()),
+        capabilities=frozenset(reply.get("Capabilities") or ()),
+        tags={tag["Key"]: tag["Value"] for tag in reply.get("Tags") or ()},
+        permission_model=reply.get("PermissionModel") or SELF_MANAGED,
+        administration_role_arn=reply.get("AdministrationRoleARN"),
+        execution_role_name=reply.get("ExecutionRoleName"),
+        auto_deployment=_auto_deployment(auto) if auto else None,
+        managed_execution=bool((reply.get("ManagedExecution") or {}).get("Active")),
+        units=frozenset(reply.get("OrganizationalUnitIds") or ()),
+        regions=frozenset(reply.get("Regions") or ()),
+        output_bucket_path=reply.get("StackSetOutputBucketPath") or None,
+    )
+
+
+def parameters(entries: Iterable[Reply]) -> dict[str, str]:
+    return {entry["ParameterKey"]: entry.get("ParameterValue") or "" for entry in entries}
+
+
+def instance(reply: Reply) -> Instance:
+    status = reply.get("Status") or "OUTDATED"
+    detailed = (reply.get("StackInstanceStatus") or {}).get("DetailedStatus")
+    return Instance(
+        place=Place(reply["Account"], reply["Region"]),
+        status=status,
+        detailed_status=detailed or {"CURRENT": "SUCCEEDED", "INOPERABLE": "INOPERABLE"}.get(status, "PENDING"),
+        unit=reply.get("OrganizationalUnitId") or None,
+        stack_id=reply.get("StackId") or None,
+        reason=reply.get("StatusReason") or None,
+        drift_status=reply.get("DriftStatus"),
+        last_operation_id=reply.get("LastOperationId"),
+    )
+
+
+def operation(reply: Reply) -> Operation:
+    details = reply.get("StatusDetails") or {}
+    stage = (details.get("Stages") or {}).get("StackInstancesDeployment") or {}
+    targets = reply.get("DeploymentTargets") or {}
+    return Operation(
+        operation_id=reply["OperationId"],
+        action=reply.get("Action", ""),
+        status=reply["Status"],
+        created=reply.get("CreationTimestamp"),
+        ended=reply.get("EndTimestamp"),
+        reason=reply.get("StatusReason") or None,
+        failed_count=details.get("FailedStackInstancesCount"),
+        done_count=stage.get("CompletedStackInstancesCount"),
+        total_count=details.get("TotalStackInstancesCount"),
+        accounts=tuple(targets.get("Accounts") or ()),
+        units=tuple(targets.get("OrganizationalUnitIds") or ()),
+    )
+
+
+def operation_result(reply: Reply) -> OperationResult:
+    gate = reply.get("AccountGateResult") or {}
+    gate_reason = f"AccountGate check failed: {gate.get('StatusReason')}" if gate.get("Status") == "FAILED" else None
+    return OperationResult(
+        Place(reply["Account"], reply["Region"]), reply["Status"], reply.get("StatusReason") or gate_reason
+    )
+
+
+def summary(reply: Reply) -> Summary:
+    declared = {
+        entry["ParameterKey"]: Declaration(
+            type=entry.get("ParameterType") or "String",
+            default=entry.get("DefaultValue"),
+            no_echo=bool(entry.get("NoEcho")),
+            allowed_values=tuple((entry.get("ParameterConstraints") or {}).get("AllowedValues") or ()),
+        )
+        for entry in reply.get("Parameters") or ()
+    }
+    return Summary(declared, frozenset(reply.get("Capabilities") or ()), tuple(reply.get("DeclaredTransforms") or ()))
+
+
+def _auto_deployment(reply: Reply) -> AutoDeployment:
+    depends_on = tuple(sorted(reply.get("DependsOn") or ()))
+    return AutoDeployment(bool(reply.get("Enabled")), bool(reply.get("RetainStacksOnAccountRemoval")), depends_on)

@@ -1,0 +1,101 @@
+"""The StackSets API for one set. Every call carries `CallAs`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.errors import StackSetError
+from .._core.live import Instance, Operation, OperationResult, Place, StackSet, UnitTarget
+from .._core.marks import newest_first
+from .._core.template import Summary
+from . import replies
+from .gateway import Gateway, Reply
+
+SET_NOT_FOUND = "StackSetNotFoundException"
+PAGE = {"MaxResults": 100}
+
+
+@dataclass(frozen=True)
+class StackSetApi:
+    aws: Gateway
+    # The set's name or id.
+    reference: str
+    call_as: str
+
+    def call(self, action: str, request: Mapping[str, Any] | None = None) -> Reply:
+        return self.aws.call("cloudformation", action, self._addressed(request or {}))
+
+    def paged(self, action: str, request: Mapping[str, Any] | None = None) -> Iterator[Reply]:
+        return self.aws.paged("cloudformation", action, self._addressed({**PAGE, **(request or {})}), "Summaries")
+
+    def describe(self) -> StackSet | None:
+        """None for a missing set, and for a deleted one, which AWS still shows by its id."""
+        reply = self._unless("DescribeStackSet", {}, SET_NOT_FOUND)
+        stack_set = reply and replies.stack_set(reply["StackSet"])
+        return stack_set if stack_set and stack_set.status != "DELETED" else None
+
+    def summary(self, source: Mapping[str, str] | None = None) -> Summary:
+        """Of a `TemplateBody` or `TemplateURL`, or of the set's own template."""
+        request = {**source, "CallAs": self.call_as} if source else self._addressed({})
+        return replies.summary(self.aws.call("cloudformation", "GetTemplateSummary", request))
+
+    def instances(self, request: Mapping[str, Any] | None = None) -> dict[Place, Instance]:
+        return {
+            instance.place: instance for instance in map(replies.instance, self.paged("ListStackInstances", request))
+        }
+
+    def instance(self, place: Place) -> tuple[Instance, dict[str, str]] | None:
+        """With its overrides, which no list call gives."""
+        request = {"StackInstanceAccount": place.account, "StackInstanceRegion": place.region}
+        reply = self._unless("DescribeStackInstance", request, "StackInstanceNotFoundException")
+        if reply is None:
+            return None
+        found = reply["StackInstance"]
+        return replies.instance(found), replies.parameters(found.get("ParameterOverrides") or ())
+
+    def listed_targets(self) -> frozenset[UnitTarget]:
+        """Empty where AWS refuses to list them; the set's OU ids and its instances then have to do."""
+        try:
+            return frozenset(
+                UnitTarget(entry["OrganizationalUnitId"], region)
+                for entry in self.paged("ListStackSetAutoDeploymentTargets")
+                for region in entry.get("Regions") or ()
+            )
+        except StackSetError as error:
+            if error.code == "ValidationError" or error.code.startswith("AccessDenied"):
+                return frozenset()
+            raise
+
+    def operations(self, enough: Callable[[list[Operation]], bool] | None = None) -> list[Operation]:
+        """Newest first. AWS promises no order, so `enough` ends the paging only while the pages prove to have one."""
+        found: list[Operation] = []
+        for page in self.aws.pages("cloudformation", "ListStackSetOperations", self._addressed(PAGE), "Summaries"):
+            found += map(replies.operation, page)
+            times = [operation.created.timestamp() for operation in found if operation.created]
+            descending = len(set(times)) > 1 and times == sorted(times, reverse=True)
+            if enough and page and descending and found[-1].finished and enough(found):
+                break
+        return newest_first(found)
+
+    def operation(self, operation_id: str) -> Operation | None:
+        reply = self._unless("DescribeStackSetOperation", {"OperationId": operation_id}, "OperationNotFoundException")
+        return replies.operation(reply["StackSetOperation"]) if reply else None
+
+    def results(self, operation_id: str, status: str | None = None) -> Iterator[OperationResult]:
+        only = {"Filters": [{"Name": "OPERATION_RESULT_STATUS", "Values": status}]} if status else {}
+        return map(
+            replies.operation_result, self.paged("ListStackSetOperationResults", {"OperationId": operation_id, **only})
+        )
+
+    def _addressed(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        return {"StackSetName": self.reference, "CallAs": self.call_as, **request}
+
+    def _unless(self, action: str, request: Mapping[str, Any], code: str) -> Reply | None:
+        try:
+            return self.call(action, request)
+        except StackSetError as error:
+            if error.code == code:
+                return None
+            raise

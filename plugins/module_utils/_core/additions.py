@@ -1,0 +1,227 @@
+"""Plans new instances and OU targets, and finds the OU through which AWS must reach each account."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from .addressing import Batch, Row
+from .errors import StackSetError, listing
+from .live import Live, Place, StackSet, UnitTarget
+from .marks import Kind
+from .organization import Organization
+from .overrides import Overrides, applicable, call_with, differences
+from .plan import Address, Done, Notes
+from .scopes import Scope
+from .standing import Standing, standing_of
+from .wanted import Wanted
+
+_Cell = tuple[Row, str]
+
+
+@dataclass(frozen=True)
+class Additions:
+    places: Mapping[Place, str] = field(default_factory=dict)
+    targets: frozenset[UnitTarget] = frozenset()
+    batches: tuple[Batch, ...] = ()
+
+
+def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, done: Done) -> set[Place]:
+    """Those with no instance, and those whose creation failed."""
+    management = live.organization.management_account if live.organization and after.service_managed else None
+    missing = set()
+    for place in scope.places():
+        instance = live.instances.get(place)
+        if instance is None:
+            if place.account != management and not live.is_suspended(place):
+                missing.add(place)
+        elif (wanted.retry_outdated or place in done.places) and standing_of(
+            instance, live
+        ) is Standing.CREATION_FAILED:
+            missing.add(place)
+    return missing - done.given_up
+
+
+@dataclass(frozen=True)
+class AdditionPlanner:
+    wanted: Wanted
+    live: Live
+    after: StackSet
+    scopes: Sequence[Scope]
+    scope_overrides: Sequence[Overrides | None]
+    overrides: Mapping[Place, Overrides]
+    hidden: frozenset[str]
+    # The targets that are left once the removals are through.
+    staying: frozenset[UnitTarget]
+    done: Done
+    notes: Notes
+
+    def plan(self) -> Additions:
+        missing = [missing_places(scope, self.wanted, self.live, self.after, self.done) for scope in self.scopes]
+        places = {place for group in missing for place in group}
+        if not self.after.service_managed:
+            return self._additions(dict.fromkeys(places, ""), set(), frozenset())
+        self._warn_of_auto_deployment()
+        if self.live.organization is None:
+            return self._by_unit_alone(missing)
+        return self._through_organization(missing, self.live.organization)
+
+    def _through_organization(self, missing: list[set[Place]], organization: Organization) -> Additions:
+        asked = {UnitTarget(unit, region) for scope in self.scopes for unit in scope.units for region in scope.regions}
+        available = asked | self.staying
+        outermost = {
+            target
+            for target in asked
+            if not any(UnitTarget(unit, target.region) in available for unit in organization.units[target.unit])
+        }
+        anchors: dict[Place, str] = {}
+        for scope, places in zip(self.scopes, missing, strict=True):
+            anchors.update(self._anchors(scope, places, available, organization))
+        whole = frozenset(unit for scope in self.scopes if not scope.targets.narrowed for unit in scope.units)
+        return self._additions(anchors, {target for target in outermost if not self._is_target(target)}, whole)
+
+    def _anchors(
+        self, scope: Scope, places: set[Place], available: set[UnitTarget], organization: Organization
+    ) -> dict[Place, str]:
+        option, anchors, enrolling = scope.targets.option, {}, {}
+        known_units = {target.unit for target in self.staying} | self.live.unlisted_units
+        for place in sorted(places):
+            ancestors = organization.ancestors_of_account(place.account)
+            if not ancestors:
+                raise StackSetError(
+                    f"{option}: account {place.account} is not in the organization, so a service-managed set "
+                    "cannot reach it. Correct the id, or use a self-managed set."
+                )
+            if scope.targets.account_filter == "INTERSECTION" and scope.units.isdisjoint(ancestors):
+                raise StackSetError(
+                    f"{option}: account {place.account} is not under {listing(sorted(scope.units))}, so INTERSECTION "
+                    f"cannot reach it. Add its OU {ancestors[-1]}, or leave the account out."
+                )
+            instance = self.live.instances.get(place)
+            above = [unit for unit in ancestors if UnitTarget(unit, place.region) in available]
+            if instance and instance.unit and instance.unit in ancestors:
+                anchors[place] = instance.unit
+            elif above:
+                anchors[place] = above[0]
+            else:
+                elsewhere = [unit for unit in ancestors if unit in known_units and not self.after.auto_deploys]
+                anchors[place] = enrolling[place] = (elsewhere or ancestors)[-1]
+        if enrolling and self.after.auto_deploys:
+            self._refuse_enrolling(scope, enrolling)
+        return anchors
+
+    def _refuse_enrolling(self, scope: Scope, enrolling: Mapping[Place, str]) -> None:
+        units, accounts = sorted(set(enrolling.values())), sorted({place.account for place in enrolling})
+        consequence = (
+            f"{scope.targets.option}: AWS reaches {listing(accounts)} only by making {listing(units)} a target, "
+            "and auto-deployment then gives a stack to every account that joins it."
+        )
+        if scope.units:
+            self.notes.warnings.append(consequence)
+            return
+        raise StackSetError(
+            f"{consequence} If you want that, say so: deployment_targets: {{organizational_unit_ids: "
+            f"[{listing(units)}], accounts: [{listing(map(repr, accounts))}], account_filter_type: INTERSECTION}}"
+        )
+
+    def _by_unit_alone(self, missing: list[set[Place]]) -> Additions:
+        """Without the organization, AWS is left to expand the OUs."""
+        batches, reasons, targets = [], {}, set()
+        for scope, overrides, places in zip(self.scopes, self.scope_overrides, missing, strict=True):
+            call = call_with(Kind.CREATE, applicable(overrides, {}) if overrides else None)
+            new = {UnitTarget(unit, region) for unit in scope.units for region in scope.regions}
+            if scope.targets.account_filter == "INTERSECTION":
+                cells = {(Row(unit, place.account), place.region) for place in places for unit in scope.units}
+                new = {UnitTarget(row.unit, region) for row, region in cells}
+            else:
+                new = {target for target in new if not self._is_target(target)}
+                new_regions = {target.region for target in new}
+                cells = self._cells_of_failed(scope, places, new_regions)
+                for region in sorted(new_regions):
+                    present = {place.account for place in self.live.instances if place.region == region}
+                    spared = tuple(sorted(scope.excluded | present))
+                    address = Address((), spared, account_filter="DIFFERENCE" if spared else "NONE")
+                    own = frozenset((Row(target.unit, ""), region) for target in new if target.region == region)
+                    batches.append(Batch(replace(call, address=address), own))
+            batches.append(Batch(call, frozenset(cells)))
+            reasons.update(
+                {Place(row.account, region): self._reason(Place(row.account, region)) for row, region in cells}
+            )
+            targets |= new - self.staying
+        return Additions(reasons, frozenset(targets), _merged(batches))
+
+    def _cells_of_failed(self, scope: Scope, places: set[Place], new_regions: set[str]) -> set[_Cell]:
+        """Each place through the OU that its account's other instances report."""
+        reported = {place.account: instance.unit for place, instance in self.live.instances.items()}
+        cells = set()
+        for place in sorted(places):
+            instance = self.live.instances.get(place)
+            unit = instance.unit if instance else reported.get(place.account)
+            if unit is None or (instance is None and unit not in scope.units):
+                raise StackSetError(
+                    f"{scope.targets.option}: the OU of account {place.account} cannot be looked up. "
+                    f"{self.live.organization_problem} Allow the Organizations reads, or give deployment_targets "
+                    "with the OU, the account and account_filter_type: INTERSECTION."
+                )
+            if instance or place.region not in new_regions:
+                cells.add((Row(unit, place.account), place.region))
+        return cells
+
+    def _is_target(self, target: UnitTarget) -> bool:
+        if target in self.staying:
+            return True
+        if target.unit not in self.live.unlisted_units:
+            return False
+        # AWS has not said in which regions. Without the organization, only instances can tell.
+        if self.live.organization is not None or target in self.done.targets:
+            return True
+        return all(other.unit != target.unit for other in self.staying)
+
+    def _additions(self, anchors: Mapping[Place, str], new: set[UnitTarget], whole: frozenset[str]) -> Additions:
+        cells: dict[Overrides | None, set[_Cell]] = {}
+        for place, unit in anchors.items():
+            cells.setdefault(self._overrides_at(place), set()).add((Row(unit, place.account), place.region))
+        used = {UnitTarget(unit, place.region) for place, unit in anchors.items() if unit}
+        for target in sorted(new - used):
+            # An OU with no account to create rides along with a call that goes to its region anyway.
+            host = next((key for key, some in cells.items() if any(cell[1] == target.region for cell in some)), None)
+            cells.setdefault(host, set()).add((Row(target.unit, ""), target.region))
+        return Additions(
+            {place: self._reason(place) for place in anchors},
+            frozenset((new | used) - self.staying),
+            tuple(Batch(call_with(Kind.CREATE, key), frozenset(some), whole) for key, some in cells.items()),
+        )
+
+    def _overrides_at(self, place: Place) -> Overrides | None:
+        overrides = self.overrides.get(place)
+        if overrides is None:
+            return None
+        usable = applicable(overrides, self.live.overrides.get(place, {}))
+        return usable if usable or place in self.live.instances else None
+
+    def _reason(self, place: Place) -> str:
+        reason = "retry of a failed creation" if place in self.live.instances else "no instance yet"
+        overrides = differences(self._overrides_at(place) or (), {}, self.hidden)
+        return f"{reason}; override {', '.join(overrides)}".replace(": (none) ->", " =") if overrides else reason
+
+    def _warn_of_auto_deployment(self) -> None:
+        if not self.after.auto_deploys:
+            return
+        for scope, overrides in zip(self.scopes, self.scope_overrides, strict=True):
+            lost = [what for what, given in (("filter", scope.targets.narrowed), ("overrides", overrides)) if given]
+            if scope.units and lost:
+                self.notes.warnings.append(
+                    f"{scope.targets.option}: auto-deployment is on, and an account that joins "
+                    f"{listing(sorted(scope.units), 3)} later gets the stack without this task's {' and '.join(lost)}."
+                )
+
+
+def _merged(batches: list[Batch]) -> tuple[Batch, ...]:
+    merged: list[Batch] = []
+    for batch in batches:
+        twin = next((index for index, other in enumerate(merged) if other.call == batch.call), None)
+        if twin is None:
+            merged.append(batch)
+        else:
+            merged[twin] = replace(batch, cells=merged[twin].cells | batch.cells)
+    return tuple(merged)

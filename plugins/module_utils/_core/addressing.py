@@ -1,0 +1,117 @@
+"""Derives calls from sets of places: exact rectangles, in the form and order that AWS takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from .live import Place, UnitTarget
+from .organization import Organization
+from .plan import Address, Call, Stage
+from .rectangles import split
+
+MAX_UNITS_PER_CALL = 50
+
+
+class Row(NamedTuple):
+    # Empty where the account is addressed without an OU.
+    unit: str
+    # Empty for the OU target itself.
+    account: str
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Cells that all get the same call."""
+
+    call: Call
+    cells: frozenset[tuple[Row, str]]
+    # OUs that the task means whole. Only these may be sent without a list of accounts.
+    whole_units: frozenset[str] = frozenset()
+
+
+def stages_for(batches: Sequence[Batch], region_order: Sequence[str], organization: Organization | None) -> list[Stage]:
+    """One stage, or with a region order one for each run of regions that a single call can serve."""
+    tier_of = {region: index for index, region in enumerate(region_order)}
+    stages: list[Stage] = []
+    for tier in range(len(region_order) + 1):
+        calls = [
+            call
+            for batch in batches
+            for rows, regions in split(cell for cell in batch.cells if tier_of.get(cell[1], len(tier_of)) == tier)
+            for call in _calls(batch, rows, tuple(sorted(regions)), organization)
+        ]
+        calls.sort(key=lambda call: (call.kind.value, repr(call.address)))
+        joined = _joined(stages[-1][0], calls[0]) if stages and len(stages[-1]) == len(calls) == 1 else None
+        if joined:
+            stages[-1] = (joined,)
+        elif calls:
+            stages.append(tuple(calls))
+    return stages
+
+
+def _joined(first: Call, second: Call) -> Call | None:
+    """One call in place of two that differ only in their regions."""
+    if first.address is None or second.address is None:
+        return None
+    joined = replace(
+        first,
+        address=replace(first.address, regions=first.address.regions + second.address.regions),
+        places=first.places | second.places,
+        targets=first.targets | second.targets,
+    )
+    moved = replace(first.address, regions=second.address.regions)
+    return joined if replace(first, address=moved, places=second.places, targets=second.targets) == second else None
+
+
+def _calls(
+    batch: Batch, rows: frozenset[Row], regions: tuple[str, ...], organization: Organization | None
+) -> Iterator[Call]:
+    for units in _unit_chunks({row.unit for row in rows}, organization):
+        accounts = {row.account for row in rows if row.unit in units and row.account}
+        own_targets = [row.unit for row in rows if row.unit in units and not row.account]
+        yield replace(
+            batch.call,
+            address=_address(units, accounts, regions, batch, organization),
+            places=frozenset(Place(account, region) for account in accounts for region in regions),
+            targets=frozenset(UnitTarget(unit, region) for unit in own_targets for region in regions),
+        )
+
+
+def _unit_chunks(units: set[str], organization: Organization | None) -> Iterator[tuple[str, ...]]:
+    """At most 50 OUs a call, and never one together with an OU above it."""
+    if "" in units:
+        yield ("",)
+    layers: dict[int, list[str]] = {}
+    for unit in sorted(units - {""}):
+        above = organization.units.get(unit, ()) if organization else ()
+        layers.setdefault(len(units.intersection(above)), []).append(unit)
+    for layer in layers.values():
+        for start in range(0, len(layer), MAX_UNITS_PER_CALL):
+            yield tuple(layer[start : start + MAX_UNITS_PER_CALL])
+
+
+def _address(
+    units: tuple[str, ...],
+    accounts: set[str],
+    regions: tuple[str, ...],
+    batch: Batch,
+    organization: Organization | None,
+) -> Address:
+    if units == ("",):
+        return Address(regions, _sorted(accounts))
+    if batch.call.address:
+        # The planner has fixed the filter, having no organization to derive it from or no need to.
+        return replace(batch.call.address, regions=regions, units=units)
+    reach = organization.members(units) - {organization.management_account} if organization else None
+    if reach == accounts and (not accounts or batch.whole_units.issuperset(units)):
+        return Address(regions, units=units, account_filter="NONE")
+    if accounts:
+        return Address(regions, _sorted(accounts), units, "INTERSECTION")
+    # The OUs become targets, and none of their accounts is touched.
+    return Address(regions, _sorted(reach or ()), units, "DIFFERENCE")
+
+
+def _sorted(accounts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(accounts))

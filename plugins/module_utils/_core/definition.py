@@ -1,0 +1,233 @@
+"""Plans the stack set itself: template, parameters and settings."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from . import marks, template
+from .errors import StackSetError, listing
+from .live import Live, StackSet
+from .marks import Kind
+from .parameters import Value, no_echo_texts, render_all, undeclared
+from .plan import Call, Done, Notes
+from .settings import changed_settings, merged_settings
+from .template import Likeness, Summary
+from .text import MASK
+from .wanted import Definition, Template, Wanted
+
+# Changes that get a call of their own, and reach no instance.
+SETTINGS_ONLY = ("managed_execution", "auto_deployment")
+
+
+@dataclass(frozen=True)
+class DefinitionPlan:
+    after: StackSet | None
+    changes: tuple[str, ...] = ()
+    # The parameters that the task gave, and the names whose value changes.
+    given: Mapping[str, Value] = field(default_factory=dict)
+    changed_parameters: frozenset[str] = frozenset()
+    # Before removals, after them, and the update that reaches instances.
+    first: tuple[Call, ...] = ()
+    second: tuple[Call, ...] = ()
+    rollout: Call | None = None
+
+
+def hidden_names(wanted: Wanted, live: Live) -> frozenset[str]:
+    """Parameters whose values are never shown."""
+    declared = live.summary.parameters if live.summary else {}
+    stored = live.stack_set.parameters if live.stack_set else {}
+    return wanted.no_log_parameters.union(
+        (name for name, declaration in declared.items() if declaration.no_echo),
+        (name for name, value in stored.items() if value == MASK),
+    )
+
+
+def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Done, notes: Notes) -> DefinitionPlan:
+    before, summary = live.stack_set, live.summary or Summary()
+    after = merged_settings(wanted, definition, live, notes)
+    if before is None and definition.template is None:
+        notes.unmet.append(
+            f"name: there is no stack set {after.name!r}. To create it, give template, template_body or template_url."
+        )
+        return DefinitionPlan(after, first=(Call(Kind.CREATE_SET, settings=after),))
+
+    given = render_all(definition.parameters or {}, summary.parameters, hidden_names(wanted, live), "parameters")
+    stored = before.parameters if before else {}
+    sent, effective = _parameters(definition, given, summary, stored, notes)
+    changed_parameters = frozenset(
+        name for name, value in effective.items() if name not in stored or not value.matches(stored[name])
+    )
+    after = replace(
+        after,
+        template=definition.template.text if definition.template else after.template,
+        parameters={
+            name: MASK if value.no_echo else (value.text or "") if name in changed_parameters else stored[name]
+            for name, value in effective.items()
+        },
+    )
+    update = _update_call(definition, after, sent, stored)
+    if before is None:
+        _check_capabilities(definition, after, summary, notes)
+        return _creation(wanted, definition, after, given, update)
+
+    changes = changed_settings(definition, before, after)
+    changes += (
+        [definition.template.option] if definition.template and _differs(definition.template, before, notes) else []
+    )
+    changes += ["parameters"] if changed_parameters or _secrets_differ(wanted, live, update, notes) else []
+    changes += (
+        [definition.role_template.option] if definition.role_template and _role_differs(update, live, notes) else []
+    )
+    changes += ["force_update"] if wanted.force_update and not done.definition else []
+    _warn_of_question_marks(sent, stored, notes)
+    if not changes:
+        return DefinitionPlan(before, given=given)
+
+    rolls_out = any(option not in SETTINGS_ONLY for option in changes)
+    if rolls_out:
+        _check_capabilities(definition, after, summary, notes)
+    else:
+        after = replace(before, managed_execution=after.managed_execution, auto_deployment=after.auto_deployment)
+    new_model = "permission_model" in changes
+    # AWS refuses ManagedExecution beside a template, and AutoDeployment beside targets.
+    execution = Call(Kind.MANAGED_EXECUTION, settings=replace(before, managed_execution=after.managed_execution))
+    auto_deployment = Call(Kind.AUTO_DEPLOYMENT, settings=replace(before, auto_deployment=after.auto_deployment))
+    return DefinitionPlan(
+        after,
+        tuple(sorted(changes)),
+        given,
+        changed_parameters,
+        first=(execution,) if "managed_execution" in changes else (),
+        second=(auto_deployment,) if "auto_deployment" in changes and not new_model else (),
+        rollout=replace(update, changes_permission_model=new_model) if rolls_out else None,
+    )
+
+
+def _parameters(
+    definition: Definition, given: Mapping[str, Value], summary: Summary, stored: Mapping[str, str], notes: Notes
+) -> tuple[dict[str, Value], dict[str, Value]]:
+    """What to send, and what the set will hold: that and the defaults."""
+    unknown = undeclared(given, summary.parameters, "parameters")
+    if unknown:
+        raise StackSetError(" ".join(unknown))
+    purging = definition.parameters is not None and definition.purge_parameters
+    sent, defaulted, missing = {}, {}, []
+    for name, declaration in summary.parameters.items():
+        value = given[name].over(name in stored) if name in given else None
+        if name in given and value != given[name]:
+            notes.warnings.append(
+                f'parameters.{name} is blank and NoEcho, so it keeps its value. To blank it, write {{value: ""}}.'
+            )
+        resets = purging and value is None and not declaration.no_echo and declaration.default is not None
+        if value and value.text is not None:
+            sent[name] = value
+        elif name in stored and not (resets and stored[name] != MASK):
+            sent[name] = Value(no_echo=declaration.no_echo)
+        elif declaration.default is not None:
+            defaulted[name] = Value(declaration.default, no_echo=declaration.no_echo)
+        else:
+            missing.append(name)
+    if missing:
+        raise StackSetError(
+            f"parameters: {listing(missing, 50)} must have a value, as the template gives no default. "
+            "Add it to parameters: AWS needs it on the set even where every instance overrides it."
+        )
+    return sent, {**sent, **defaulted}
+
+
+def _update_call(definition: Definition, after: StackSet, sent: Mapping[str, Value], stored: Mapping[str, str]) -> Call:
+    secrets = no_echo_texts(sent)
+    keeps_secrets = all(name in sent and sent[name].text is None for name, value in stored.items() if value == MASK)
+    role = definition.role_template
+    return Call(
+        Kind.UPDATE if keeps_secrets and not secrets else Kind.SECRETS,
+        settings=after,
+        template=definition.template,
+        parameters={name: value.text for name, value in sent.items()},
+        no_echo_values=secrets,
+        role_template=role,
+        role_digest=template.digest(role.text)[:16] if role and role.text else None,
+        use_admin_execution_role=definition.use_admin_execution_role,
+        output_bucket=definition.output_bucket,
+    )
+
+
+def _creation(
+    wanted: Wanted, definition: Definition, after: StackSet, given: Mapping[str, Value], update: Call
+) -> DefinitionPlan:
+    changes = changed_settings(definition, StackSet(after.name, permission_model=after.permission_model), after)
+    changes += [source.option for source in (definition.template, definition.role_template) if source]
+    changes += ["parameters"] if given else []
+    changes += ["permission_model"] if definition.permission_model else []
+    # Creating a set is no operation, so one update of the empty set leaves the first mark.
+    needs_mark = (wanted.fingerprint_key and update.no_echo_values) or update.role_digest
+    calls = (replace(update, kind=Kind.CREATE_SET), *((update,) if needs_mark else ()))
+    return DefinitionPlan(after, tuple(sorted(changes)), given, first=calls)
+
+
+def _differs(wanted: Template, before: StackSet, notes: Notes) -> bool:
+    if wanted.text is None:
+        # An unreadable URL gets this far only with force_update, which is a change of its own.
+        return False
+    likeness = template.compare(wanted.text, before.template or "")
+    if likeness is Likeness.SAME_IN_ASCII:
+        notes.warnings.append(_question_marks(wanted.option))
+    return likeness is Likeness.DIFFERENT
+
+
+def _warn_of_question_marks(sent: Mapping[str, Value], stored: Mapping[str, str], notes: Notes) -> None:
+    for name, value in sent.items():
+        live = stored.get(name, MASK)
+        if value.text and not value.text.isascii() and live not in (MASK, value.text) and value.matches(live):
+            notes.warnings.append(_question_marks(f"parameters.{name}"))
+
+
+def _question_marks(option: str) -> str:
+    return (
+        f"{option}: AWS shows its characters outside ASCII as '?', so a change in those alone cannot be seen. "
+        "Use force_update to send one."
+    )
+
+
+def _secrets_differ(wanted: Wanted, live: Live, update: Call, notes: Notes) -> bool:
+    if not update.no_echo_values:
+        return False
+    if not wanted.fingerprint_key:
+        notes.unverified.update(update.no_echo_values)
+        return False
+    last = marks.newest(live.operations.values(), marks.may_have_set_secrets)
+    # An update that was stopped in the queue may never have stored its values.
+    mark = marks.read_mark(last.operation_id) if last and last.status != "STOPPED" else None
+    return mark is None or not mark.vouches_for(wanted.fingerprint_key, update.no_echo_values)
+
+
+def _role_differs(update: Call, live: Live, notes: Notes) -> bool:
+    last = marks.newest(live.operations.values(), marks.sent_role_template)
+    mark = marks.read_mark(last.operation_id) if last else None
+    if last is None or mark is None or update.role_digest is None:
+        notes.warnings.append(
+            "AWS does not show a set's execution role template, and no earlier task recorded this one, "
+            "so it cannot be compared. Use force_update once to send and record it."
+        )
+        return False
+    return last.status == "STOPPED" or mark.role_digest != update.role_digest
+
+
+def _check_capabilities(definition: Definition, after: StackSet, summary: Summary, notes: Notes) -> None:
+    needed = set(summary.capabilities) - {"CAPABILITY_AUTO_EXPAND"}
+    if "CAPABILITY_NAMED_IAM" in needed | after.capabilities:
+        needed.discard("CAPABILITY_IAM")
+    if summary.transforms and after.service_managed and not after.has_custom_role:
+        notes.warnings.append(
+            f"The template uses the transform {listing(summary.transforms)}. On a service-managed set AWS runs "
+            "transforms only with a custom execution role (execution_role_template); otherwise the operation fails."
+        )
+    elif summary.transforms:
+        needed.add("CAPABILITY_AUTO_EXPAND")
+    if needed - after.capabilities:
+        source = definition.template.option if definition.template else "the set's template"
+        raise StackSetError(
+            f"capabilities is {sorted(after.capabilities)}, but {source} needs {listing(sorted(needed))}. "
+            f"Set capabilities: [{listing(sorted(needed | after.capabilities))}]."
+        )

@@ -1,0 +1,158 @@
+"""What AWS holds, as it was read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from .organization import Organization
+from .template import Summary
+from .wanted import SELF_MANAGED, SERVICE_MANAGED
+
+UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))
+
+
+class Place(NamedTuple):
+    """Where an instance is, or would be."""
+
+    account: str
+    region: str
+
+    def __str__(self) -> str:
+        return f"{self.account} in {self.region}"
+
+
+class UnitTarget(NamedTuple):
+    """An OU, or the root, that a service-managed set is deployed to in one region."""
+
+    unit: str
+    region: str
+
+    def __str__(self) -> str:
+        return f"{self.unit} in {self.region}"
+
+
+@dataclass(frozen=True)
+class AutoDeployment:
+    enabled: bool = False
+    retain_stacks: bool = False
+    depends_on: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class StackSet:
+    name: str
+    stack_set_id: str | None = None
+    arn: str | None = None
+    status: str = "ACTIVE"
+    description: str | None = None
+    template: str | None = field(default=None, repr=False)
+    parameters: Mapping[str, str] = field(default_factory=dict, repr=False)
+    capabilities: frozenset[str] = frozenset()
+    tags: Mapping[str, str] = field(default_factory=dict)
+    permission_model: str = SELF_MANAGED
+    administration_role_arn: str | None = None
+    execution_role_name: str | None = None
+    auto_deployment: AutoDeployment | None = None
+    managed_execution: bool = False
+    units: frozenset[str] = frozenset()
+    regions: frozenset[str] = frozenset()
+    output_bucket_path: str | None = None
+
+    @property
+    def service_managed(self) -> bool:
+        return self.permission_model == SERVICE_MANAGED
+
+    @property
+    def auto_deploys(self) -> bool:
+        return self.auto_deployment is not None and self.auto_deployment.enabled
+
+    @property
+    def has_custom_role(self) -> bool:
+        return (self.execution_role_name or "").startswith("stacksets-exec-custom-")
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    place: Place
+    status: str = "CURRENT"
+    detailed_status: str = "SUCCEEDED"
+    # The OU that it was deployed through, which need not be the account's parent, nor hold it still.
+    unit: str | None = None
+    stack_id: str | None = None
+    reason: str | None = None
+    drift_status: str | None = None
+    last_operation_id: str | None = None
+
+    @property
+    def suspended(self) -> bool:
+        return self.detailed_status == "SKIPPED_SUSPENDED_ACCOUNT"
+
+    @property
+    def inoperable(self) -> bool:
+        return self.status == "INOPERABLE"
+
+
+@dataclass(frozen=True)
+class Operation:
+    operation_id: str
+    action: str
+    status: str
+    created: datetime | None = None
+    ended: datetime | None = None
+    reason: str | None = None
+    # Each count is None where AWS has not given it.
+    failed_count: int | None = None
+    done_count: int | None = None
+    total_count: int | None = None
+    # The accounts and OUs that it was sent to, where AWS tells.
+    accounts: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+
+    @property
+    def finished(self) -> bool:
+        return self.status not in UNFINISHED
+
+
+@dataclass(frozen=True)
+class OperationResult:
+    """How one operation went in one place."""
+
+    place: Place
+    status: str
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Live:
+    home_region: str
+    stack_set: StackSet | None = None
+    instances: Mapping[Place, Instance] = field(default_factory=dict)
+    targets: frozenset[UnitTarget] = frozenset()
+    # OUs that are targets, in regions that AWS did not list.
+    unlisted_units: frozenset[str] = frozenset()
+    operations: Mapping[str, Operation] = field(default_factory=dict)
+    # Read only where a task manages them: it costs a call for each instance.
+    overrides: Mapping[Place, Mapping[str, str]] = field(default_factory=dict, repr=False)
+    # The operation that last set an instance's overrides, where it succeeded there.
+    override_operations: Mapping[Place, str] = field(default_factory=dict)
+    organization: Organization | None = None
+    # Why an organization that was needed could not be read.
+    organization_problem: str | None = None
+    organization_failed_halfway: bool = False
+    # Of the wanted template where there is one, else of the set's.
+    summary: Summary | None = None
+    # The ARN of each `depends_on` set, or None where there is no such set.
+    dependencies: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def unfinished(self) -> list[Operation]:
+        return [operation for operation in self.operations.values() if not operation.finished]
+
+    def is_suspended(self, place: Place) -> bool:
+        instance = self.instances.get(place)
+        if instance and instance.suspended:
+            return True
+        return self.organization is not None and place.account in self.organization.inactive

@@ -1,0 +1,102 @@
+"""Operation ids that say what the operation did: the only notes that we can leave in AWS.
+
+Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT` and `-rROLE_DIGEST`.
+Ids that users' sets hold must stay readable in every later release.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import json
+import re
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from .live import Operation
+
+
+class Kind(str, Enum):
+    CREATE = "create"
+    OVERRIDE = "override"
+    DELETE = "delete"
+    # A new definition that kept every NoEcho value, and one that may have set some.
+    UPDATE = "update"
+    SECRETS = "secrets"
+    # The stored definition, sent to instances that are behind.
+    RETRY = "retry"
+    MANAGED_EXECUTION = "execution"
+    AUTO_DEPLOYMENT = "autodeploy"
+    DRIFT = "drift"
+    IMPORT = "import"
+    # These two are no operations in AWS, and leave no mark.
+    CREATE_SET = "createset"
+    DELETE_SET = "deleteset"
+
+
+_MARK = re.compile(
+    rf"ansible-v1-({'|'.join(kind.value for kind in Kind)})"
+    r"-([0-9a-f]{32})(?:-k([0-9a-f]{32}))?(?:-r([0-9a-f]{16}))?"
+)
+
+
+@dataclass(frozen=True)
+class Mark:
+    kind: Kind
+    nonce: str
+    fingerprint: str | None = None
+    role_digest: str | None = None
+
+    def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
+        return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
+
+
+def new_operation_id(
+    kind: Kind, key: str | None = None, values: Mapping[str, str] | None = None, role_digest: str | None = None
+) -> str:
+    nonce = uuid.uuid4().hex
+    fingerprint = f"-k{_fingerprint(key, nonce, values)}" if key and values else ""
+    return f"ansible-v1-{kind.value}-{nonce}{fingerprint}{f'-r{role_digest}' if role_digest else ''}"
+
+
+def read_mark(operation_id: str | None) -> Mark | None:
+    match = _MARK.fullmatch(operation_id or "")
+    return Mark(Kind(match[1]), match[2], match[3], match[4]) if match else None
+
+
+def kind_of(operation_id: str | None) -> Kind | None:
+    mark = read_mark(operation_id)
+    return mark.kind if mark else None
+
+
+def may_have_set_secrets(operation: Operation) -> bool:
+    return operation.action == "UPDATE" and kind_of(operation.operation_id) in (None, Kind.SECRETS)
+
+
+def may_have_set_overrides(operation: Operation) -> bool:
+    known = kind_of(operation.operation_id)
+    return operation.action in ("CREATE", "UPDATE") and known in (None, Kind.CREATE, Kind.OVERRIDE)
+
+
+def sent_role_template(operation: Operation) -> bool:
+    mark = read_mark(operation.operation_id)
+    return mark is not None and mark.role_digest is not None
+
+
+def newest_first(operations: Iterable[Operation]) -> list[Operation]:
+    def times(operation: Operation) -> tuple[float, ...]:
+        return tuple(moment.timestamp() if moment else float("inf") for moment in (operation.created, operation.ended))
+
+    return sorted(operations, key=times, reverse=True)
+
+
+def newest(operations: Iterable[Operation], test: Callable[[Operation], bool]) -> Operation | None:
+    return next(iter(newest_first(filter(test, operations))), None)
+
+
+def _fingerprint(key: str, nonce: str, values: Mapping[str, str]) -> str:
+    # The nonce keeps two marks of one secret from looking alike.
+    message = json.dumps(["v1", nonce, sorted(values.items())])
+    return hmac.new(key.encode(), message.encode(), hashlib.sha256).hexdigest()[:32]

@@ -1,0 +1,78 @@
+"""The organization's tree, and names resolved against it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .errors import StackSetError, listing, near_matches
+from .ids import ACCOUNT_ID, UNIT_ID
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str
+    # From the root down to the direct parent.
+    ancestors: tuple[str, ...]
+    active: bool = True
+
+
+@dataclass(frozen=True)
+class Organization:
+    management_account: str
+    accounts: Mapping[str, Account]
+    # Ancestors from the root down. Holds every OU with an account below it, and those that were asked about.
+    units: Mapping[str, tuple[str, ...]]
+    # By OU id, such as /Workloads/Prod; read only as far as a task needs.
+    paths: Mapping[str, str] = field(default_factory=dict)
+    tags: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    @cached_property
+    def inactive(self) -> frozenset[str]:
+        return frozenset(account_id for account_id, account in self.accounts.items() if not account.active)
+
+    @cached_property
+    def _members(self) -> dict[str, set[str]]:
+        members: dict[str, set[str]] = {}
+        for account_id, account in self.accounts.items():
+            for unit in account.ancestors:
+                members.setdefault(unit, set()).add(account_id)
+        return members
+
+    @cached_property
+    def _ids_by_name(self) -> dict[str, list[str]]:
+        ids: dict[str, list[str]] = {}
+        for account_id, account in self.accounts.items():
+            ids.setdefault(account.name, []).append(account_id)
+        return ids
+
+    def members(self, units: Iterable[str]) -> set[str]:
+        """Every account at any depth below the OUs."""
+        return {account for unit in units for account in self._members.get(unit, ())}
+
+    def ancestors_of_account(self, account_id: str) -> tuple[str, ...]:
+        account = self.accounts.get(account_id)
+        return account.ancestors if account else ()
+
+    def account_id(self, reference: str, option: str) -> str:
+        if ACCOUNT_ID.fullmatch(reference):
+            return reference
+        found = self._ids_by_name.get(reference, [])
+        return _the_one(found, f"{option}: the account name {reference!r}", reference, self._ids_by_name)
+
+    def unit_id(self, reference: str, option: str) -> str:
+        if UNIT_ID.fullmatch(reference):
+            return reference
+        found = [unit for unit, path in self.paths.items() if path == reference]
+        return _the_one(found, f"{option}: the OU path {reference!r}", reference, self.paths.values())
+
+
+def _the_one(found: list[str], subject: str, reference: str, known: Iterable[str]) -> str:
+    if not found:
+        raise StackSetError(f"{subject} is not in the organization. {near_matches(reference, known)}")
+    if len(found) > 1:
+        raise StackSetError(
+            f"{subject} is ambiguous: it fits {listing(sorted(found))}. Give the id of the one you mean."
+        )
+    return found[0]

@@ -1,0 +1,88 @@
+"""The overrides that each instance should have, and how they differ from those it has."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from .definition import hidden_names
+from .errors import StackSetError
+from .live import Live, Place
+from .marks import Kind, read_mark
+from .parameters import Value, no_echo_texts, render_all, undeclared
+from .plan import Call, Notes
+from .scopes import Scope
+from .text import MASK
+from .wanted import Wanted
+
+# Sorted by name, and hashable, so that places with equal overrides can share a call.
+Overrides = tuple[tuple[str, Value], ...]
+
+
+def group_overrides(wanted: Wanted, live: Live, notes: Notes) -> list[Overrides | None]:
+    declared = live.summary.parameters if live.summary else {}
+    rendered: list[Overrides | None] = []
+    for group in wanted.groups:
+        if group.overrides is None or wanted.groups_absent:
+            rendered.append(None)
+            continue
+        values = render_all(group.overrides, declared, hidden_names(wanted, live), group.overrides_option)
+        unknown = undeclared(values, declared, group.overrides_option) if live.summary else []
+        if unknown and wanted.definition and wanted.definition.template:
+            raise StackSetError(" ".join(unknown))
+        notes.unmet += unknown
+        rendered.append(tuple(sorted(values.items())))
+    return rendered
+
+
+def overrides_by_place(scopes: Sequence[Scope], rendered: Sequence[Overrides | None]) -> dict[Place, Overrides]:
+    chosen: dict[Place, Overrides] = {}
+    owners: dict[Place, str] = {}
+    for scope, overrides in zip(scopes, rendered, strict=True):
+        if overrides is None:
+            continue
+        for place in sorted(scope.places()):
+            other = chosen.setdefault(place, overrides)
+            owner = owners.setdefault(place, scope.targets.option)
+            if other is not overrides and _texts(other) != _texts(overrides):
+                raise StackSetError(
+                    f"{owner} and {scope.targets.option} both hold {place}, with different parameter_overrides. "
+                    "Leave the account out of one group, for example with exclude_accounts."
+                )
+    return chosen
+
+
+def applicable(overrides: Overrides, stored: Mapping[str, str]) -> Overrides:
+    """Without those that would keep a value which the instance does not have."""
+    resolved = ((name, value.over(name in stored)) for name, value in overrides)
+    return tuple((name, value) for name, value in resolved if value.text is not None or name in stored)
+
+
+def differences(overrides: Overrides, stored: Mapping[str, str], hidden: frozenset[str]) -> list[str]:
+    values = dict(overrides)
+    changed = [name for name, value in overrides if name not in stored or not value.matches(stored[name])]
+
+    def shown(name: str, text: str | None) -> str:
+        return "(none)" if text is None else MASK if name in hidden else repr(text)
+
+    return [
+        f"{name}: {shown(name, stored.get(name))} -> {shown(name, values[name].text if name in values else None)}"
+        for name in sorted({*changed, *stored.keys() - values.keys()})
+    ]
+
+
+def unverified_names(place: Place, overrides: Overrides, wanted: Wanted, live: Live) -> list[str]:
+    """The masked overrides that no mark vouches for."""
+    secrets = no_echo_texts(dict(overrides))
+    masked = [name for name in secrets if live.overrides.get(place, {}).get(name) == MASK]
+    mark = read_mark(live.override_operations.get(place)) if masked else None
+    return [] if mark and wanted.fingerprint_key and mark.vouches_for(wanted.fingerprint_key, secrets) else masked
+
+
+def call_with(kind: Kind, overrides: Overrides | None) -> Call:
+    if overrides is None:
+        return Call(kind)
+    return Call(kind, parameters=_texts(overrides), no_echo_values=no_echo_texts(dict(overrides)))
+
+
+def _texts(overrides: Overrides) -> dict[str, str | None]:
+    return {name: value.text for name, value in overrides}

@@ -1,0 +1,111 @@
+"""Turns YAML values into CloudFormation's text, and compares them with live ones."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .errors import StackSetError, listing, near_matches
+from .template import Declaration, size_of
+from .text import MASK, same_text
+
+MAX_VALUE_BYTES = 4096
+_SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+
+
+@dataclass(frozen=True)
+class Value:
+    # None keeps the value that AWS has.
+    text: str | None = field(default=None, repr=False)
+    boolean: bool = False
+    no_echo: bool = False
+    # Blank without saying so, as an unanswered survey question is.
+    accidental_blank: bool = False
+
+    def matches(self, live: str) -> bool:
+        """True also where the live value is masked, and so cannot tell."""
+        if self.text is None or live == MASK:
+            return True
+        return self.text.lower() == live.lower() if self.boolean else same_text(self.text, live)
+
+    def over(self, has_previous: bool) -> Value:
+        """The value to use where one may be stored already: a secret is never blanked by accident."""
+        return Value(no_echo=True) if has_previous and self.no_echo and self.accidental_blank else self
+
+
+def render_all(
+    given: Mapping[str, object], declared: Mapping[str, Declaration], hidden: frozenset[str], option: str
+) -> dict[str, Value]:
+    """A null counts as not listed. A name that the template lacks is taken as a hidden String."""
+    values = {}
+    for name, raw in given.items():
+        declaration = declared.get(name, Declaration())
+        shown = name in declared and name not in hidden and not declaration.no_echo
+        if raw is not None and raw != {"value": None}:
+            values[name] = _render(raw, declaration, f"{option}.{name}", shown)
+    return values
+
+
+def undeclared(values: Mapping[str, Value], declared: Mapping[str, Declaration], option: str) -> list[str]:
+    return [
+        f"{option}: the template has no parameter {name!r}. {near_matches(name, declared)}"
+        for name in values
+        if name not in declared
+    ]
+
+
+def no_echo_texts(values: Mapping[str, Value]) -> dict[str, str]:
+    return {name: value.text for name, value in values.items() if value.no_echo and value.text is not None}
+
+
+def _render(raw: object, declaration: Declaration, option: str, shown: bool) -> Value:
+    explicit = isinstance(raw, Mapping)
+    if isinstance(raw, Mapping):
+        keep = str(raw.get("use_previous_value", False)).lower() in _SPELLINGS[True]
+        if set(raw) - {"value", "use_previous_value"} or keep == (raw.get("value") is not None):
+            raise StackSetError(
+                f"{option} is a mapping. Write the value itself, {{value: ...}} or {{use_previous_value: true}}; "
+                "for JSON, pass it through to_json and string."
+            )
+        raw = MASK if keep else raw["value"]
+    if raw == MASK:
+        return Value(no_echo=declaration.no_echo)
+    items = raw if isinstance(raw, (list, tuple)) else [raw]
+    texts = [_scalar(item, declaration, option, shown) for item in items]
+    text = ",".join(texts)
+    blank = text == "" and not explicit
+    if size_of(text) > MAX_VALUE_BYTES:
+        raise StackSetError(f"{option} has {size_of(text):,} bytes, and AWS takes {MAX_VALUE_BYTES:,}. Shorten it.")
+    if not (blank and declaration.no_echo):
+        _check_allowed(text, declaration, option, shown)
+    return Value(text, isinstance(raw, bool), declaration.no_echo, blank)
+
+
+def _scalar(raw: object, declaration: Declaration, option: str, shown: bool) -> str:
+    if isinstance(raw, bool):
+        spelled = (allowed for allowed in declaration.allowed_values if allowed.lower() in _SPELLINGS[raw])
+        return next(spelled, _SPELLINGS[raw][0])
+    if isinstance(raw, float) and declaration.type not in ("Number", "List<Number>"):
+        raise StackSetError(
+            f"{option} is {f'the float {raw}' if shown else 'a float'}, and YAML turns 1.10 into 1.1. "
+            "Put the value in quotes."
+        )
+    if not isinstance(raw, (str, int, float)):
+        raise StackSetError(f"{option} holds a null, a list or a mapping inside it. Give text, or a flat list.")
+    return str(raw)
+
+
+def _check_allowed(text: str, declaration: Declaration, option: str, shown: bool) -> None:
+    if "{{resolve:" in text or declaration.type.startswith("AWS::SSM::"):
+        return
+    items = [item.strip() for item in text.split(",")] if "List" in declaration.type else [text]
+    at_fault = f"{option} is {text!r}" if shown else f"{option} has a hidden value"
+    allowed = declaration.allowed_values
+    if allowed and text not in allowed and not set(items) <= set(allowed):
+        cure = f"Use one of {listing(map(repr, allowed), 20)}." if shown else "Use one of its AllowedValues."
+        raise StackSetError(f"{at_fault}, which the template does not allow. {cure}")
+    if declaration.type == "Number":
+        try:
+            float(text)
+        except ValueError:
+            raise StackSetError(f"{at_fault}, but the template declares a Number. Give a number.") from None

@@ -1,0 +1,127 @@
+"""The plan: what would change, why, and the calls that do it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from .live import Place, StackSet, UnitTarget
+from .marks import Kind
+from .wanted import Template
+
+# One piece of work: a kind of call on an instance, on an OU target, or (None) on the set itself.
+Work = tuple[Kind, Place | UnitTarget | None]
+
+
+@dataclass(frozen=True)
+class Address:
+    """Accounts x regions, in the words that AWS takes."""
+
+    regions: tuple[str, ...]
+    accounts: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    account_filter: str | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    kind: Kind
+    # None reaches the whole set.
+    address: Address | None = None
+    places: frozenset[Place] = frozenset()
+    targets: frozenset[UnitTarget] = frozenset()
+    # The set's parameters or an instance's overrides. A value of None keeps the stored one.
+    parameters: Mapping[str, str | None] | None = field(default=None, repr=False)
+    no_echo_values: Mapping[str, str] = field(default_factory=dict, repr=False)
+    retain_stacks: bool = False
+    # The settings to send, for a call on the set.
+    settings: StackSet | None = None
+    template: Template | None = None
+    role_template: Template | None = None
+    role_digest: str | None = None
+    use_admin_execution_role: bool = False
+    output_bucket: str | None = None
+    changes_permission_model: bool = False
+
+    @property
+    def work(self) -> set[Work]:
+        subjects: list[Place | UnitTarget | None] = [*self.places, *self.targets]
+        if self.settings and self.kind is not Kind.RETRY:
+            subjects.append(None)
+        return {(self.kind, subject) for subject in subjects}
+
+
+# Calls that touch different instances, and so may run at the same time.
+Stage = tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class Done:
+    """What this task has done already, so that planning again neither repeats nor forces it."""
+
+    definition: bool = False
+    places: frozenset[Place] = frozenset()
+    targets: frozenset[UnitTarget] = frozenset()
+    removed: frozenset[Place] = frozenset()
+    # Failed within the tolerance.
+    given_up: frozenset[Place] = frozenset()
+
+
+@dataclass
+class Notes:
+    """What the planner has to say beside the plan."""
+
+    warnings: list[str] = field(default_factory=list)
+    # What an earlier task may yet supply: a warning in check mode, an error in a real run.
+    unmet: list[str] = field(default_factory=list)
+    unverified: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Plan:
+    action: str = "none"
+    changes: tuple[str, ...] = ()
+    before: StackSet | None = None
+    after: StackSet | None = None
+    # Each place with the reason why it is touched.
+    to_create: Mapping[Place, str] = field(default_factory=dict)
+    to_update: Mapping[Place, str] = field(default_factory=dict)
+    to_delete: Mapping[Place, str] = field(default_factory=dict)
+    to_detach: Mapping[Place, str] = field(default_factory=dict)
+    targets_added: frozenset[UnitTarget] = frozenset()
+    targets_removed: frozenset[UnitTarget] = frozenset()
+    stages: tuple[Stage, ...] = ()
+    complete: bool = True
+    checksum: str = ""
+    # Where the task's own instances are; None for the whole set.
+    scope: frozenset[Place] | None = None
+    wanted_places: frozenset[Place] = frozenset()
+    warnings: tuple[str, ...] = ()
+    unmet: tuple[str, ...] = ()
+    unverified_parameters: tuple[str, ...] = ()
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for stage in self.stages for call in stage]
+
+    @property
+    def work(self) -> set[Work]:
+        return {item for call in self.calls for item in call.work}
+
+
+def merged(first: Plan, later: Plan) -> Plan:
+    """`first`, and whatever a plan made partway through it holds beyond it."""
+    known = {*first.to_create, *first.to_update}
+    return replace(
+        first,
+        action=later.action if first.action == "none" else first.action,
+        changes=first.changes if first.action == "create" else tuple(sorted({*first.changes, *later.changes})),
+        to_create={**later.to_create, **first.to_create},
+        to_update={**{place: why for place, why in later.to_update.items() if place not in known}, **first.to_update},
+        to_delete={**later.to_delete, **first.to_delete},
+        to_detach={**later.to_detach, **first.to_detach},
+        targets_added=first.targets_added | later.targets_added,
+        targets_removed=first.targets_removed | later.targets_removed,
+        complete=first.complete and later.complete,
+        scope=None if first.scope is None or later.scope is None else first.scope | later.scope,
+    )

@@ -1,0 +1,208 @@
+"""The planner: wanted state and live state in, plan out. No I/O, no boto3, no Ansible."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from . import approval
+from .additions import AdditionPlanner
+from .addressing import stages_for
+from .definition import DefinitionPlan, hidden_names, plan_definition
+from .errors import StackSetError, listing, near_matches
+from .live import Live, Place, StackSet
+from .marks import Kind
+from .overrides import Overrides, group_overrides, overrides_by_place
+from .plan import Call, Done, Notes, Plan, Stage
+from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
+from .scopes import Scope, expand
+from .standing import standing_of
+from .updates import UpdatePlanner
+from .wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
+
+NOTHING_DONE = Done()
+
+
+def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
+    """The permission model that the task's targets are read under."""
+    if wanted.definition and wanted.definition.permission_model:
+        return wanted.definition.permission_model == SERVICE_MANAGED
+    if stack_set:
+        return stack_set.service_managed
+    # A dry run ahead of the set's creation has only the task's own words to go by.
+    hinted = wanted.call_as == "DELEGATED_ADMIN" or any(group.targets.units for group in wanted.groups)
+    return wanted.definition is None and hinted
+
+
+def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
+    notes = Notes()
+    _check_references(wanted, live, notes)
+    service_managed = is_service_managed(wanted, live.stack_set)
+    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+    overrides = group_overrides(wanted, live, notes)
+    definition = DefinitionPlan(live.stack_set)
+    if wanted.definition:
+        definition = plan_definition(wanted, wanted.definition, live, done, notes)
+    removals = still_to_remove(_removals(wanted, live, scopes, notes), live, done)
+
+    values = [None if group is None else dict(group) for group in overrides]
+    intent = approval.Intent(wanted, live, scopes, definition.given, values, hidden_names(wanted, live))
+    if wanted.max_deletions is not None:
+        approval.check_max_deletions(wanted.max_deletions, removals, live, done)
+    if wanted.expected_plan:
+        approval.check_expected_plan(wanted.expected_plan, intent, removals)
+
+    removed = dict.fromkeys(removals.places, removals.reason)
+    plan = Plan(
+        changes=definition.changes,
+        before=live.stack_set,
+        after=definition.after,
+        to_delete={} if wanted.retain_stacks else removed,
+        to_detach=removed if wanted.retain_stacks else {},
+        targets_removed=removals.targets,
+        stages=(*_alone(definition.first), *removal_stages(removals, wanted, live), *_alone(definition.second)),
+        complete=wanted.set_absent or live.organization_problem is None,
+        checksum=approval.checksum(intent, removals),
+        scope=_own_places(wanted, scopes, removals),
+    )
+    if wanted.set_absent and live.stack_set:
+        plan = replace(plan, action="delete", stages=(*plan.stages, (Call(Kind.DELETE_SET, settings=live.stack_set),)))
+    elif not (wanted.set_absent or wanted.groups_absent):
+        plan = _with_instances(plan, intent, definition, overrides, done, notes)
+    return _with_notes(replace(plan, after=_predicted(plan, live)), live, notes)
+
+
+def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
+    name, stack_set = wanted.stack_set.name, live.stack_set
+    if wanted.set_absent or wanted.groups_absent:
+        return
+    if stack_set is None and wanted.stack_set.stack_set_id:
+        raise StackSetError(
+            f"name: there is no stack set with the id {wanted.stack_set.stack_set_id!r}, and a new one would get "
+            f"another id. Give the name alone: {name}."
+        )
+    if stack_set is None and wanted.definition is None:
+        notes.unmet.append(
+            f"stack_set_name: there is no stack set {name!r} in {live.home_region} for call_as {wanted.call_as}. "
+            "Create it with cfn_stack_set first, or correct the name, region or call_as."
+        )
+    known = {*(live.summary.parameters if live.summary else ()), *(stack_set.parameters if stack_set else ())}
+    for unknown in sorted(wanted.no_log_parameters - known) if stack_set or live.summary else ():
+        problem = f"no_log_parameters: the template has no parameter {unknown!r}. {near_matches(unknown, known)}"
+        if wanted.definition:
+            # A misspelt name would let the value that it was meant to hide into the diff.
+            raise StackSetError(problem)
+        notes.unmet.append(problem)
+
+
+def _removals(wanted: Wanted, live: Live, scopes: Sequence[Scope], notes: Notes) -> Removals:
+    if live.stack_set is None:
+        return Removals()
+    if wanted.set_absent:
+        return remove_everything(wanted, live)
+    if wanted.groups_absent:
+        return remove_scope(scopes[0], live, notes)
+    return remove_uncovered(scopes, live, notes) if wanted.purge_instances else Removals()
+
+
+def _own_places(wanted: Wanted, scopes: Sequence[Scope], removals: Removals) -> frozenset[Place] | None:
+    if not scopes or wanted.purge_instances:
+        return None
+    return removals.places.union(*(scope.places() for scope in scopes))
+
+
+def _alone(calls: Sequence[Call]) -> list[Stage]:
+    return [(call,) for call in calls]
+
+
+def _with_instances(
+    plan: Plan,
+    intent: approval.Intent,
+    definition: DefinitionPlan,
+    scope_overrides: Sequence[Overrides | None],
+    done: Done,
+    notes: Notes,
+) -> Plan:
+    wanted, live, scopes = intent.wanted, intent.live, intent.scopes
+    model = SERVICE_MANAGED if is_service_managed(wanted, live.stack_set) else SELF_MANAGED
+    after = definition.after or StackSet(wanted.stack_set.name, permission_model=model)
+    overrides = overrides_by_place(scopes, scope_overrides)
+    declared = live.summary.parameters if live.summary else {}
+    hidden = intent.hidden.union(
+        name for values in scope_overrides for name, value in values or () if name not in declared
+    )
+    additions = AdditionPlanner(
+        wanted,
+        live,
+        after,
+        scopes,
+        scope_overrides,
+        overrides,
+        hidden,
+        live.targets - plan.targets_removed,
+        done,
+        notes,
+    ).plan()
+
+    busy = {*plan.to_delete, *plan.to_detach, *additions.places, *done.given_up}
+    standings = {place: standing_of(instance, live) for place, instance in live.instances.items() if place not in busy}
+    updates = UpdatePlanner(wanted, live, after, standings, done, notes)
+    rolled_out, rollout_stages = updates.rollout(definition, additions.places)
+    wanted_places = frozenset(place for scope in scopes for place in scope.places())
+    overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
+    to_update = {**rolled_out, **overridden}
+    to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})
+    updates.warn_of_rest(to_update, None if wanted.definition else plan.scope)
+    _warn_of_hidden_parameters(definition, overrides, notes)
+
+    # The definition goes first, retries of it too: an override needs its parameter in the instance's template.
+    instance_stages = stages_for([*additions.batches, *override_batches], wanted.region_order, live.organization)
+    creates_set = wanted.definition is not None and live.stack_set is None
+    return replace(
+        plan,
+        action="create" if creates_set else "update" if definition.changes else "none",
+        to_create=additions.places,
+        to_update=to_update,
+        wanted_places=wanted_places,
+        targets_added=additions.targets,
+        stages=(*plan.stages, *rollout_stages, *instance_stages),
+    )
+
+
+def _warn_of_hidden_parameters(definition: DefinitionPlan, overrides: Mapping[Place, Overrides], notes: Notes) -> None:
+    for name in sorted(definition.changed_parameters):
+        places = sorted(place for place, values in overrides.items() if name in dict(values))
+        if places:
+            notes.warnings.append(f"parameters.{name} changes, but an override hides it for {listing(places)}.")
+
+
+def _predicted(plan: Plan, live: Live) -> StackSet | None:
+    """The set as it will be read back."""
+    if plan.after is None or plan.action == "delete":
+        return None
+    if not plan.stages:
+        return plan.after
+    places = (live.instances.keys() - {*plan.to_delete, *plan.to_detach}) | plan.to_create.keys()
+    targets = (live.targets - plan.targets_removed) | plan.targets_added
+    units = plan.after.units - {target.unit for target in plan.targets_removed} | {target.unit for target in targets}
+    return replace(plan.after, regions=frozenset(place.region for place in places), units=units)
+
+
+def _with_notes(plan: Plan, live: Live, notes: Notes) -> Plan:
+    if not plan.complete:
+        notes.warnings.append(
+            f"{live.organization_problem} The task works by OU alone: its plan cannot name every account, "
+            "and an account that lacks its instance may go unnoticed."
+        )
+    unverified = tuple(sorted(notes.unverified))
+    if unverified:
+        notes.warnings.append(
+            f"AWS hides NoEcho values, so a change of {listing(unverified)} alone starts no update. "
+            "Set no_echo_fingerprint_key to detect one, or force_update to send one."
+        )
+    return replace(
+        plan,
+        warnings=tuple(dict.fromkeys(notes.warnings)),
+        unmet=tuple(dict.fromkeys(notes.unmet)),
+        unverified_parameters=unverified,
+    )

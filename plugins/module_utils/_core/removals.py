@@ -1,0 +1,169 @@
+"""Plans which instances and OU targets go. When in doubt, they stay."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .addressing import Batch, Row, stages_for
+from .errors import StackSetError, counted, listing
+from .live import Live, Place, UnitTarget
+from .marks import Kind
+from .plan import Address, Call, Done, Notes, Stage
+from .regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .scopes import Scope
+from .wanted import Wanted
+
+
+@dataclass(frozen=True)
+class Removals:
+    places: frozenset[Place] = frozenset()
+    targets: frozenset[UnitTarget] = frozenset()
+    reason: str = ""
+
+
+def remove_everything(wanted: Wanted, live: Live) -> Removals:
+    if live.instances and not wanted.purge_instances:
+        raise StackSetError(
+            f"state is absent, but {wanted.stack_set.name} has {counted(len(live.instances), 'instance')} "
+            f"({listing(sorted(live.instances), 5)}). Set purge_instances: true to remove them with the set, "
+            "and retain_stacks: true to leave their stacks behind."
+        )
+    guessed = {target for unit in _units_in_unknown_regions(live) for target in _in_likely_regions(unit, live)}
+    return Removals(frozenset(live.instances), live.targets | guessed, "the stack set is removed")
+
+
+def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
+    """`state: absent`: these targets' instances and nothing else."""
+    if live.organization_failed_halfway and scope.units:
+        raise StackSetError(f"{scope.targets.option}: nothing was removed. {live.organization_problem} Run it again.")
+    targets, organization = scope.targets, live.organization
+    in_regions = [instance for place, instance in live.instances.items() if place.region in scope.regions]
+    places = {instance.place for instance in in_regions if instance.place.account in scope.accounts}
+    if organization and not targets.narrowed:
+        # An account that has left the organization is under no OU, and so in no other task's targets.
+        places |= {
+            instance.place
+            for instance in in_regions
+            if instance.place.account not in organization.accounts and _within(instance.unit, scope.units, live)
+        }
+
+    candidates = {target for target in live.targets if target.region in scope.regions}
+    for unit in _units_in_unknown_regions(live):
+        asked = {UnitTarget(unit, region) for region in scope.regions}
+        candidates |= _in_likely_regions(unit, live) if targets.all_regions else asked
+    if not targets.all_accounts:
+        candidates = {target for target in candidates if _within(target.unit, scope.units, live)}
+    held = _held_targets(set(live.instances) - places, live)
+    if targets.account_filter == "INTERSECTION" or (targets.narrowed and organization is None):
+        if live.stack_set and live.stack_set.auto_deploys and candidates - held:
+            notes.warnings.append(
+                f"{listing(sorted(candidates - held))} stays a target, so auto-deployment still gives its new accounts "
+                "a stack. To end that, remove the OU without a filter."
+            )
+        candidates = set()
+    elif not targets.narrowed and candidates & held:
+        notes.warnings.append(
+            f"{listing(sorted(candidates & held))} stays a target: it holds instances of accounts that have moved to "
+            "another OU. Remove those by naming their accounts."
+        )
+    return Removals(frozenset(places), frozenset(candidates - held), "state: absent")
+
+
+def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Removals:
+    """`purge_instances`: whatever no group covers."""
+    if live.organization_problem:
+        notes.warnings.append("purge_instances removes nothing while the organization cannot be read.")
+        return Removals()
+    wanted = {place for scope in scopes for place in scope.places()}
+    candidates = {
+        target
+        for target in live.targets
+        if not any(target.region in scope.regions and _within(target.unit, scope.units, live) for scope in scopes)
+    }
+    # An account that a group names without its OU needs the target above it, even before it has an instance.
+    loose = {Place(account, region) for scope in scopes for account in scope.named for region in scope.regions}
+    held = _held_targets(wanted.intersection(live.instances) | (loose & wanted), live)
+    for unit in _units_in_unknown_regions(live):
+        covered = any(_within(unit, scope.units, live) for scope in scopes)
+        if not covered and all(target.unit != unit for target in held):
+            candidates |= _in_likely_regions(unit, live)
+    if candidates & held:
+        notes.warnings.append(
+            f"purge_instances: {listing(sorted(candidates & held))} is in no group, but stays a target, "
+            "because removing it would delete a wanted instance."
+        )
+    return Removals(frozenset(live.instances.keys() - wanted), frozenset(candidates - held), "in no group")
+
+
+def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
+    """Without what has failed, and without guessed targets that were tried: nothing can show that those are gone."""
+    stuck = removals.places & done.given_up
+    targets = removals.targets - _held_targets(set(stuck), live) - (done.targets - live.targets)
+    return Removals(removals.places - stuck, targets, removals.reason)
+
+
+def removal_stages(removals: Removals, wanted: Wanted, live: Live) -> list[Stage]:
+    """Instances by account first; then OU targets whole, the innermost first."""
+    unreachable = {place for place in removals.places if live.is_suspended(place) or live.instances[place].inoperable}
+    stuck = sorted(place for place in unreachable if live.instances[place].stack_id)
+    if stuck and not wanted.retain_stacks:
+        raise StackSetError(
+            f"AWS cannot delete the stack of {listing(stuck)}: the instance is INOPERABLE or the account suspended. "
+            "Remove it with retain_stacks: true, which drops the instance and leaves the stack; "
+            "to spare the other stacks from that, use a cfn_stack_set_instance task for these accounts alone."
+        )
+    by_account: dict[bool, set[tuple[Row, str]]] = {}
+    with_target = {(Row(target.unit, ""), target.region) for target in removals.targets}
+    for place in removals.places:
+        unit = live.instances[place].unit or ""
+        # An unreachable instance that gets here without retain_stacks has no stack to leave behind.
+        retain = wanted.retain_stacks or place in unreachable
+        inside = live.organization is not None and unit in live.organization.ancestors_of_account(place.account)
+        goes_with_target = (
+            inside and UnitTarget(unit, place.region) in removals.targets and retain == wanted.retain_stacks
+        )
+        cells = with_target if goes_with_target else by_account.setdefault(retain, set())
+        cells.add((Row(unit, place.account), place.region))
+
+    batches = [Batch(Call(Kind.DELETE, retain_stacks=retain), frozenset(cells)) for retain, cells in by_account.items()]
+    stages = stages_for(batches, wanted.region_order, live.organization)
+    whole = Call(Kind.DELETE, Address((), account_filter="NONE"), retain_stacks=wanted.retain_stacks)
+    units = {target.unit for target in removals.targets}
+    depths = {unit: len(units.intersection(_above(unit, live))) for unit in units}
+    for depth in sorted(set(depths.values()), reverse=True):
+        layer = frozenset(cell for cell in with_target if depths[cell[0].unit] == depth)
+        stages += stages_for([Batch(whole, layer)], wanted.region_order, live.organization)
+    return stages
+
+
+def _above(unit: str, live: Live) -> tuple[str, ...]:
+    return live.organization.units.get(unit, ()) if live.organization else ()
+
+
+def _within(unit: str | None, units: frozenset[str], live: Live) -> bool:
+    return unit is not None and not units.isdisjoint((unit, *_above(unit, live)))
+
+
+def _held_targets(staying: set[Place], live: Live) -> set[UnitTarget]:
+    """The targets whose removal could take one of these places along."""
+    held: set[UnitTarget] = set()
+    for place in staying:
+        units = set(live.organization.ancestors_of_account(place.account)) if live.organization else set()
+        instance = live.instances.get(place)
+        if instance and instance.unit:
+            units.update((instance.unit, *_above(instance.unit, live)))
+        held.update(UnitTarget(unit, place.region) for unit in units)
+    return held
+
+
+def _units_in_unknown_regions(live: Live) -> frozenset[str]:
+    return live.unlisted_units - {target.unit for target in live.targets}
+
+
+def _in_likely_regions(unit: str, live: Live) -> set[UnitTarget]:
+    """Where AWS does not say in which regions an OU without instances is a target, it is removed from all."""
+    regions = {live.home_region, *(live.stack_set.regions if live.stack_set else ())}
+    if live.home_region in DEFAULT_REGIONS | OPT_IN_REGIONS:
+        regions |= DEFAULT_REGIONS
+    return {UnitTarget(unit, region) for region in regions}

@@ -1,0 +1,100 @@
+"""Expands targets, as users write them, into accounts and regions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from .errors import StackSetError, near_matches
+from .ids import ACCOUNT_ID, UNIT_ID
+from .live import Live, Place
+from .organization import Organization
+from .wanted import Targets
+
+
+@dataclass(frozen=True)
+class Scope:
+    targets: Targets
+    regions: tuple[str, ...]
+    accounts: frozenset[str]
+    units: frozenset[str] = frozenset()
+    # Accounts that the user listed, and those that the user ruled out.
+    named: frozenset[str] = frozenset()
+    excluded: frozenset[str] = frozenset()
+
+    def places(self) -> Iterator[Place]:
+        return (Place(account, region) for account in self.accounts for region in self.regions)
+
+
+def needs_names(targets: Targets) -> bool:
+    """Whether the targets mean nothing without the organization."""
+    by_id = all(map(UNIT_ID.fullmatch, targets.units)) and all(
+        map(ACCOUNT_ID.fullmatch, targets.accounts + targets.excluded_accounts)
+    )
+    return not by_id or targets.narrowed_by_organization
+
+
+def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool = True) -> Scope:
+    organization, option = live.organization, targets.option
+    if organization is None and (needs_names(targets) or (targets.units and not service_managed)):
+        raise StackSetError(
+            f"{option} can only be expanded by reading the organization. {live.organization_problem} "
+            "Allow the Organizations reads, or give account ids."
+        )
+    regions = targets.regions
+    if targets.all_regions:
+        regions = tuple(sorted({place.region for place in live.instances} | {item.region for item in live.targets}))
+    if targets.all_accounts:
+        return Scope(targets, regions, frozenset(place.account for place in live.instances))
+
+    listed = _account_ids(targets.accounts, organization, option)
+    excluded = _account_ids(targets.excluded_accounts, organization, f"{option}.exclude_accounts")
+    if organization:
+        units = _unit_ids(targets.units, organization, option, must_exist)
+        members = _members(units, targets, organization)
+        excluded_units = _unit_ids(targets.excluded_units, organization, f"{option}.exclude_organizational_units", True)
+        excluded |= organization.members(excluded_units)
+    else:
+        units = frozenset(targets.units)
+        members = _reporting(units, live)
+
+    if targets.account_filter == "DIFFERENCE":
+        excluded, listed = excluded | listed, set()
+    if targets.account_filter == "INTERSECTION":
+        # One outside the OUs stays in, for the planner to refuse; but it is never removed by this name.
+        accounts = listed if must_exist else listed & (members | _reporting(units, live))
+    else:
+        accounts = members | listed
+    if organization and targets.account_tags:
+        accounts = {account for account in accounts if _has_tags(account, targets, organization)}
+    return Scope(targets, regions, frozenset(accounts - excluded), units, frozenset(listed), frozenset(excluded))
+
+
+def _reporting(units: frozenset[str], live: Live) -> set[str]:
+    return {place.account for place, instance in live.instances.items() if instance.unit in units}
+
+
+def _account_ids(references: Iterable[str], organization: Organization | None, option: str) -> set[str]:
+    return {organization.account_id(reference, option) if organization else reference for reference in references}
+
+
+def _unit_ids(references: Iterable[str], organization: Organization, option: str, must_exist: bool) -> frozenset[str]:
+    units = frozenset(organization.unit_id(reference, option) for reference in references)
+    for unit in sorted(units):
+        if must_exist and unit not in organization.units:
+            raise StackSetError(
+                f"{option}: {unit!r} is not in the organization. {near_matches(unit, organization.units)}"
+            )
+    return units
+
+
+def _members(units: frozenset[str], targets: Targets, organization: Organization) -> set[str]:
+    members = organization.members(units)
+    if targets.include_nested:
+        return members
+    return {account for account in members if organization.accounts[account].ancestors[-1] in units}
+
+
+def _has_tags(account: str, targets: Targets, organization: Organization) -> bool:
+    tags = organization.tags.get(account, {})
+    return all(tags.get(key) in values for key, values in targets.account_tags.items())

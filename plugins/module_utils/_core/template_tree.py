@@ -1,0 +1,129 @@
+"""Reads a JSON or YAML template into a tree that keeps meaning and drops layout."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from .errors import StackSetError
+
+MAX_DEPTH = 100
+_STRING_TAG = "tag:yaml.org,2002:str"
+
+
+class Node(NamedTuple):
+    # "text", "literal" (a number, boolean, date or null, as written), "list" or "map".
+    kind: str
+    # A short intrinsic function such as !Ref.
+    tag: str = ""
+    text: str = ""
+    # A map holds its keys and values in turn, sorted by key.
+    children: tuple[Node, ...] = ()
+
+    def entries(self) -> dict[str, Node]:
+        if self.kind != "map":
+            return {}
+        return {key.text: value for key, value in zip(self.children[::2], self.children[1::2], strict=True)}
+
+
+def normalized(text: str) -> str:
+    """Without a byte-order mark, with Unix line ends and a final one."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def parse(text: str, option: str) -> Node:
+    text = normalized(text)
+    if not text.lstrip().startswith("{"):
+        return _parse_yaml(text, option)
+    try:
+        document = json.loads(text, parse_int=_literal, parse_float=_literal, object_pairs_hook=_JsonPairs)
+    except RecursionError:
+        raise _too_deep(option) from None
+    except json.JSONDecodeError as error:
+        try:
+            # YAML's flow style opens with a brace too.
+            return _parse_yaml(text, option)
+        except StackSetError:
+            raise StackSetError(
+                f"{option} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}. Correct it."
+            ) from None
+    return _from_json(document, option, 1)
+
+
+class _JsonPairs(list[tuple[str, Any]]):
+    """A JSON object, with any repeated keys still in it."""
+
+
+def _literal(text: str) -> Node:
+    return Node("literal", text=text)
+
+
+def _from_json(value: Any, option: str, depth: int) -> Node:
+    if isinstance(value, Node):
+        return value
+    if isinstance(value, str):
+        return Node("text", text=value)
+    if not isinstance(value, list):
+        return _literal(json.dumps(value))
+    if depth > MAX_DEPTH:
+        raise _too_deep(option)
+    if isinstance(value, _JsonPairs):
+        return _collection("map", "", [_from_json(part, option, depth + 1) for pair in value for part in pair])
+    return _collection("list", "", [_from_json(item, option, depth + 1) for item in value])
+
+
+def _collection(kind: str, tag: str, children: list[Node]) -> Node:
+    if kind == "map":
+        pairs = sorted(zip(children[::2], children[1::2], strict=True), key=lambda pair: pair[0])
+        children = [part for pair in pairs for part in pair]
+    return Node(kind, tag, children=tuple(children))
+
+
+def _parse_yaml(text: str, option: str) -> Node:
+    try:
+        import yaml
+    except ImportError:
+        raise StackSetError(f"{option} is YAML, and PyYAML is missing. Install it: pip install PyYAML") from None
+
+    # Events, not a loader: nothing recurses or expands before the limits are checked.
+    resolver = yaml.resolver.Resolver()
+    documents: list[Node] = []
+    open_collections: list[tuple[str, str, list[Node]]] = [("list", "", documents)]
+    try:
+        for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.AliasEvent):
+                raise StackSetError(
+                    f"{option} uses the YAML alias *{event.anchor}, and CloudFormation refuses aliases. "
+                    "Write the value out, or give the template as a mapping in template_body."
+                )
+            if isinstance(event, yaml.CollectionStartEvent):
+                if len(open_collections) > MAX_DEPTH:
+                    raise _too_deep(option)
+                kind = "map" if isinstance(event, yaml.MappingStartEvent) else "list"
+                open_collections.append((kind, event.tag or "", []))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                closed = _collection(*open_collections.pop())
+                open_collections[-1][2].append(closed)
+            elif isinstance(event, yaml.ScalarEvent):
+                resolved = resolver.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
+                kind = "text" if resolved == _STRING_TAG else "literal"
+                open_collections[-1][2].append(Node(kind, event.tag or "", event.value))
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise StackSetError(f"{option} is not valid YAML: {_yaml_problem(error)}. Correct it.") from None
+    documents = [document for document in documents if document != _literal("")]
+    if len(documents) != 1:
+        raise StackSetError(f"{option} holds {len(documents)} YAML documents. Give exactly one template.")
+    return documents[0]
+
+
+def _yaml_problem(error: Exception) -> str:
+    # The error's own text quotes the line, which may hold a secret.
+    mark = getattr(error, "problem_mark", None)
+    if mark:
+        return f"{getattr(error, 'problem', '')} at line {mark.line + 1}, column {mark.column + 1}"
+    return f"{getattr(error, 'reason', 'unreadable text')} at position {getattr(error, 'position', 0)}"
+
+
+def _too_deep(option: str) -> StackSetError:
+    return StackSetError(f"{option} is nested more than {MAX_DEPTH} levels deep. Flatten it.")

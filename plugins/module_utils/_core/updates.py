@@ -1,0 +1,154 @@
+"""Plans work on instances that exist and stay: the rollout, retries and overrides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from .addressing import Batch, Row, stages_for
+from .definition import SETTINGS_ONLY, DefinitionPlan
+from .errors import counted, listing
+from .live import Live, Place, StackSet
+from .marks import Kind
+from .overrides import Overrides, applicable, call_with, differences, unverified_names
+from .plan import Call, Done, Notes, Stage
+from .scopes import expand
+from .standing import Standing
+from .wanted import Wanted
+
+
+@dataclass(frozen=True)
+class UpdatePlanner:
+    wanted: Wanted
+    live: Live
+    after: StackSet
+    # Of the instances that stay and are not about to be created.
+    standings: Mapping[Place, Standing]
+    done: Done
+    notes: Notes
+
+    def rollout(self, definition: DefinitionPlan, creating: Iterable[Place]) -> tuple[dict[Place, str], list[Stage]]:
+        """A new definition for every instance or for one wave; or the stored one for those left behind."""
+        reachable = {place for place, standing in self.standings.items() if standing is not Standing.UNREACHABLE}
+        wave = self._wave(creating)
+        chosen = reachable if wave is None else reachable & wave
+        update = definition.rollout
+        if update is None:
+            retrying = (
+                self.done.definition or wave is not None or (self.wanted.owns_rollout and self.wanted.retry_outdated)
+            )
+            behind = {place for place in chosen if retrying and self.standings[place] is Standing.BEHIND}
+            return {place: self._why_behind(place) for place in behind}, self._retry_stages(behind)
+
+        changes = ", ".join(option for option in definition.changes if option not in SETTINGS_ONLY)
+        reasons = dict.fromkeys(chosen, "force_update" if changes == "force_update" else f"new {changes}")
+        behind = {place for place in chosen if self.standings[place] is Standing.BEHIND}
+        if behind and not self.wanted.owns_rollout:
+            self.notes.warnings.append(
+                f"The change of {changes} updates every instance, and so also brings the set's current template "
+                f"and parameters to {counted(len(behind), 'instance')} that an earlier update left behind."
+            )
+        if wave is None or not reachable:
+            return reasons, [(replace(update, places=frozenset(chosen)),)]
+        if not chosen:
+            self.notes.unmet.append(
+                "update_targets matches no instance that can be updated, and AWS stores a new definition only "
+                "by rolling it out to one. Name accounts, OUs or regions that have an instance."
+            )
+            return {}, [(update,)]
+        # Only the first call carries the definition: a second one would mark the first one's instances outdated.
+        (first, *others), *later = self._retry_stages(chosen)
+        opening = replace(update, address=first.address, places=first.places)
+        return reasons, [stage for stage in ((opening,), tuple(others), *later) if stage]
+
+    def overrides(
+        self, overrides: Mapping[Place, Overrides], own: Iterable[Place], hidden: frozenset[str]
+    ) -> tuple[dict[Place, str], list[Batch]]:
+        reasons = {}
+        chosen: dict[Overrides | None, set[Place]] = {}
+        for place in own:
+            if self.standings.get(place) in (None, Standing.UNREACHABLE, Standing.CREATION_FAILED):
+                continue
+            stored = self.live.overrides.get(place, {})
+            wanted = applicable(overrides[place], stored) if place in overrides else None
+            reason = self._why_override(place, wanted, stored, hidden)
+            if reason:
+                reasons[place] = reason
+                chosen.setdefault(wanted, set()).add(place)
+        return reasons, [self._batch(call_with(Kind.OVERRIDE, key), places) for key, places in chosen.items()]
+
+    def warn_of_rest(self, planned: Iterable[Place], own: frozenset[Place] | None) -> None:
+        """Instances that are not current, and that this task leaves so."""
+        left = self.standings.keys() - set(planned)
+        cures = {
+            Standing.BEHIND: "A cfn_stack_set task that gives the template or parameters brings them up to date.",
+            Standing.CREATION_FAILED: "A task that has them in its targets tries again.",
+            Standing.OVERRIDE_FAILED: "A task that gives their parameter_overrides tries again.",
+        }
+        if self.wanted.wave:
+            del cures[Standing.BEHIND]
+        for standing, cure in cures.items():
+            places = sorted(
+                place for place in left if self.standings[place] is standing and (own is None or place in own)
+            )
+            if places:
+                self.notes.warnings.append(
+                    f"This task leaves {counted(len(places), 'instance')} OUTDATED ({standing.value}): "
+                    f"{listing(places, 5)}. {cure if self.wanted.retry_outdated else 'retry_outdated is false.'}"
+                )
+
+    def _wave(self, creating: Iterable[Place]) -> set[Place] | None:
+        if self.wanted.wave is None:
+            return None
+        scope = expand(self.wanted.wave, self.live, self.after.service_managed)
+        known = {*self.live.instances, *creating}
+        strangers = {
+            "account": scope.named - {place.account for place in known},
+            "region": set(self.wanted.wave.regions) - {place.region for place in known},
+        }
+        self.notes.unmet.extend(
+            f"update_targets: the set has no instance in the {what} {listing(sorted(names))}. Correct or remove it."
+            for what, names in strangers.items()
+            if names and known
+        )
+        return set(scope.places())
+
+    def _why_behind(self, place: Place) -> str:
+        return {
+            "FAILED": "retry of a failed update",
+            "CANCELLED": "retry of a cancelled update",
+        }.get(self.live.instances[place].detailed_status, "behind the stack set's definition")
+
+    def _why_override(
+        self, place: Place, wanted: Overrides | None, stored: Mapping[str, str], hidden: frozenset[str]
+    ) -> str | None:
+        forced = self.wanted.force_update and place not in self.done.places
+        if wanted is None:
+            return "force_update" if forced and self.wanted.definition is None else None
+        changed = differences(wanted, stored, hidden)
+        if changed:
+            return f"override {', '.join(changed)}"
+        unverified = unverified_names(place, wanted, self.wanted, self.live)
+        if unverified and self.wanted.fingerprint_key:
+            return f"NoEcho override {', '.join(unverified)} has no matching fingerprint"
+        self.notes.unverified.update(unverified)
+        retrying = self.wanted.retry_outdated or place in self.done.places
+        if retrying and self.standings[place] is Standing.OVERRIDE_FAILED:
+            return "retry of a failed override"
+        # A forced update of the set reaches every instance already; it lacks only their secrets.
+        return "force_update" if forced and (unverified or self.wanted.definition is None) else None
+
+    def _retry_stages(self, places: set[Place]) -> list[Stage]:
+        batch = self._batch(Call(Kind.RETRY, settings=self.after), places)
+        return stages_for([batch], self.wanted.region_order, self.live.organization)
+
+    def _batch(self, call: Call, places: set[Place]) -> Batch:
+        """By the OU that each instance reports; by account alone, which updates allow, where that is in doubt."""
+        organization = self.live.organization
+        units = {place: self.live.instances[place].unit or "" for place in places}
+        if not (
+            organization and all(unit in organization.ancestors_of_account(at.account) for at, unit in units.items())
+        ):
+            units = dict.fromkeys(places, "")
+        cells = frozenset((Row(unit, place.account), place.region) for place, unit in units.items())
+        return Batch(call, cells, frozenset(units.values()))

@@ -1,0 +1,117 @@
+"""What a task asks for. `None` always means "leave it as it is"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .ids import ParsedId
+
+SELF_MANAGED = "SELF_MANAGED"
+SERVICE_MANAGED = "SERVICE_MANAGED"
+
+
+@dataclass(frozen=True)
+class Targets:
+    """Where, as the user wrote it: OUs by id or path, accounts by id or name."""
+
+    option: str
+    regions: tuple[str, ...] = ()
+    units: tuple[str, ...] = ()
+    accounts: tuple[str, ...] = ()
+    accounts_url: str | None = None
+    # Accounts without OUs are a UNION with nothing.
+    account_filter: str = "UNION"
+    excluded_units: tuple[str, ...] = ()
+    excluded_accounts: tuple[str, ...] = ()
+    account_tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    include_nested: bool = True
+    all_accounts: bool = False
+    all_regions: bool = False
+
+    @property
+    def narrowed(self) -> bool:
+        """Whether some account under the OUs, today's or a future one, is left out."""
+        filtered = self.account_filter in ("INTERSECTION", "DIFFERENCE")
+        return filtered or bool(self.excluded_accounts) or self.narrowed_by_organization
+
+    @property
+    def narrowed_by_organization(self) -> bool:
+        return bool(self.excluded_units or self.account_tags) or not self.include_nested
+
+
+@dataclass(frozen=True)
+class Group:
+    targets: Targets
+    overrides: Mapping[str, object] | None = field(default=None, repr=False)
+    overrides_option: str = "parameter_overrides"
+
+
+@dataclass(frozen=True)
+class Template:
+    option: str
+    # None for a URL that has not been, or cannot be, read.
+    text: str | None = field(default=None, repr=False)
+    url: str | None = None
+    bucket: str | None = None
+
+
+@dataclass(frozen=True)
+class WantedAutoDeployment:
+    enabled: bool | None = None
+    retain_stacks: bool | None = None
+    depends_on: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    template: Template | None = None
+    parameters: Mapping[str, object] | None = field(default=None, repr=False)
+    purge_parameters: bool = True
+    capabilities: frozenset[str] | None = None
+    description: str | None = None
+    administration_role_arn: str | None = None
+    execution_role_name: str | None = None
+    tags: Mapping[str, str] | None = None
+    default_tags: Mapping[str, str] = field(default_factory=dict)
+    purge_tags: bool = True
+    permission_model: str | None = None
+    auto_deployment: WantedAutoDeployment | None = None
+    managed_execution: bool | None = None
+    role_template: Template | None = None
+    use_admin_execution_role: bool = False
+    output_bucket: str | None = None
+
+
+@dataclass(frozen=True)
+class Wanted:
+    stack_set: ParsedId
+    call_as: str = "SELF"
+    # None for a task that has no opinion on the definition.
+    definition: Definition | None = None
+    groups: tuple[Group, ...] = ()
+    set_absent: bool = False
+    groups_absent: bool = False
+    purge_instances: bool = False
+    retain_stacks: bool = False
+    max_deletions: int | None = None
+    retry_outdated: bool = True
+    force_update: bool = False
+    no_log_parameters: frozenset[str] = frozenset()
+    fingerprint_key: str | None = field(default=None, repr=False)
+    wave: Targets | None = None
+    expected_plan: str | None = None
+    # Empty where regions run in parallel.
+    region_order: tuple[str, ...] = ()
+
+    @property
+    def owns_rollout(self) -> bool:
+        """Whether it is this task's business that instances run the set's current definition."""
+        definition = self.definition
+        if definition is None:
+            return False
+        return definition.template is not None or definition.parameters is not None or self.wave is not None
+
+    @property
+    def all_targets(self) -> tuple[Targets, ...]:
+        return (*(group.targets for group in self.groups), *((self.wave,) if self.wave else ()))

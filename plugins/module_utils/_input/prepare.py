@@ -1,0 +1,104 @@
+"""Tidies a task's arguments before Ansible validates them, while blanks and nulls can still be told apart."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from .._core.errors import StackSetError, near_matches
+from .._core.ids import ACCOUNT_ID, REGION, UNIT_ID
+from .spec import PREFERENCES, SHARED, Options, Spec
+
+# Leaving one of these out means "all" or "unguarded", so a variable that came out empty must not pass for that.
+_NEVER_EMPTY = frozenset((
+    "regions", "stack_instances", "update_targets", "operation_ids", "expected_plan", "allowed_caller_account_ids",
+    "account_tags", "stack_ids",
+))  # fmt: skip
+_BLANK_IS_UNSET = frozenset((
+    *SHARED, *PREFERENCES, "description", "external_id", "session_name", "account_filter_type", "accounts_url",
+    "administration_role_arn", "execution_role_name", "template_bucket",
+)) - {"assume_role", "allowed_caller_account_ids"}  # fmt: skip
+# Their items may be names or paths, which hold spaces.
+_NAMES = frozenset(("accounts", "exclude_accounts", "organizational_unit_ids", "exclude_organizational_units"))
+
+
+def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
+    """Lists split, enumerations in their own letter case, blanks dropped or refused."""
+    names = canonical_names(spec)
+    result: Options = {}
+    for key, value in arguments.items():
+        if not path and key.startswith("_ansible"):
+            result[key] = value
+            continue
+        if key not in names:
+            raise StackSetError(f"{path}{key} is not an option. {near_matches(str(key), names)}")
+        name, option = names[key], f"{path}{key}"
+        if any(names.get(other) == name for other in result):
+            raise StackSetError(f"{option} is another name for {path}{name}, and both are given. Keep one.")
+        blank = isinstance(value, str) and not value.strip()
+        if blank and name in _BLANK_IS_UNSET:
+            continue
+        tidy = None if value is None else _tidy(value, name, spec[name], option)
+        if (name in _NEVER_EMPTY and not tidy) or (blank and not isinstance(tidy, list)):
+            raise empty_error(option, value)
+        if value is None and name in ("accounts", "organizational_unit_ids"):
+            tidy = []
+        if tidy is not None:
+            result[key] = tidy
+    return result
+
+
+def canonical_names(spec: Spec) -> dict[str, str]:
+    return {key: name for name, rules in spec.items() for key in (name, *rules.get("aliases", ()))}
+
+
+def empty_error(option: str, value: object) -> StackSetError:
+    return StackSetError(
+        f"{option} is empty ({value!r}), and empty never means all. "
+        "Give it a value, or skip the task with `when` if there is nothing to do."
+    )
+
+
+def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
+    if isinstance(value, str) and not value.strip():
+        return [] if rules.get("type") == "list" else None
+    if "options" in rules and rules["type"] == "list":
+        groups = value if isinstance(value, list) else [value]
+        return [_nested(group, rules["options"], f"{option}[{index}]") for index, group in enumerate(groups)]
+    if "options" in rules:
+        return _nested(value, rules["options"], option)
+    if rules.get("type") == "list" and rules.get("elements") != "dict":
+        items = value if isinstance(value, (list, tuple)) else [value]
+        return [_choice(part, rules, option) for item in items for part in _split(item, name in _NAMES, option)]
+    return _choice(value, rules, option)
+
+
+def _nested(value: object, spec: Spec, option: str) -> Options:
+    if not isinstance(value, Mapping):
+        raise StackSetError(f"{option} is not a mapping. Give one with keys among {', '.join(spec)}.")
+    return prepared(value, spec, f"{option}.")
+
+
+def _split(item: object, keeps_spaces: bool, option: str) -> list[object]:
+    if item is None or isinstance(item, (list, tuple, Mapping)):
+        raise StackSetError(f"{option} holds {item!r}, where text belongs. Give a flat list.")
+    if not isinstance(item, str):
+        return [item]
+    parts: list[object] = []
+    for piece in re.split(r"[,\r\n]", item):
+        words = piece.split()
+        only_ids = all(
+            ACCOUNT_ID.fullmatch(word) or UNIT_ID.fullmatch(word) or REGION.fullmatch(word) for word in words
+        )
+        parts += [piece.strip()] if keeps_spaces and not only_ids else words
+    return parts
+
+
+def _choice(value: object, rules: Mapping[str, Any], option: str) -> object:
+    if "choices" not in rules:
+        return value
+    for choice in rules["choices"]:
+        if str(choice).lower() == str(value).strip().lower():
+            return choice
+    raise StackSetError(f"{option} is {value!r}. Use one of {', '.join(map(str, rules['choices']))}.")

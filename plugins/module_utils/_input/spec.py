@@ -1,0 +1,138 @@
+"""The argument specs that modules share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._core.ids import CALL_AS
+from .._core.wanted import SELF_MANAGED, SERVICE_MANAGED
+
+Spec = dict[str, dict[str, Any]]
+Options = dict[str, Any]
+
+# Raw, so that an unquoted account id still shows as a number.
+LIST: dict[str, Any] = {"type": "list", "elements": "raw"}
+
+CONNECTION: Spec = {
+    "access_key": {"type": "str", "aliases": ["aws_access_key_id", "aws_access_key"], "no_log": False},
+    "secret_key": {"type": "str", "aliases": ["aws_secret_access_key", "aws_secret_key"], "no_log": True},
+    "session_token": {"type": "str", "aliases": ["aws_session_token"], "no_log": True},
+    "profile": {"type": "str", "aliases": ["aws_profile"]},
+    "region": {"type": "str", "aliases": ["aws_region"]},
+    "endpoint_url": {"type": "str", "aliases": ["aws_endpoint_url"]},
+    "validate_certs": {"type": "bool", "default": True},
+    "aws_ca_bundle": {"type": "path"},
+    "aws_config": {"type": "dict"},
+    "debug_botocore_endpoint_logs": {"type": "bool"},
+    "allowed_caller_account_ids": LIST,
+    "assume_role": {
+        "type": "dict",
+        "options": {
+            "role_arn": {"type": "str", "required": True},
+            "external_id": {"type": "str", "no_log": True},
+            "session_name": {"type": "str", "default": "stacksets-aws"},
+        },
+    },
+}
+
+PREFERENCES: Spec = {
+    "failure_tolerance_count": {"type": "int"},
+    "failure_tolerance_percentage": {"type": "int"},
+    "max_concurrent_count": {"type": "int"},
+    "max_concurrent_percentage": {"type": "int"},
+    "region_concurrency_type": {"type": "str", "choices": ["SEQUENTIAL", "PARALLEL"]},
+    "region_order": LIST,
+    "concurrency_mode": {"type": "str", "choices": ["STRICT_FAILURE_TOLERANCE", "SOFT_FAILURE_TOLERANCE"]},
+}
+
+BEHAVIOUR: Spec = {
+    "call_as": {"type": "str", "choices": list(CALL_AS)},
+    "operation_preferences": {"type": "dict", "options": PREFERENCES},
+    "wait": {"type": "bool", "default": True},
+    "wait_timeout": {"type": "int", "default": 86400},
+    "ignore_failed_instances": {"type": "bool", "default": False},
+    "default_tags": {"type": "dict"},
+    "return_instances": {"type": "bool", "default": False},
+}
+
+# Every module takes these, so that one module_defaults entry serves them all.
+SHARED: Spec = {**CONNECTION, **BEHAVIOUR}
+
+GROUP: Spec = {
+    "accounts": {**LIST, "aliases": ["account_id"]},
+    "deployment_targets": {
+        "type": "dict",
+        "options": {
+            "organizational_unit_ids": LIST,
+            "accounts": LIST,
+            "accounts_url": {"type": "str"},
+            "account_filter_type": {"type": "str", "choices": ["NONE", "INTERSECTION", "DIFFERENCE", "UNION"]},
+            "exclude_organizational_units": LIST,
+            "exclude_accounts": LIST,
+            "account_tags": {"type": "dict"},
+            "include_nested": {"type": "bool", "default": True},
+        },
+    },
+    "regions": LIST,
+    "parameter_overrides": {"type": "dict"},
+}
+
+_CONVERGENCE: Spec = {
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+    "retain_stacks": {"type": "bool", "default": False, "aliases": ["retain_stack"]},
+    "max_deletions": {"type": "int"},
+    "retry_outdated": {"type": "bool", "default": True},
+    "force_update": {"type": "bool", "default": False},
+    "no_log_parameters": {"type": "list", "elements": "str"},
+    "no_echo_fingerprint_key": {"type": "str", "no_log": True},
+    "expected_plan": {"type": "str"},
+}
+
+STACK_SET: Spec = {
+    "name": {"type": "str", "required": True, "aliases": ["stack_set_name"]},
+    "template": {"type": "str"},
+    "template_body": {"type": "raw"},
+    "template_url": {"type": "str"},
+    "template_bucket": {"type": "str"},
+    "parameters": {"type": "dict"},
+    "purge_parameters": {"type": "bool", "default": True},
+    "capabilities": {
+        "type": "list",
+        "elements": "str",
+        "choices": ["CAPABILITY_IAM", "CAPABILITY_NAMED_IAM", "CAPABILITY_AUTO_EXPAND"],
+    },
+    "description": {"type": "str"},
+    "administration_role_arn": {"type": "str"},
+    "execution_role_name": {"type": "str"},
+    "execution_role_template": {"type": "str"},
+    "execution_role_template_body": {"type": "raw"},
+    "execution_role_template_url": {"type": "str"},
+    "use_admin_execution_role": {"type": "bool", "default": False},
+    "output_bucket": {"type": "str"},
+    "tags": {"type": "dict"},
+    "purge_tags": {"type": "bool", "default": True},
+    "permission_model": {"type": "str", "choices": [SELF_MANAGED, SERVICE_MANAGED]},
+    "auto_deployment": {
+        "type": "dict",
+        "options": {
+            "enabled": {"type": "bool"},
+            "retain_stacks_on_account_removal": {"type": "bool"},
+            "depends_on": {"type": "list", "elements": "str"},
+        },
+    },
+    "managed_execution": {"type": "raw"},
+    "stack_instances": {"type": "list", "elements": "dict", "options": GROUP, "aliases": ["stack_instances_group"]},
+    "purge_instances": {"type": "bool", "default": False},
+    "update_targets": {
+        "type": "dict",
+        "options": {"accounts": LIST, "organizational_unit_ids": LIST, "regions": LIST},
+    },
+    **_CONVERGENCE,
+}
+
+STACK_SET_INSTANCE: Spec = {
+    "stack_set_name": {"type": "str", "aliases": ["name"]},
+    "id": {"type": "str"},
+    **GROUP,
+    **_CONVERGENCE,
+}

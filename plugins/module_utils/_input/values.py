@@ -1,0 +1,118 @@
+"""Checks of single values. Each error names the option, the value and the cure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+
+from .._core.errors import StackSetError
+from .._core.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
+
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def account_id(value: object, option: str) -> str:
+    text = str(value)
+    if ACCOUNT_ID.fullmatch(text) and not isinstance(value, float):
+        return text
+    if isinstance(value, str):
+        raise StackSetError(
+            f"{option}: {value!r} is not an account id. Give exactly 12 digits, leading zeros included."
+        )
+    raise StackSetError(
+        f"{option}: {value} arrived as a number and does not have 12 digits. YAML changes an unquoted id that "
+        "starts with 0, so put the account id in quotes."
+    )
+
+
+def account_ids(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
+    return _unique(account_id(value, option) for value in values or ())
+
+
+def account_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
+    """Ids and names. Whatever has only digits and separators was meant as an id."""
+    return _unique(
+        value
+        if isinstance(value, str) and not re.fullmatch(r"[\d\s.-]+|[\d.]+[eE]\+\d+", value)
+        else account_id(value, option)
+        for value in values or ()
+    )
+
+
+def unit_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
+    """Ids and paths."""
+    units = []
+    for value in map(str, values or ()):
+        if not value.startswith("/") and not UNIT_ID.fullmatch(value):
+            raise StackSetError(
+                f"{option}: {value!r} is not an OU. Give an id such as ou-ab12-11111111 or r-ab12, "
+                "or a path such as /Workloads/Prod."
+            )
+        units.append(value.rstrip("/") or "/")
+    return _unique(units)
+
+
+def regions(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
+    for value in values or ():
+        if not REGION.fullmatch(str(value).lower()):
+            raise StackSetError(f"{option}: {value!r} is not a region. Give its code, such as us-east-1.")
+    return _unique(str(value).lower() for value in values or ())
+
+
+def stack_set_id(text: str, option: str) -> ParsedId:
+    parsed = parse_id(text, option)
+    if parsed.regions:
+        raise StackSetError(
+            f"{option}: {text!r} is the ID of an instance. Give the stack set's name ({parsed.name}) here; "
+            "cfn_stack_set_instance takes the whole of it as id."
+        )
+    return parsed
+
+
+def boolean(value: object, option: str) -> bool:
+    if str(value).strip().lower() not in _TRUTH:
+        raise StackSetError(f"{option} is {value!r}. Give true or false.")
+    return _TRUTH[str(value).strip().lower()]
+
+
+def tag_text(value: object, option: str) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, (str, int)):
+        raise StackSetError(f"{option} is {value!r}, and a tag's value is text. Put it in quotes.")
+    return str(value)
+
+
+def tags(given: Mapping[object, object], option: str) -> dict[str, str]:
+    result = {str(key): tag_text(value, f"{option}.{key}") for key, value in given.items()}
+    for key, value in result.items():
+        if key.lower().startswith("aws:") or not 1 <= len(key) <= 128:
+            raise StackSetError(
+                f"{option}: {key!r} cannot be a tag's key. Use 1 to 128 characters, not starting with aws:."
+            )
+        if not 1 <= len(value) <= 256:
+            raise StackSetError(
+                f"{option}.{key} is {value!r}. CloudFormation takes 1 to 256 characters as a tag's value."
+            )
+    return result
+
+
+def matching(value: str | None, pattern: str, option: str, cure: str) -> str | None:
+    if value is not None and not re.fullmatch(pattern, value, re.DOTALL):
+        raise StackSetError(f"{option} is {value[:200]!r}. {cure}")
+    return value
+
+
+def role_arn(value: str | None, option: str) -> str | None:
+    cure = "Give a role's ARN, such as arn:aws:iam::111122223333:role/Name."
+    return matching(value, r"arn:aws[a-z-]*:iam::[0-9]{12}:role/\S{1,2000}", option, cure)
+
+
+def role_name(value: str | None, option: str) -> str | None:
+    return matching(
+        value, r"[a-zA-Z_0-9+=,.@-]{1,64}", option, "Give a role's name of at most 64 characters, not its ARN."
+    )
+
+
+def _unique(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))

@@ -1,0 +1,146 @@
+"""Options in, wanted state out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from .._core.approval import CHECKSUM
+from .._core.errors import StackSetError
+from .._core.ids import ParsedId, parse_id
+from .._core.template import MAX_BODY_BYTES, size_of
+from .._core.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
+from . import values
+from .preferences import read_preferences
+from .spec import Options
+from .targets import read_group, read_wave
+from .templates import read_template
+
+_BUCKET = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
+
+
+def call_as_of(options: Options, parsed: ParsedId | None) -> str:
+    return options["call_as"] or (parsed and parsed.call_as) or "SELF"
+
+
+def wanted_stack_set(options: Options) -> Wanted:
+    wanted = replace(
+        _common(options, values.stack_set_id(options["name"], "name")), purge_instances=options["purge_instances"]
+    )
+    if options["state"] == "absent":
+        return replace(wanted, set_absent=True)
+    if options["purge_instances"] and (options["stack_instances"] is None or options["max_deletions"] is None):
+        missing = " and ".join(name for name in ("stack_instances", "max_deletions") if options[name] is None)
+        raise StackSetError(
+            f"purge_instances is true without {missing}. List the instances to keep in stack_instances, "
+            "and say in max_deletions how many may go (-1 for any number)."
+        )
+    groups = options["stack_instances"] or ()
+    return replace(
+        wanted,
+        definition=_definition(options),
+        groups=tuple(read_group(group, f"stack_instances[{index}].", False) for index, group in enumerate(groups)),
+        wave=read_wave(options["update_targets"]) if options["update_targets"] else None,
+    )
+
+
+def wanted_instances(options: Options) -> Wanted:
+    absent = options["state"] == "absent"
+    if options["id"] is not None:
+        parsed = _instance_id(options)
+        targets = Targets("id", parsed.regions, parsed.units, parsed.accounts)
+        group = Group(targets, options["parameter_overrides"])
+    elif options["stack_set_name"] is not None:
+        parsed = values.stack_set_id(options["stack_set_name"], "stack_set_name")
+        group = read_group(options, "", absent)
+    else:
+        raise StackSetError("stack_set_name is missing. Give the stack set's name, or an instance's id.")
+    return replace(_common(options, parsed), groups=(group,), groups_absent=absent)
+
+
+def _instance_id(options: Options) -> ParsedId:
+    for other in ("stack_set_name", "accounts", "deployment_targets", "regions"):
+        if options[other] is not None:
+            raise StackSetError(f"id {options['id']!r} already holds the name, targets and region. Leave {other} out.")
+    parsed = parse_id(options["id"])
+    if not parsed.regions:
+        raise StackSetError(
+            f"id: {options['id']!r} names a stack set, and no instance. Give it as stack_set_name with targets and "
+            f"regions, or write {parsed.name},ACCOUNT_OR_OU,REGION."
+        )
+    return parsed
+
+
+def _common(options: Options, parsed: ParsedId) -> Wanted:
+    if options["max_deletions"] is not None and options["max_deletions"] < -1:
+        raise StackSetError(f"max_deletions is {options['max_deletions']}. Give 0 or more, or -1 for no limit.")
+    expected_plan = options["expected_plan"] and options["expected_plan"].strip()
+    return Wanted(
+        stack_set=parsed,
+        call_as=call_as_of(options, parsed),
+        retain_stacks=options["retain_stacks"],
+        max_deletions=options["max_deletions"],
+        retry_outdated=options["retry_outdated"],
+        force_update=options["force_update"],
+        no_log_parameters=frozenset(options["no_log_parameters"] or ()),
+        fingerprint_key=options["no_echo_fingerprint_key"],
+        expected_plan=values.matching(
+            expected_plan, CHECKSUM.pattern, "expected_plan", "Give the plan.checksum of a dry run."
+        ),
+        region_order=read_preferences(options["operation_preferences"]).sequence,
+    )
+
+
+def _definition(options: Options) -> Definition:
+    bucket = values.matching(
+        options["template_bucket"], rf"{_BUCKET}(/.*)?", "template_bucket", "Give BUCKET or BUCKET/PREFIX."
+    )
+    template = read_template(options, "template", bucket)
+    if template and template.text and size_of(template.text) > MAX_BODY_BYTES and not bucket:
+        raise StackSetError(
+            f"{template.option} has {size_of(template.text):,} bytes, and AWS takes {MAX_BODY_BYTES:,} directly. "
+            "Name an S3 bucket in template_bucket, and it is uploaded there; or use template_url."
+        )
+    role_template = read_template(options, "execution_role_template")
+    if options["use_admin_execution_role"] and (role_template or options["execution_role_name"]):
+        other = role_template.option if role_template else "execution_role_name"
+        raise StackSetError(f"use_admin_execution_role is true, so AWS would ignore {other}. Leave one of them out.")
+    return Definition(
+        template=template,
+        parameters=options["parameters"],
+        purge_parameters=options["purge_parameters"],
+        capabilities=None if options["capabilities"] is None else frozenset(options["capabilities"]),
+        description=values.matching(
+            options["description"], ".{1,1024}", "description", "Shorten it to 1,024 characters."
+        ),
+        administration_role_arn=values.role_arn(options["administration_role_arn"], "administration_role_arn"),
+        execution_role_name=values.role_name(options["execution_role_name"], "execution_role_name"),
+        tags=None if options["tags"] is None else values.tags(options["tags"], "tags"),
+        default_tags=values.tags(options["default_tags"] or {}, "default_tags"),
+        purge_tags=options["purge_tags"],
+        permission_model=options["permission_model"],
+        auto_deployment=_auto_deployment(options["auto_deployment"]),
+        managed_execution=_managed_execution(options["managed_execution"]),
+        role_template=role_template,
+        use_admin_execution_role=options["use_admin_execution_role"],
+        output_bucket=values.matching(options["output_bucket"], _BUCKET, "output_bucket", "Give an S3 bucket's name."),
+    )
+
+
+def _auto_deployment(options: Options | None) -> WantedAutoDeployment | None:
+    if options is None:
+        return None
+    depends_on = options["depends_on"]
+    for reference in depends_on or ():
+        values.stack_set_id(reference, "auto_deployment.depends_on")
+    return WantedAutoDeployment(
+        options["enabled"],
+        options["retain_stacks_on_account_removal"],
+        None if depends_on is None else tuple(depends_on),
+    )
+
+
+def _managed_execution(value: object) -> bool | None:
+    if isinstance(value, Mapping) and set(value) == {"active"}:
+        value = value["active"]
+    return None if value is None else values.boolean(value, "managed_execution")

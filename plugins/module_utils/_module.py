@@ -1,0 +1,132 @@
+"""The edge to Ansible: arguments in, result out, and no secret on the way."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
+
+from ansible.module_utils.basic import AnsibleModule, missing_required_lib
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3
+from ._core.errors import TIMED_OUT, StackSetError
+from ._core.text import MASK
+from ._input.foreign_options import refuse_foreign
+from ._input.prepare import canonical_names, prepared
+from ._input.spec import SHARED, Options, Spec
+from ._run.context import Context, make_context
+
+Result = dict[str, Any]
+
+_PARAMETER_OPTIONS = ("parameters", "parameter_overrides")
+
+
+class StackSetsModule(AnsibleModule):  # type: ignore[misc]
+    """Ansible logs and echoes a module's arguments before anyone can know which parameters are NoEcho.
+
+    `no_log` on all of them is no cure: the value 1 would mask digits in every region and account id.
+    So nothing is logged, and the echo is our own.
+    """
+
+    params: Options
+
+    def __init__(self, options: Spec, foreign_options: dict[str, str] | None = None) -> None:
+        self._spec = {**SHARED, **options}
+        self._foreign_options = foreign_options or {}
+        self._input_error: StackSetError | None = None
+        self._warned: set[str] = set()
+        self._contexts: list[Context] = []
+        super().__init__(argument_spec=self._spec, supports_check_mode=True)
+
+    def run(self, task: Callable[[], Result]) -> NoReturn:
+        """The one `except` of a module."""
+        try:
+            if not HAS_BOTO3:
+                raise StackSetError(missing_required_lib(f"boto3>={OLDEST_BOTO3}"))
+            result = task()
+        except StackSetError as error:
+            timed_out = {"timed_out": True} if error.code == TIMED_OUT else {}
+            self.fail_json(msg=error.message, **{**error.result, **timed_out, **self._call_log()})
+        self.exit_json(**result, **self._call_log())
+
+    def context(self, options: Options | None = None) -> Context:
+        """Connect, with the task's shared options or with others."""
+        context = make_context(options or self.params, self._warn_once, self.check_mode, self._diff)
+        self._contexts.append(context)
+        return context
+
+    def log(self, msg: object, log_args: object = None) -> None:
+        """Nothing goes to syslog."""
+
+    def exit_json(self, **result: Any) -> NoReturn:
+        super().exit_json(invocation=self._invocation(), **result)
+        raise SystemExit(0)
+
+    def fail_json(self, msg: str, **result: Any) -> NoReturn:
+        if self._input_error:
+            msg = self._input_error.message
+        super().fail_json(msg=msg, invocation=self._invocation(), **result)
+        raise SystemExit(1)
+
+    def _load_params(self) -> None:
+        super()._load_params()
+        try:
+            refuse_foreign(self.params, self._foreign_options)
+            self.params = prepared(self.params, self._spec)
+        except StackSetError as error:
+            # Ansible cannot report a failure this early, so it is kept for the first moment when it can.
+            self._input_error = error
+
+    def _log_invocation(self) -> None:
+        """Called once the arguments are validated."""
+        if self._input_error:
+            self.fail_json(self._input_error.message)
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            self.warn(warning)
+
+    def _call_log(self) -> Result:
+        asked = self.params["debug_botocore_endpoint_logs"]
+        if asked is None:
+            asked = os.environ.get("ANSIBLE_DEBUG_BOTOCORE_LOGS", "").lower() in ("1", "true", "yes", "on")
+        actions = {action for context in self._contexts for action in context.aws.actions}
+        return {"resource_actions": sorted(actions)} if asked else {}
+
+    def _invocation(self) -> Result:
+        return {"module_args": _without_secrets(getattr(self, "params", {}), self._spec)}
+
+
+def validated(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
+    """What a module's `params` would be, for options that come inside another option or from a test."""
+    result = ArgumentSpecValidator(spec).validate(prepared(arguments, spec, path))
+    if result.error_messages:
+        raise StackSetError(f"{path.rstrip('.')}: {result.error_messages[0]}" if path else result.error_messages[0])
+    options: Options = result.validated_parameters
+    return options
+
+
+def _without_secrets(arguments: object, spec: Spec) -> object:
+    """Only known options are echoed: a misspelt `parameters` holds secrets too."""
+    if isinstance(arguments, list):
+        return [_without_secrets(item, spec) for item in arguments]
+    if not isinstance(arguments, Mapping):
+        return MASK
+    names = canonical_names(spec)
+    return {key: _echo(value, names[key], spec[names[key]]) for key, value in arguments.items() if key in names}
+
+
+def _echo(value: object, name: str, rules: Mapping[str, Any]) -> object:
+    if value is None:
+        return None
+    if name in _PARAMETER_OPTIONS and isinstance(value, Mapping):
+        return dict.fromkeys(value, MASK)
+    if "options" in rules:
+        return _without_secrets(value, rules["options"])
+    # A template can hold a NoEcho default, a URL a signature, aws_config a proxy's password.
+    opaque = rules.get("elements") == "dict" or name in (*_PARAMETER_OPTIONS, "aws_config") or name.endswith("_body")
+    if opaque or rules.get("no_log"):
+        return MASK
+    return value.partition("?")[0] if name.endswith("_url") and isinstance(value, str) else value

@@ -1,0 +1,162 @@
+"""The plan for people: settings, the template line by line, and which accounts are touched and why."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+
+from .._core.errors import counted, listing
+from .._core.live import Live, Place, StackSet, UnitTarget
+from .._core.organization import Organization
+from .._core.plan import Plan
+from .._core.secrets import Secrets
+from .._core.template import defaults_of
+from .._core.template_tree import normalized
+from .._core.text import MASK, as_read_back
+from .views import stack_set_view
+
+# The whole plan is in the result; the diff stays short enough to read.
+_MAX_TEMPLATE_LINES = 400
+_MAX_LINE_LENGTH = 300
+_MAX_BLOCKS = 12
+_MAX_ACCOUNT_LINES = 25
+_NOT_SETTINGS = ("name", "stack_set_id", "arn", "status", "organizational_unit_ids", "regions")
+
+
+def plan_diff(name: str, plan: Plan, live: Live, hidden: frozenset[str], secrets: Secrets) -> list[dict[str, str]]:
+    parts = []
+    if plan.action != "none":
+        before, after = _settings(plan.before, hidden), _settings(plan.after, hidden)
+        after = _without_false_changes(before, after) + list(_unseen_changes(plan, hidden))
+        header = f"stack set {name}"
+        if before != after:
+            parts.append(
+                {"before_header": header, "after_header": header, "before": _text(before), "after": _text(after)}
+            )
+    sections = (_template_lines(name, plan, hidden, secrets), _instance_lines(name, plan, live.organization))
+    return parts + [{"prepared": text} for text in map(_text, sections) if text]
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _settings(stack_set: StackSet | None, hidden: frozenset[str]) -> list[str]:
+    lines = []
+    for key, value in stack_set_view(stack_set, hidden).items() if stack_set else ():
+        filled_in = key == "administration_role_arn" or (
+            key == "execution_role_name" and stack_set and not stack_set.has_custom_role
+        )
+        if key in _NOT_SETTINGS or value in (None, [], {}) or (filled_in and stack_set and stack_set.service_managed):
+            continue
+        if isinstance(value, Mapping):
+            lines += [f"{key}:", *(f"  {name}: {_shown(value[name])}" for name in sorted(value) if value[name] != [])]
+        else:
+            lines.append(f"{key}: {_shown(value)}")
+    return lines
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list):
+        return ", ".join(value)
+    text = str(value)
+    return text if text and text.isprintable() and text == text.strip() else repr(text)
+
+
+def _without_false_changes(before: list[str], after: list[str]) -> list[str]:
+    return [as_read_back(line) if as_read_back(line) in before else line for line in after]
+
+
+def _unseen_changes(plan: Plan, hidden: frozenset[str]) -> Iterator[str]:
+    """Changes that leave no trace in the settings as shown."""
+    if plan.action != "update" or plan.before is None or plan.after is None:
+        return
+    old, new = plan.before.parameters, plan.after.parameters
+    for name in sorted(hidden & old.keys() & new.keys()):
+        if old[name] != new[name] and MASK not in (old[name], new[name]):
+            yield f"# the hidden parameter {name} gets a new value"
+    sent = sorted({name for call in plan.calls if call.settings for name in call.no_echo_values})
+    if sent:
+        yield f"# NoEcho values are sent for {listing(sent)}"
+    for option in plan.changes:
+        if option in ("force_update", "output_bucket") or option.startswith("execution_role_template"):
+            yield f"# {option} causes an update"
+
+
+def _template_lines(name: str, plan: Plan, hidden: frozenset[str], secrets: Secrets) -> list[str]:
+    if not any(option in plan.changes for option in ("template", "template_body", "template_url")):
+        return []
+    texts = [stack_set.template if stack_set else None for stack_set in (plan.before, plan.after)]
+    secrets.add(default for text in texts for default in defaults_of(text, hidden))
+    old, new = (normalized(secrets.scrub(text)).splitlines() if text else [] for text in texts)
+    header = f"template of {name}"
+    lines = list(
+        difflib.unified_diff(old, _as_shown_by_aws(old, new), f"before: {header}", f"after: {header}", lineterm="")
+    )
+    shown = [
+        line if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]} ..."
+        for line in lines[:_MAX_TEMPLATE_LINES]
+    ]
+    if len(lines) > _MAX_TEMPLATE_LINES:
+        shown.append(f"... and {counted(len(lines) - _MAX_TEMPLATE_LINES, 'more line')}")
+    return [*(shown or [f"{header}: changed where this diff cannot show it"]), ""]
+
+
+def _as_shown_by_aws(old: list[str], new: list[str]) -> list[str]:
+    known = set(old)
+    return [as_read_back(line) if as_read_back(line) in known else line for line in new]
+
+
+def _instance_lines(name: str, plan: Plan, organization: Organization | None) -> list[str]:
+    kinds = (
+        ("-", "delete", plan.to_delete),
+        ("-", "detach", plan.to_detach),
+        ("+", "create", plan.to_create),
+        ("~", "update", plan.to_update),
+    )
+    lines = [line for sign, verb, places in kinds for line in _blocks(sign, verb, places, organization)]
+    lines += _target_lines("-", "stop deploying to", plan.targets_removed, organization)
+    lines += _target_lines("+", "deploy to", plan.targets_added, organization)
+    if not plan.complete:
+        lines.append("! The organization could not be read: more accounts than these may be touched.")
+    totals = ", ".join(f"{len(places):,} to {verb}" for _sign, verb, places in kinds if places) or "none is touched"
+    return [f"instances of {name}: {totals}", *lines]
+
+
+def _blocks(sign: str, verb: str, places: Mapping[Place, str], organization: Organization | None) -> Iterator[str]:
+    """One block for the accounts that share a reason and a set of regions."""
+    regions_of: dict[tuple[str, str], list[str]] = {}
+    for place, reason in places.items():
+        regions_of.setdefault((reason, place.account), []).append(place.region)
+    blocks: dict[tuple[str, tuple[str, ...]], list[str]] = {}
+    for (reason, account), regions in regions_of.items():
+        blocks.setdefault((reason, tuple(sorted(regions))), []).append(account)
+    ranked = sorted(blocks.items(), key=lambda block: (-len(block[1]) * len(block[0][1]), block[0]))
+    for (reason, shared), accounts in ranked[:_MAX_BLOCKS]:
+        kept = "; the stack stays" if verb == "detach" else ""
+        yield f"{sign} {verb} in {', '.join(shared)} ({reason[:_MAX_LINE_LENGTH]}{kept})"
+        for account in sorted(accounts)[:_MAX_ACCOUNT_LINES]:
+            known = organization.accounts.get(account) if organization else None
+            yield f"{sign}     {account}  {_shown(known.name) if known and known.name else ''}".rstrip()
+        if len(accounts) > _MAX_ACCOUNT_LINES:
+            more = counted(len(accounts) - _MAX_ACCOUNT_LINES, "more account")
+            yield f"{sign}     ... and {more}, all in plan.to_{verb}"
+    rest = sum(len(accounts) * len(shared) for (_reason, shared), accounts in ranked[_MAX_BLOCKS:])
+    if rest:
+        yield f"{sign} ... and {counted(rest, 'more instance')}, all in plan.to_{verb}"
+
+
+def _target_lines(
+    sign: str, verb: str, targets: Iterable[UnitTarget], organization: Organization | None
+) -> Iterator[str]:
+    regions_of: dict[str, list[str]] = {}
+    for unit, region in sorted(targets):
+        regions_of.setdefault(unit, []).append(region)
+    units_in: dict[str, list[str]] = {}
+    for unit, regions in regions_of.items():
+        path = organization.paths.get(unit) if organization else None
+        units_in.setdefault(", ".join(regions), []).append(f"{unit} ({_shown(path)})" if path else unit)
+    for where, units in list(units_in.items())[:_MAX_BLOCKS]:
+        yield f"{sign} {verb} OU {listing(units)} in {where}"

@@ -1,0 +1,77 @@
+"""Progress lines, appended to a file that the action plugin shows while the task runs."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from .._aws.clock import Clock
+from .._core.live import Operation, OperationResult
+from .._core.secrets import Secrets
+
+PROGRESS_VARIABLE = "STACKSETS_PROGRESS_FILE"
+_HEARTBEAT_SECONDS = 12
+_LEAST_GAP_SECONDS = 1
+
+
+@dataclass
+class _Shown:
+    began: float
+    # Someone else's operation may be half done when we first see it.
+    done_at_first: int
+    state: tuple[object, ...] = ()
+    at: float = 0.0
+    failure_told: bool = False
+
+
+class Progress:
+    def __init__(self, path: str | None, clock: Clock, secrets: Secrets) -> None:
+        self._path = path
+        self._clock = clock
+        self._secrets = secrets
+        self._shown: dict[str, _Shown] = {}
+
+    def operation(self, stack_set: str, operation: Operation) -> None:
+        if not self._path:
+            return
+        now = self._clock.now()
+        shown = self._shown.setdefault(operation.operation_id, _Shown(now, operation.done_count or 0))
+        state = (operation.status, operation.done_count, operation.failed_count)
+        gap = 0 if state[:1] != shown.state[:1] else _LEAST_GAP_SECONDS if state != shown.state else _HEARTBEAT_SECONDS
+        if now - shown.at >= gap or not shown.state:
+            shown.state, shown.at = state, now
+            self.say(f"{stack_set}: {_line(operation, now - shown.began, shown.done_at_first)}")
+
+    def wants_failure(self, operation: Operation) -> bool:
+        shown = self._shown.get(operation.operation_id)
+        return shown is not None and bool(operation.failed_count) and not shown.failure_told
+
+    def failure(self, stack_set: str, operation: Operation, result: OperationResult) -> None:
+        self._shown[operation.operation_id].failure_told = True
+        reason = " ".join(self._secrets.scrub(result.reason or "no reason given").split())
+        self.say(f"{stack_set}: first failure, {result.place}: {reason[:600]}")
+
+    def say(self, line: str) -> None:
+        # Progress is a courtesy: a file that cannot be written must not fail a rollout.
+        if self._path:
+            with suppress(OSError), open(self._path, "a", encoding="utf-8", errors="replace") as file:
+                file.write(line + "\n")
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def _line(operation: Operation, elapsed: float, done_at_first: int) -> str:
+    parts = [f"{operation.action} {operation.status}"]
+    total, done = operation.total_count, operation.done_count
+    if total and done is not None:
+        parts.append(f"{done}/{total} done")
+    elif total:
+        parts.append(f"{total} in all")
+    parts += [f"{operation.failed_count or 0} failed", f"{duration(elapsed)} passed"]
+    if total and done and done_at_first < done < total and not operation.finished:
+        parts.append(f"about {duration(elapsed * (total - done) / (done - done_at_first))} left")
+    return ", ".join(parts)

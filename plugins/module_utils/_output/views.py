@@ -1,0 +1,122 @@
+"""Live state and plans in the shapes that modules return."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import Any
+
+from .._core.live import Instance, Operation, StackSet
+from .._core.plan import Plan
+from .._core.record import Record
+from .._core.secrets import Secrets
+from .._core.text import MASK
+from .failures import grouped_failures
+
+View = dict[str, Any]
+
+DETAILED_STATUSES = (
+    "PENDING",
+    "RUNNING",
+    "SUCCEEDED",
+    "FAILED",
+    "CANCELLED",
+    "INOPERABLE",
+    "SKIPPED_SUSPENDED_ACCOUNT",
+    "FAILED_IMPORT",
+)
+
+
+def stack_set_view(stack_set: StackSet, hidden: Collection[str] = ()) -> View:
+    auto = stack_set.auto_deployment
+    return {
+        "name": stack_set.name,
+        "stack_set_id": stack_set.stack_set_id,
+        "arn": stack_set.arn,
+        "status": stack_set.status,
+        "description": stack_set.description,
+        "parameters": {name: MASK if name in hidden else value for name, value in stack_set.parameters.items()},
+        "tags": dict(stack_set.tags),
+        "capabilities": sorted(stack_set.capabilities),
+        "permission_model": stack_set.permission_model,
+        "administration_role_arn": stack_set.administration_role_arn,
+        "execution_role_name": stack_set.execution_role_name,
+        "auto_deployment": auto and {
+            "enabled": auto.enabled,
+            "retain_stacks_on_account_removal": auto.retain_stacks,
+            "depends_on": list(auto.depends_on),
+        },
+        "managed_execution": stack_set.managed_execution,
+        "organizational_unit_ids": sorted(stack_set.units),
+        "regions": sorted(stack_set.regions),
+    }  # fmt: skip
+
+
+def instance_view(instance: Instance, name: str, call_as: str, secrets: Secrets) -> View:
+    account, region = instance.place
+    return {
+        "id": f"{name},{account},{region}" + ("" if call_as == "SELF" else f",{call_as}"),
+        "account": account,
+        "region": region,
+        "organizational_unit_id": instance.unit,
+        "stack_id": instance.stack_id,
+        "status": instance.status,
+        "detailed_status": instance.detailed_status,
+        "status_reason": instance.reason and secrets.scrub(instance.reason),
+        "drift_status": instance.drift_status,
+    }
+
+
+def instance_counts(instances: Collection[Instance]) -> dict[str, int]:
+    counts = Counter(instance.detailed_status for instance in instances)
+    return {"total": len(instances), **{status.lower(): counts[status] for status in (*DETAILED_STATUSES, *counts)}}
+
+
+def operation_view(operation: Operation) -> View:
+    return {
+        "operation_id": operation.operation_id,
+        "action": operation.action,
+        "status": operation.status,
+        "creation_timestamp": timestamp(operation.created),
+        "end_timestamp": timestamp(operation.ended),
+        "failed_count": operation.failed_count or 0,
+    }
+
+
+def record_view(record: Record, secrets: Secrets) -> View:
+    return {
+        "operations": [operation_view(operation) for operation in record.operations.values()],
+        "failures": grouped_failures(record.failures, secrets),
+        "cancelled_count": record.cancelled,
+    }
+
+
+def plan_view(plan: Plan) -> View:
+    places = {
+        "to_create": plan.to_create,
+        "to_update": plan.to_update,
+        "to_delete": plan.to_delete,
+        "to_detach": plan.to_detach,
+    }
+    return {
+        "stack_set": plan.action,
+        "changes": list(plan.changes),
+        **{key: by_region(members) for key, members in places.items()},
+        "counts": {key: len(members) for key, members in places.items()},
+        "targets_added": by_region(plan.targets_added),
+        "targets_removed": by_region(plan.targets_removed),
+        "complete": plan.complete,
+        "checksum": plan.checksum or None,
+    }
+
+
+def by_region(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    regions: dict[str, list[str]] = {}
+    for subject, region in pairs:
+        regions.setdefault(region, []).append(subject)
+    return {region: sorted(regions[region]) for region in sorted(regions)}
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None

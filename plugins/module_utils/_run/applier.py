@@ -1,0 +1,124 @@
+"""Carries a plan out. Nothing else in the collection writes to a stack set's definition or instances."""
+
+from __future__ import annotations
+
+import uuid
+from dataclasses import replace
+
+from .._aws import documents
+from .._aws.requests import ACTIONS, preferences_for, request_for
+from .._aws.stack_sets import StackSetApi
+from .._core.errors import StackSetError
+from .._core.live import Live, Operation
+from .._core.marks import Kind, new_operation_id
+from .._core.plan import Call, Done, Plan, Work
+from .._core.template import MAX_BODY_BYTES, size_of
+from .._core.wanted import Template, Wanted
+from .context import Context
+from .operations import OperationRunner
+
+_DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
+
+
+def uploads_of(plan: Plan) -> set[str]:
+    """The `template_bucket` values that carrying the plan out would write to."""
+    sources = (call.template for call in plan.calls if call.template)
+    return {source.bucket for source in sources if source.bucket and size_of(source.text or "") > MAX_BODY_BYTES}
+
+
+class Applier:
+    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted) -> None:
+        self._context = context
+        self._api = api
+        self._wanted = wanted
+        self._calls: dict[str, Call] = {}
+        self._set_work: set[Work] = set()
+        self._urls: dict[Template, str] = {}
+        self.runner = OperationRunner(context, api)
+        self.done = Done()
+        self.wrote = False
+
+    def apply(self, plan: Plan, live: Live) -> bool:
+        """Whether it got through. It stops at the first failed instance, since what follows must be planned anew."""
+        settings = plan.after or plan.before
+        together = settings is not None and settings.managed_execution
+        # Uploads come first: a bucket that refuses one must not leave the plan half done.
+        stages = [[self._resolved(call) for call in stage] for stage in plan.stages]
+        rounds = stages if together else [[call] for stage in stages for call in stage]
+        for calls in rounds:
+            started: list[Operation] = []
+            try:
+                for call in calls:
+                    started += self._send(call, plan, live)
+            except StackSetError:
+                if self._context.wait:
+                    self.runner.finish(started)
+                raise
+            if (self._context.wait or calls is not rounds[-1]) and not self.runner.finish(started):
+                return False
+        return True
+
+    def completed_work(self) -> set[Work]:
+        """What AWS has reported as done, and what a plan made from a fresh read therefore cannot hold."""
+        work = set(self._set_work)
+        for operation_id, call in self._calls.items():
+            if self.runner.record.operations[operation_id].status == "SUCCEEDED":
+                work |= call.work
+                if call.kind in (*_DEFINING, Kind.CREATE):
+                    work.update((Kind.RETRY, place) for place in call.places)
+        return work
+
+    def _send(self, call: Call, plan: Plan, live: Live) -> list[Operation]:
+        settings = plan.before if call.kind is Kind.DELETE else plan.after or plan.before
+        request = request_for(call, plan.before, settings is not None and settings.service_managed)
+        if call.kind in (Kind.CREATE_SET, Kind.DELETE_SET):
+            token = {"ClientRequestToken": str(uuid.uuid4())} if call.kind is Kind.CREATE_SET else {}
+            self._write_set(call, {**request, **token})
+            return []
+        removed = {*plan.to_delete, *plan.to_detach}
+        everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
+        request.update(preferences_for(self._context.preferences, call.address.regions if call.address else everywhere))
+        operation_id = new_operation_id(call.kind, self._wanted.fingerprint_key, call.no_echo_values, call.role_digest)
+        operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None)
+        self._calls[operation_id] = call
+        self._note(call)
+        return [operation]
+
+    def _write_set(self, call: Call, request: dict[str, object]) -> None:
+        tries_before = len(self._context.aws.actions)
+        try:
+            self._api.call(ACTIONS[call.kind], request)
+        except StackSetError as error:
+            # A repeat after a lost response finds the set that the first try made.
+            repeated = self._context.aws.actions[tries_before:].count(f"cloudformation:{ACTIONS[call.kind]}") > 1
+            if repeated and error.code in ("NameAlreadyExistsException", "CreatedButModifiedException"):
+                self._note(call)
+            raise
+        self._set_work |= call.work
+        self._note(call)
+
+    def _note(self, call: Call) -> None:
+        self.wrote = True
+        done = self.done
+        self.done = replace(
+            done,
+            definition=done.definition or call.kind in _DEFINING,
+            places=done.places | call.places if call.kind in (Kind.CREATE, Kind.OVERRIDE) else done.places,
+            removed=done.removed | call.places if call.kind is Kind.DELETE else done.removed,
+            targets=done.targets | call.targets,
+        )
+
+    def _resolved(self, call: Call) -> Call:
+        if call.template is None and call.role_template is None:
+            return call
+        return replace(call, template=self._by_url(call.template), role_template=self._by_url(call.role_template))
+
+    def _by_url(self, source: Template | None) -> Template | None:
+        """With the URL that CloudFormation is to fetch, where it is not sent as text."""
+        if source is None:
+            return None
+        if source not in self._urls and source.url:
+            self._urls[source] = documents.for_cloudformation(self._context.aws, source.url)
+        elif source not in self._urls and source.bucket and source.text and size_of(source.text) > MAX_BODY_BYTES:
+            self._urls[source] = documents.upload_template(self._context.aws, source.bucket, source.text)
+        return replace(source, url=self._urls.get(source))

@@ -1,0 +1,92 @@
+"""What every step of a task shares."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .._aws.clock import Clock, Deadline, SystemClock
+from .._aws.connection import Clients, Connection
+from .._aws.gateway import Gateway, Role
+from .._aws.stack_sets import StackSetApi
+from .._core.errors import StackSetError, listing
+from .._core.ids import ParsedId
+from .._core.preferences import Preferences
+from .._core.secrets import Secrets
+from .._input import values
+from .._input.preferences import read_preferences
+from .._input.spec import Options
+from .._output.progress import PROGRESS_VARIABLE, Progress
+
+
+@dataclass(frozen=True)
+class Context:
+    aws: Gateway
+    secrets: Secrets
+    preferences: Preferences
+    warn: Callable[[str], None]
+    progress: Progress
+    check_mode: bool = False
+    diff: bool = False
+    wait: bool = True
+    ignore_failed_instances: bool = False
+    return_instances: bool = False
+
+    @property
+    def deadline(self) -> Deadline:
+        return self.aws.deadline
+
+    def api(self, stack_set: ParsedId, call_as: str) -> StackSetApi:
+        if stack_set.home_region not in (None, self.aws.region):
+            raise StackSetError(
+                f"The ARN of {stack_set.name} is in {stack_set.home_region}, but region is {self.aws.region}. "
+                f"Set region: {stack_set.home_region}."
+            )
+        return StackSetApi(self.aws, stack_set.reference, call_as)
+
+
+def make_context(
+    options: Options,
+    warn: Callable[[str], None],
+    check_mode: bool = False,
+    diff: bool = False,
+    clients: Clients | None = None,
+    clock: Clock | None = None,
+    workers: int = 4,
+) -> Context:
+    """From the shared options. Tests replace `clients` and `clock`, and keep to one worker."""
+    if options["wait_timeout"] < 1:
+        raise StackSetError(
+            f"wait_timeout is {options['wait_timeout']}. Give 1 second or more; wait: false does not wait."
+        )
+    preferences = read_preferences(options["operation_preferences"])
+    allowed = values.account_ids(options["allowed_caller_account_ids"], "allowed_caller_account_ids")
+    secrets, clock = Secrets(), clock or SystemClock()
+    aws = Gateway(clients or Connection(options), Deadline(clock, options["wait_timeout"]), secrets, workers)
+    if options["assume_role"]:
+        aws = aws.assuming(_role(options["assume_role"]))
+    if allowed and (caller := aws.caller_account()) not in allowed:
+        raise StackSetError(
+            f"allowed_caller_account_ids is {listing(allowed)}, but these credentials belong to account {caller}. "
+            "Use another profile, keys or assume_role."
+        )
+    return Context(
+        aws=aws,
+        secrets=secrets,
+        preferences=preferences,
+        warn=warn,
+        progress=Progress(os.environ.get(PROGRESS_VARIABLE), clock, secrets),
+        check_mode=check_mode,
+        diff=diff,
+        wait=options["wait"],
+        ignore_failed_instances=options["ignore_failed_instances"],
+        return_instances=options["return_instances"],
+    )
+
+
+def _role(options: Options) -> Role:
+    values.role_arn(options["role_arn"], "assume_role.role_arn")
+    cure = "Use 2 to 64 letters, digits and characters of _+=,.@-."
+    values.matching(options["session_name"], r"[a-zA-Z_0-9+=,.@-]{2,64}", "assume_role.session_name", cure)
+    return Role(options["role_arn"], options["session_name"], options["external_id"])

@@ -1,0 +1,220 @@
+"""A task from start to end: read, plan, apply, read back."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from .._aws.documents import bucket_region
+from .._aws.stack_sets import SET_NOT_FOUND
+from .._core import template
+from .._core.errors import StackSetError, listing
+from .._core.live import Live, Operation
+from .._core.plan import Plan, merged
+from .._core.planner import make_plan
+from .._core.wanted import Wanted
+from .._output.failures import failure_message
+from .._output.result import task_result
+from . import blockers
+from .applier import Applier, uploads_of
+from .context import Context
+from .operations import CONFLICTS
+from .reader import Reader
+from .sources import with_sources
+from .waiter import catching_up, poll_interval, wait_for
+
+# Refusals that show the plan to be older than the set. Planning again mends them, or nothing does.
+_OUTDATED_PLAN = frozenset((
+    SET_NOT_FOUND, "StackInstanceNotFoundException", "NameAlreadyExistsException", "CreatedButModifiedException",
+    "StackSetNotEmptyException",
+))  # fmt: skip
+_MAX_OUTDATED_PLANS = 6
+_MAX_ROUNDS_WITHOUT_PROGRESS = 3
+
+
+def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
+    """The task's result. A StackSetError carries the result so far."""
+    source = wanted.definition.template if wanted.definition else None
+    context.secrets.add(template.defaults_of(source.text if source else None, wanted.no_log_parameters))
+    task = _Task(context, *with_sources(wanted, context.aws))
+    try:
+        if context.check_mode:
+            return task.preview()
+        return task.run()
+    except StackSetError as error:
+        earlier = failure_message(task.applier.runner.record, context.secrets)
+        failure = StackSetError(
+            f"{error.message} {earlier}" if earlier and earlier != error.message else error.message, error.code
+        )
+        failure.result = task.result(task.applier.wrote)
+        raise failure from None
+
+
+class _Task:
+    def __init__(self, context: Context, wanted: Wanted, unreadable_template: str | None) -> None:
+        self._context = context
+        self._wanted = wanted
+        self._unreadable_template = unreadable_template
+        self._api = context.api(wanted.stack_set, wanted.call_as)
+        self._reader = Reader(context, self._api, wanted)
+        self.applier = Applier(context, self._api, wanted)
+        self._record = self.applier.runner.record
+        self._live = self._first_live = Live(context.aws.region)
+        self._reported = Plan()
+        self._refusals = self._outdated_plans = 0
+
+    def result(self, changed: bool, predicted: bool = False) -> dict[str, Any]:
+        stack_set = self._reported.after if predicted else self._live.stack_set
+        return task_result(
+            self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, self._context
+        )
+
+    def preview(self) -> dict[str, Any]:
+        self._read()
+        for operation in self._live.unfinished:
+            self._context.warn(
+                f"Operation {operation.operation_id} ({operation.action}) is {operation.status} on "
+                f"{self._wanted.stack_set.name}. A real run plans after it, and its plan may differ."
+            )
+        plan = self._report(self._plan())
+        for problem in plan.unmet:
+            self._context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
+        return self.result(bool(plan.stages), predicted=True)
+
+    def run(self) -> dict[str, Any]:
+        self._read()
+        idle_rounds = 0
+        while True:
+            plan = self._report(self._plan_when_free())
+            if plan.unmet:
+                raise StackSetError(" ".join(plan.unmet))
+            if not plan.stages:
+                break
+            progress_before = self._progress()
+            try:
+                got_through = self.applier.apply(plan, self._live)
+            except StackSetError as error:
+                self._recover(error)
+                continue
+            if got_through and not self._context.wait:
+                self.applier.runner.refresh()
+                self._read()
+                break
+            if not self._read_back().stages:
+                break
+            idle_rounds = idle_rounds + 1 if self._progress() == progress_before else 0
+            if idle_rounds == _MAX_ROUNDS_WITHOUT_PROGRESS:
+                raise StackSetError(f"{self._wanted.stack_set.name} does not reach the wanted state: {_left(plan)}.")
+        problem = failure_message(self._record, self._context.secrets)
+        if problem and (self._record.broken or not self._context.ignore_failed_instances):
+            raise StackSetError(problem)
+        if problem:
+            self._context.warn(problem)
+        return self.result(self.applier.wrote)
+
+    def _read(self) -> None:
+        self._reader.remember(self._record.operations.values())
+        self._live = self._reader.read()
+
+    def _progress(self) -> tuple[int, ...]:
+        return len(self.applier.completed_work()), len(self.applier.done.given_up), len(self._record.suspended)
+
+    def _plan(self) -> Plan:
+        wanted, live = self._wanted, self._live
+        if self._unreadable_template and live.stack_set and not wanted.force_update and not self.applier.wrote:
+            raise StackSetError(
+                f"{self._unreadable_template} So it cannot be compared with the set's template. "
+                "Allow the read, or set force_update: true to update regardless."
+            )
+        plan = make_plan(wanted, live, self.applier.done)
+        buckets = {destination.partition("/")[0] for destination in uploads_of(plan)}
+        missing = [bucket for bucket in buckets if bucket_region(self._context.aws, bucket) is None]
+        unmet = [
+            f"template_bucket: there is no bucket {bucket!r}. Create it, or correct the name." for bucket in missing
+        ]
+        return replace(plan, unmet=(*plan.unmet, *unmet))
+
+    def _report(self, plan: Plan) -> Plan:
+        """Until the first write, the newest plan is the task's plan; later ones can only add to it."""
+        if self.applier.wrote:
+            self._reported = merged(self._reported, plan)
+            return plan
+        self._reported, self._first_live = plan, self._live
+        largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)
+        capped = self._context.preferences.strict_mode_warning(largest) if largest else None
+        for warning in filter(None, (*plan.warnings, capped)):
+            self._context.warn(warning)
+        return plan
+
+    def _plan_when_free(self) -> Plan:
+        while True:
+            in_the_way = blockers.before_planning(self._wanted, self._live)
+            if in_the_way:
+                self._reader.remember(wait_for(self._context, self._api, in_the_way))
+            else:
+                plan = self._plan()
+                in_the_way = blockers.before_applying(self._api, self._wanted, self._live, plan)
+                if not in_the_way:
+                    return plan
+                self._wait_or_reconsider(in_the_way)
+            self._read()
+
+    def _wait_or_reconsider(self, operations: list[Operation]) -> None:
+        """A queued operation shows its instances only once it runs, and may then prove to be on others."""
+        queued = {operation.operation_id for operation in operations if operation.status == "QUEUED"}
+
+        def moved_on(operation: Operation) -> bool:
+            return operation.finished or (operation.operation_id in queued and operation.status != "QUEUED")
+
+        ended = wait_for(self._context, self._api, operations, until=moved_on)
+        self._reader.remember(ended)
+        if not all(operation.finished for operation in ended):
+            self._context.deadline.pause(poll_interval(5), f"operation {ended[0].operation_id}")
+
+    def _recover(self, error: StackSetError) -> None:
+        outdated = error.code in _OUTDATED_PLAN or "not found in StackSet" in error.message
+        self._outdated_plans += outdated
+        if not (error.code in CONFLICTS or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
+            raise error
+        # The operation in the way may not be listed yet, so this cannot rely on the waiter alone.
+        self._context.deadline.pause(
+            min(20.0, 0.25 * 2 ** min(self._refusals, 7)), f"the set to be free. {error.message}"
+        )
+        self._refusals += 1
+        self._read_back()
+
+    def _read_back(self) -> Plan:
+        """What is left to do. Work that AWS has reported as done, and still seems open, is a lagging read at first."""
+        # An approval guards writes. Whether the work is done does not depend on it.
+        wanted = replace(self._wanted, expected_plan=None)
+        left = Plan()
+        for _attempt in catching_up(self._context, "what its operations have done"):
+            self._read()
+            failed = {result.place for results in self._record.failed.values() for result in results}
+            self._record.suspended.update(filter(self._live.is_suspended, failed))
+            self.applier.done = replace(self.applier.done, given_up=frozenset(failed))
+            shown = (self._live.instances.get(place) for place in failed)
+            lagging = any(instance and instance.status == "CURRENT" and not instance.suspended for instance in shown)
+            if not self._record.broken:
+                left = make_plan(wanted, self._live, self.applier.done) if self.applier.wrote else Plan()
+            if not lagging and left.work.isdisjoint(self.applier.completed_work()):
+                break
+        if self._record.broken:
+            raise StackSetError(failure_message(self._record, self._context.secrets) or "")
+        if not left.work.isdisjoint(self.applier.completed_work()):
+            raise StackSetError(
+                f"AWS reported success, but {wanted.stack_set.name} still differs: {_left(left)}. "
+                "Something else may be changing it, or AWS has passed these over. Run the task again."
+            )
+        return left
+
+
+def _left(plan: Plan) -> str:
+    parts = {
+        "the set needs": [plan.action] if plan.action in ("create", "delete") else plan.changes,
+        "no instance for": sorted(plan.to_create),
+        "not up to date:": sorted(plan.to_update),
+        "still there:": sorted(map(str, (*plan.to_delete, *plan.to_detach, *plan.targets_removed))),
+        "not a target:": sorted(plan.targets_added),
+    }
+    return "; ".join(f"{label} {listing(items)}" for label, items in parts.items() if items)

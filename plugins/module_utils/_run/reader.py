@@ -1,0 +1,222 @@
+"""Reads the live state that a task needs, and no more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from .._aws.documents import for_cloudformation
+from .._aws.organizations import OrganizationReader
+from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from .._core import marks, template
+from .._core.definition import hidden_names
+from .._core.errors import TIMED_OUT, StackSetError
+from .._core.ids import parse_id
+from .._core.live import Instance, Live, Operation, Place, UnitTarget
+from .._core.planner import is_service_managed
+from .._core.scopes import expand, needs_names
+from .._core.standing import Standing, standing_of
+from .._core.template import Summary
+from .._core.text import MASK
+from .._core.wanted import Wanted
+from .context import Context
+from .waiter import catching_up
+
+
+class Reader:
+    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted) -> None:
+        self._context = context
+        self._api = api
+        self._wanted = wanted
+        self._finished: dict[str, Operation] = {}
+        self._wanted_summary: Summary | None = None
+        # Overrides hold for as long as the instance's last operation stays the same.
+        self._overrides: dict[tuple[Place, str], Mapping[str, str]] = {}
+        self._results: dict[str, dict[Place, str]] = {}
+
+    def remember(self, operations: Iterable[Operation]) -> None:
+        """The list of operations lags; one that was seen to end is not waited for again."""
+        self._finished.update({operation.operation_id: operation for operation in operations if operation.finished})
+
+    def read(self) -> Live:
+        live = self._stack_set()
+        live = replace(live, summary=self._summary(live), dependencies=self._dependencies())
+        self._learn_secrets(live)
+        # After the instances: an account that joins in between must not look like a stray to purge.
+        live = self._with_organization(live)
+        return self._with_overrides(live)
+
+    def _stack_set(self) -> Live:
+        """Operations first: one that ends after that look is still waited for, and then everything is read again."""
+        live = Live(self._context.aws.region)
+        for _attempt in catching_up(self._context, "the instances as the last operation left them"):
+            try:
+                operations = {item.operation_id: item for item in self._api.operations(self._has_enough_history)}
+                stack_set = self._api.describe()
+                if stack_set is None:
+                    return Live(live.home_region)
+                instances = self._api.instances()
+                listed = self._api.listed_targets() if stack_set.service_managed else frozenset()
+                operations = self._with_last_operations(operations, instances.values())
+            except StackSetError as error:
+                if error.code == SET_NOT_FOUND:
+                    return Live(live.home_region)
+                raise
+            reported = {
+                UnitTarget(instance.unit, place.region) for place, instance in instances.items() if instance.unit
+            }
+            unlisted = stack_set.units - {target.unit for target in listed}
+            live = Live(live.home_region, stack_set, instances, listed | reported, unlisted, operations)
+            if not any(_is_stale(instance, operations) for instance in instances.values()):
+                break
+        return live
+
+    def _with_last_operations(
+        self, listed: dict[str, Operation], instances: Iterable[Instance]
+    ) -> dict[str, Operation]:
+        """An instance can name an operation that the list does not show yet."""
+        operations = {**listed, **self._finished}
+        for operation_id in {instance.last_operation_id for instance in instances if instance.status != "CURRENT"}:
+            found = self._api.operation(operation_id) if operation_id and operation_id not in operations else None
+            if found:
+                operations[found.operation_id] = found
+        return operations
+
+    def _has_enough_history(self, operations: list[Operation]) -> bool:
+        wanted, definition = self._wanted, self._wanted.definition
+        if wanted.fingerprint_key and any(group.overrides for group in wanted.groups):
+            return False
+        if wanted.fingerprint_key and definition and not any(map(marks.may_have_set_secrets, operations)):
+            return False
+        return not (definition and definition.role_template) or any(map(marks.sent_role_template, operations))
+
+    def _summary(self, live: Live) -> Summary | None:
+        definition = self._wanted.definition
+        source = definition.template if definition else None
+        if source is None:
+            needed = definition or (
+                any(group.overrides for group in self._wanted.groups) and not self._wanted.groups_absent
+            )
+            return self._api.summary() if needed and live.stack_set else None
+        if self._wanted_summary is None:
+            if source.text is None:
+                self._wanted_summary = self._api.summary(
+                    {"TemplateURL": for_cloudformation(self._context.aws, source.url or "")}
+                )
+            elif template.size_of(source.text) > template.MAX_BODY_BYTES:
+                self._wanted_summary = template.summarize(source.text)
+            else:
+                self._wanted_summary = self._api.summary({"TemplateBody": source.text})
+        return self._wanted_summary
+
+    def _dependencies(self) -> dict[str, str | None]:
+        definition = self._wanted.definition
+        references = definition.auto_deployment.depends_on if definition and definition.auto_deployment else None
+        found = {}
+        for reference in references or ():
+            stack_set = self._context.api(parse_id(reference), self._wanted.call_as).describe()
+            found[reference] = stack_set.arn if stack_set else None
+        return found
+
+    def _learn_secrets(self, live: Live) -> None:
+        wanted, hidden = self._wanted, hidden_names(self._wanted, live)
+        declared = live.summary.parameters if live.summary else {}
+        given = [group.overrides for group in wanted.groups] + [
+            wanted.definition.parameters if wanted.definition else None
+        ]
+        stored = live.stack_set.parameters if live.stack_set else {}
+        self._context.secrets.add(
+            [
+                *(
+                    value
+                    for values in given
+                    for name, value in (values or {}).items()
+                    if name in hidden or name not in declared
+                ),
+                *(value for name, value in stored.items() if name in hidden),
+                *(declaration.default for name, declaration in declared.items() if name in hidden),
+            ]
+        )
+
+    def _with_organization(self, live: Live) -> Live:
+        wanted = self._wanted
+        service_managed = is_service_managed(wanted, live.stack_set)
+        needed = any(targets.units or needs_names(targets) for targets in wanted.all_targets) or (
+            service_managed and (wanted.groups or (wanted.set_absent and live.instances))
+        )
+        if not needed or (
+            wanted.groups_absent and live.stack_set is None and not any(map(needs_names, wanted.all_targets))
+        ):
+            return live
+        reader = OrganizationReader(self._context.aws)
+        try:
+            units = {target.unit for target in live.targets} | live.unlisted_units
+            return replace(live, organization=reader.read(wanted.all_targets, units))
+        except StackSetError as error:
+            if error.code == TIMED_OUT or "Expired" in error.code:
+                raise
+            denied = error.code.startswith("AccessDenied") and not reader.got_an_answer
+            problem = f"The organization could not be read. {error.message}"
+            return replace(live, organization_problem=problem, organization_failed_halfway=not denied)
+
+    def _with_overrides(self, live: Live) -> Live:
+        wanted = self._wanted
+        places: set[Place] = set()
+        for group in wanted.groups if live.stack_set and not wanted.groups_absent else ():
+            if group.overrides is not None:
+                scope = expand(group.targets, live, is_service_managed(wanted, live.stack_set))
+                places.update(live.instances.keys() & set(scope.places()))
+        skipped = (Standing.UNREACHABLE, Standing.CREATION_FAILED)
+        chosen = sorted(place for place in places if standing_of(live.instances[place], live) not in skipped)
+        overrides = self._context.aws.each(lambda place: self._overrides_of(live.instances[place]), chosen)
+        hidden = hidden_names(wanted, live)
+        self._context.secrets.add(
+            {value for values in overrides.values() for name, value in values.items() if name in hidden}
+        )
+        masked = {place for place, values in overrides.items() if MASK in values.values()}
+        operations = self._override_operations(live, masked) if wanted.fingerprint_key else {}
+        return replace(live, overrides=overrides, override_operations=operations)
+
+    def _overrides_of(self, instance: Instance) -> Mapping[str, str]:
+        known = self._overrides.get((instance.place, instance.last_operation_id or ""))
+        if known is not None:
+            return known
+        described, overrides = self._api.instance(instance.place) or (None, {})
+        if described and described.last_operation_id and described.detailed_status not in ("PENDING", "RUNNING"):
+            self._overrides[instance.place, described.last_operation_id] = overrides
+        return overrides
+
+    def _override_operations(self, live: Live, places: set[Place]) -> dict[Place, str]:
+        """For each place, the newest operation that may have set its overrides, if that one succeeded there."""
+        found = {}
+        open_places = set()
+        for place in places:
+            instance = live.instances[place]
+            own = marks.kind_of(instance.last_operation_id) in (marks.Kind.CREATE, marks.Kind.OVERRIDE)
+            if own and instance.last_operation_id and instance.detailed_status == "SUCCEEDED":
+                found[place] = instance.last_operation_id
+            else:
+                open_places.add(place)
+        for operation in marks.newest_first(filter(marks.may_have_set_overrides, live.operations.values())):
+            if not open_places:
+                break
+            statuses = self._statuses(operation)
+            found.update({place: operation.operation_id for place in open_places if statuses.get(place) == "SUCCEEDED"})
+            open_places -= statuses.keys()
+        return found
+
+    def _statuses(self, operation: Operation) -> dict[Place, str]:
+        statuses = self._results.get(operation.operation_id)
+        if statuses is None:
+            statuses = {result.place: result.status for result in self._api.results(operation.operation_id)}
+            if statuses and {"PENDING", "RUNNING"}.isdisjoint(statuses.values()):
+                self._results[operation.operation_id] = statuses
+        return statuses
+
+
+def _is_stale(instance: Instance, operations: Mapping[str, Operation]) -> bool:
+    """Still shown as at work for an operation that has ended. PENDING can last, but only after an update of the set."""
+    last = operations.get(instance.last_operation_id or "")
+    if last is None or not last.finished:
+        return False
+    return instance.detailed_status == "RUNNING" or (instance.detailed_status == "PENDING" and not instance.stack_id)

@@ -1,0 +1,84 @@
+"""Fetches what the options only point to, and checks what needs the connection but no stack set."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from .._aws.documents import UNREADABLE, read_text
+from .._aws.gateway import Gateway
+from .._core import template
+from .._core.errors import StackSetError, near_matches
+from .._core.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._core.wanted import Definition, Group, Template, Wanted
+from .._input import values
+
+_MAX_ACCOUNT_LIST_BYTES = 10 * 2**20
+
+
+def with_sources(wanted: Wanted, aws: Gateway) -> tuple[Wanted, str | None]:
+    """Also why `template_url` cannot be read, if so: only an existing set makes that an error."""
+    _check_regions(wanted, aws)
+    wanted = replace(wanted, groups=tuple(_with_accounts(group, aws) for group in wanted.groups))
+    definition, problem = wanted.definition, None
+    if definition is None:
+        return wanted, None
+    _check_botocore(definition, aws)
+    definition = replace(definition, role_template=_with_text(definition.role_template, aws))
+    try:
+        definition = replace(definition, template=_with_text(definition.template, aws))
+    except StackSetError as error:
+        if error.code != UNREADABLE:
+            raise
+        problem = error.message
+    return replace(wanted, definition=definition), problem
+
+
+def _with_text(source: Template | None, aws: Gateway) -> Template | None:
+    if source is None or source.url is None:
+        return source
+    text = read_text(aws, source.url, source.option, template.MAX_TEMPLATE_BYTES)
+    return replace(source, text=template.checked(text, source.option))
+
+
+def _with_accounts(group: Group, aws: Gateway) -> Group:
+    targets = group.targets
+    if targets.accounts_url is None:
+        return group
+    option = f"{targets.option}.accounts_url"
+    text = read_text(aws, targets.accounts_url, option, _MAX_ACCOUNT_LIST_BYTES)
+    listed = values.account_ids(re.findall(r"[^\s,;\"'\ufeff]+", text), option)
+    if not listed:
+        raise StackSetError(f"{option} holds no account id, and empty never means all. Fill the file.")
+    return replace(group, targets=replace(targets, accounts=tuple(dict.fromkeys(targets.accounts + listed))))
+
+
+def _check_regions(wanted: Wanted, aws: Gateway) -> None:
+    common = DEFAULT_REGIONS | OPT_IN_REGIONS | {aws.region}
+    for targets in wanted.all_targets:
+        for region in targets.regions:
+            if region not in common and region not in aws.clients.known_regions():
+                raise StackSetError(
+                    f"regions (beside {targets.option}): there is no region {region!r}. {near_matches(region, common)} "
+                    "If AWS has only just opened it, upgrade botocore."
+                )
+
+
+def _check_botocore(definition: Definition, aws: Gateway) -> None:
+    auto = definition.auto_deployment
+    needs = (
+        ("auto_deployment.depends_on", auto and auto.depends_on is not None, "AutoDeployment", "DependsOn"),
+        ("execution_role_template", definition.role_template, "UpdateStackSetInput", "ExecutionRoleTemplateBody"),
+        (
+            "use_admin_execution_role",
+            definition.use_admin_execution_role,
+            "UpdateStackSetInput",
+            "UseAdminExecutionRole",
+        ),
+        ("output_bucket", definition.output_bucket, "UpdateStackSetInput", "StackSetOutputBucket"),
+    )
+    for option, given, shape, member in needs:
+        if given and not aws.knows_field(shape, member):
+            raise StackSetError(
+                f"{option} needs a newer botocore, one that knows {member}: pip install --upgrade boto3"
+            )

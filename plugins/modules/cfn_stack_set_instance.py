@@ -1,0 +1,25 @@
+#!/usr/bin/python
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+from ..module_utils._input.foreign_options import ON_INSTANCE
+from ..module_utils._input.spec import STACK_SET_INSTANCE
+from ..module_utils._input.wanted import wanted_instances
+from ..module_utils._module import Result, StackSetsModule
+from ..module_utils._run.converge import converge
+
+
+def main() -> None:
+    module = StackSetsModule(STACK_SET_INSTANCE, ON_INSTANCE)
+
+    def task() -> Result:
+        wanted = wanted_instances(module.params)
+        return converge(module.context(), wanted)
+
+    module.run(task)
+
+
+if __name__ == "__main__":
+    main()

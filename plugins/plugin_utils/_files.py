@@ -1,0 +1,51 @@
+"""Reads template files on the controller, for the module to get as text."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._core.errors import StackSetError
+from ..module_utils._core.template import MAX_TEMPLATE_BYTES
+
+_FILE_OPTIONS = ("template", "execution_role_template")
+
+
+def with_template_files(arguments: Mapping[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
+    """Each file's text goes into the option's `_body` twin. The path stays, for errors to name."""
+    result = dict(arguments)
+    for option in _FILE_OPTIONS:
+        path = arguments.get(option)
+        if path is None or (isinstance(path, str) and not path.strip()):
+            continue
+        if arguments.get(f"{option}_body") is not None:
+            raise StackSetError(f"{option} is given beside {option}_body. Give only one of them.")
+        if not isinstance(path, str) or "\n" in path:
+            raise StackSetError(f"{option} holds a template, where a file's path belongs. Use {option}_body for that.")
+        result[f"{option}_body"] = _read(path, option, locate)
+    return result
+
+
+def _read(path: str, option: str, locate: Callable[[str], str]) -> str:
+    at_fault = f"{option} {path!r}"
+    try:
+        found = locate(path)
+        if os.path.getsize(found) > MAX_TEMPLATE_BYTES:
+            raise StackSetError(
+                f"{at_fault} has {os.path.getsize(found):,} bytes, and AWS takes 1 MB at most. "
+                "Split it into several stack sets."
+            )
+        with open(found, "rb") as file:
+            text = file.read().decode("utf-8")
+    except (AnsibleError, OSError) as error:
+        # Ansible's last line is advice on an option of the copy module.
+        detail = " ".join(str(error).partition("\nIf you are using a module")[0].split())
+        raise StackSetError(f"{at_fault} cannot be read. Correct the path. {detail}") from None
+    except UnicodeDecodeError as error:
+        raise StackSetError(f"{at_fault} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
+    if "\0" in text or not text.strip():
+        raise StackSetError(f"{at_fault} is empty, or not UTF-8 text. Save the template as UTF-8.")
+    return text

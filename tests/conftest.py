@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from stacksets_sandbox import ManualClock, Sandbox, World
+
+pytest.register_assert_rewrite("support")
+
+from support.harness import Harness  # noqa: E402
+
+
+@pytest.fixture(autouse=True)
+def _no_ambient_aws(monkeypatch):
+    """Whatever the shell holds, no test has credentials or a profile that could reach AWS."""
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+
+
+@pytest.fixture
+def aws():
+    """The modules against the built-in organization, in this process."""
+    return Harness(World(clock=ManualClock()))
+
+
+@pytest.fixture
+def aws_over_http():
+    """The same through boto3 and HTTP, with S3 and the rest. `.sandbox` makes clients."""
+    with Sandbox(clock=ManualClock()) as sandbox:
+        harness = Harness(sandbox.world, sandbox.url)
+        harness.sandbox = sandbox
+        yield harness
