@@ -87,7 +87,7 @@ def _serve(url: str, variables: dict[str, str]) -> int:
 
 def _run(command: list[str], variables: dict[str, str]) -> int:
     try:
-        child = subprocess.Popen(command, env=environment.isolated(os.environ, variables))  # noqa: S603
+        child = subprocess.Popen(command, env=environment.isolated(os.environ, variables))
     except OSError as error:
         sys.stderr.write(f"stacksets-sandbox: cannot run {command[0]!r}: {error.strerror}; check its name and PATH\n")
         return 127 if isinstance(error, FileNotFoundError) else 126

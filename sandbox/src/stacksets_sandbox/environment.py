@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-SECRET_KEY = "sandbox-dummy-secret"  # noqa: S105
+SECRET_KEY = "sandbox-dummy-secret"
 REGION = "us-east-1"
 # Besides AWS_*: older names that Ansible's AWS collections read, and moto's settings.
 _PREFIXES = ("AWS_", "EC2_", "MOTO_", "AMAZON_")

@@ -28,7 +28,7 @@ class AwsError(Exception):
         self.status = status or _STATUS_BY_CODE.get(code, 400)
 
 
-class ConnectionLost(Exception):  # noqa: N818
+class ConnectionLost(Exception):
     """The connection dropped before any response arrived."""
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @pytest.fixture
 def stacksets_sandbox(monkeypatch: pytest.MonkeyPatch) -> Iterator[Sandbox]:
     """A fresh, running Sandbox, with the environment pointing AWS clients and subprocesses at it."""
-    from .sandbox import Sandbox  # noqa: PLC0415 - every pytest run imports this plugin
+    from .sandbox import Sandbox  # every pytest run imports this plugin
 
     with Sandbox() as sandbox:
         for name in environment.names_to_unset(os.environ):

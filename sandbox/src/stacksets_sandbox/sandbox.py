@@ -52,7 +52,7 @@ class Sandbox:
 
     def client(self, service: str, account: str | None = None, region: str = REGION, **config: Any) -> Any:
         """A boto3 client that calls as this account. `config` goes to botocore's Config."""
-        from botocore.config import Config  # noqa: PLC0415 - the server itself needs no client
+        from botocore.config import Config  # the server itself needs no client
 
         with _CLIENT_LOCK:
             return _session().client(
@@ -71,8 +71,8 @@ class Sandbox:
 @cache
 def _session() -> Any:
     """A session that is blind to the user's profiles and AWS files."""
-    import boto3  # noqa: PLC0415
-    import botocore.session  # noqa: PLC0415
+    import boto3
+    import botocore.session
 
     blind: Any = {
         "profile": (None, None, None, None),

@@ -69,7 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # a killed client is no fault of ours
             super().handle()
 
-    def log_message(self, format: str, *args: Any) -> None:  # noqa: A002
+    def log_message(self, format: str, *args: Any) -> None:
         """Print nothing: requests can hold NoEcho values."""
 
     def _serve(self) -> None:
@@ -90,7 +90,7 @@ class _Handler(BaseHTTPRequestHandler):
             reply = wire.encode_error("organizations" if "x-amz-target" in headers else "cloudformation", failure)
         self._send(reply)
 
-    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = _serve  # noqa: N815
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = _serve
 
     def _read_body(self) -> bytes:
         if "chunked" not in self.headers.get("Transfer-Encoding", ""):

@@ -47,7 +47,7 @@ class State:
         self.stacks: dict[str, Stack] = {}
         self.rollouts: dict[Operation, Rollout] = {}
         self.calls: list[Json] = []
-        self._random = random.Random(0)  # noqa: S311 - the same calls give the same ids, so a failure can be replayed
+        self._random = random.Random(0)  # the same calls give the same ids, so a failure can be replayed
         self._events: list[tuple[float, int, Callable[[], None]]] = []
         self._order = itertools.count()
 
