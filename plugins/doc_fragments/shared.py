@@ -1,0 +1,153 @@
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  access_key:
+    description:
+      - The AWS access key id. Otherwise E(AWS_ACCESS_KEY_ID) or E(AWS_ACCESS_KEY), and then boto3's own sources.
+      - Needs O(secret_key), and cannot be combined with O(profile).
+    type: str
+    aliases: [aws_access_key_id, aws_access_key]
+  secret_key:
+    description: The AWS secret access key. Otherwise E(AWS_SECRET_ACCESS_KEY) or E(AWS_SECRET_KEY).
+    type: str
+    aliases: [aws_secret_access_key, aws_secret_key]
+  session_token:
+    description:
+      - The token of temporary credentials.
+      - Otherwise E(AWS_SESSION_TOKEN), which is never paired with a key from O(access_key).
+    type: str
+    aliases: [aws_session_token]
+  profile:
+    description:
+      - A profile in the AWS config files. It takes precedence over keys in the environment.
+      - Otherwise E(AWS_PROFILE), where the environment holds no keys.
+    type: str
+    aliases: [aws_profile]
+  region:
+    description:
+      - The region where the stack set lives, which need not be one where its stacks go.
+      - Otherwise E(AWS_REGION), E(AWS_DEFAULT_REGION) or the profile's region. One of these is required.
+    type: str
+    aliases: [aws_region]
+  endpoint_url:
+    description: A URL to call in place of AWS's endpoints. Otherwise E(AWS_URL), or boto3's E(AWS_ENDPOINT_URL).
+    type: str
+    aliases: [aws_endpoint_url]
+  validate_certs:
+    description: Whether to verify the endpoint's TLS certificate.
+    type: bool
+    default: true
+  aws_ca_bundle:
+    description: A PEM file of certificate authorities, on the host that runs the module. Otherwise E(AWS_CA_BUNDLE).
+    type: path
+  aws_config:
+    description: Arguments for C(botocore.config.Config), such as C(proxies) or C(read_timeout).
+    type: dict
+  debug_botocore_endpoint_logs:
+    description:
+      - Also return C(resource_actions), the AWS actions that the task called.
+      - Otherwise E(ANSIBLE_DEBUG_BOTOCORE_LOGS).
+    type: bool
+  allowed_caller_account_ids:
+    description:
+      - Refuse to run with credentials of any account but these.
+      - With O(assume_role), the role's account is the one that counts.
+    type: list
+    elements: raw
+  assume_role:
+    description: A role to assume for all calls. Its credentials are renewed for as long as the task runs.
+    type: dict
+    suboptions:
+      role_arn:
+        description: The role's ARN.
+        type: str
+        required: true
+      external_id:
+        description: The external id that the role's trust policy asks for.
+        type: str
+      session_name:
+        description: The session's name, as CloudTrail shows it.
+        type: str
+        default: stacksets-aws
+  call_as:
+    description:
+      - V(DELEGATED_ADMIN) acts on the organization's service-managed sets from a delegated administrator's account.
+      - Where this is omitted, the value inside a Terraform ID applies, and otherwise V(SELF).
+    type: str
+    choices: [SELF, DELEGATED_ADMIN]
+  operation_preferences:
+    description:
+      - How AWS runs each operation that the task starts. Preferences alone never cause a change.
+      - Of a count and its percentage, give one. A zero beside a non-zero value is ignored, as Terraform prints them so.
+    type: dict
+    suboptions:
+      failure_tolerance_count:
+        description: How many accounts may fail in a region before AWS stops the operation. AWS's default is 0.
+        type: int
+      failure_tolerance_percentage:
+        description: The same as a percentage of the accounts, rounded down.
+        type: int
+      max_concurrent_count:
+        description: How many accounts of a region are deployed to at once. AWS's default is 1.
+        type: int
+      max_concurrent_percentage:
+        description: The same as a percentage of the accounts, rounded down to no less than one.
+        type: int
+      region_concurrency_type:
+        description: Whether regions go one after the other, which is AWS's default, or all at once.
+        type: str
+        choices: [SEQUENTIAL, PARALLEL]
+      region_order:
+        description: The order of the regions. Where a step takes several operations, they follow it too.
+        type: list
+        elements: raw
+      concurrency_mode:
+        description:
+          - V(STRICT_FAILURE_TOLERANCE), AWS's default, caps concurrency at the failure tolerance plus one.
+            The task warns where that is less than you asked for.
+          - V(SOFT_FAILURE_TOLERANCE) keeps the concurrency, so more accounts than the tolerance may fail.
+        type: str
+        choices: [STRICT_FAILURE_TOLERANCE, SOFT_FAILURE_TOLERANCE]
+  wait:
+    description:
+      - V(false) returns once the last operation has started, and so without its outcome.
+      - Steps that depend on each other still wait.
+    type: bool
+    default: true
+  wait_timeout:
+    description:
+      - Seconds for the whole task, retries and other people's operations included.
+      - Past it the task fails with C(timed_out=true), names the operation and leaves it running.
+    type: int
+    default: 86400
+  ignore_failed_instances:
+    description:
+      - AWS calls an operation C(SUCCEEDED) while its failures stay within the tolerance. The task fails all the same,
+        unless this is V(true), which makes them a warning.
+      - An operation that ends C(FAILED) or C(STOPPED) always fails the task.
+    type: bool
+    default: false
+  default_tags:
+    description: Tags for every stack set that the task creates or updates. The set's own C(tags) take precedence.
+    type: dict
+  return_instances:
+    description: Also return the list C(stack_instances). It overflows an AWX event at about 1,700 instances.
+    type: bool
+    default: false
+requirements:
+  - python >= 3.10
+  - boto3 >= 1.35.0
+notes:
+  - Every module of the collection accepts the connection options, O(call_as), O(operation_preferences), O(wait),
+    O(wait_timeout), O(ignore_failed_instances), O(default_tags) and O(return_instances), so that one
+    C(module_defaults) entry serves them all. A module ignores those that it has no use for.
+  - A list may also be text, split by commas, spaces or line ends, as an AWX survey gives it.
+    Account names and OU paths are not split at spaces. Choices take any letter case.
+  - An account id has exactly 12 digits. Put it in quotes, since YAML changes a number that starts with 0.
+"""

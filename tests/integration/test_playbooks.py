@@ -1,0 +1,22 @@
+"""Runs every targets/<name>/playbook.yml with ansible-playbook, each on a fresh sandbox."""
+
+from pathlib import Path
+
+import pytest
+from stacksets_sandbox import Sandbox
+from support.playbooks import run_playbook
+
+HERE = Path(__file__).parent
+TARGETS = sorted(path.parent.name for path in HERE.glob("targets/*/playbook.yml"))
+SETTINGS = {"ANSIBLE_LOOKUP_PLUGINS": str(HERE / "lookup_plugins")}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_target(target):
+    folder = HERE / "targets" / target
+    organization = folder / "sandbox_organization.yml"
+    with Sandbox(str(organization) if organization.exists() else None) as sandbox:
+        run_playbook(sandbox, folder / "playbook.yml", "--diff", variables={"sandbox_url": sandbox.url}, env=SETTINGS)
+        assert sandbox.world.calls(), "the target never called AWS"
+        left = sandbox.client("cloudformation").list_stack_sets(Status="ACTIVE")["Summaries"]
+        assert [summary["StackSetName"] for summary in left] == [], "the target did not clean up"
