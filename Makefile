@@ -1,0 +1,117 @@
+# Every target installs what it needs into .venv and .dev, from the lock files in requirements/.
+PYTHON ?= python3
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export UV_PYTHON_DOWNLOADS := never
+export UV_LINK_MODE ?= copy
+
+BIN := .venv/bin
+UV := .dev/uv/bin/uv
+DEV := .venv/.installed
+COMPILE := $(UV) pip compile --quiet --universal --no-header --no-annotate
+TARBALL := build/stacksets-aws-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
+
+# The version matrix. Each name has a lock file, and the Python that it runs on.
+CORES := core-2.16 core-2.19 core-newest
+PYTHON_core-2.16 := 3.10
+PYTHON_core-2.19 := 3.11
+PYTHON_core-newest := 3.13
+MATRIX_TESTS ?= tests/integration
+
+.PHONY: help demo test lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients opentofu \
+	bench model docs build lock clean
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+demo: $(DEV) ## Run a dry run, a real run and a rerun against the sandbox
+	@examples/run-demo
+
+test: $(DEV) ## Run the unit tests and the integration playbooks
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: $(DEV) ## Run ruff, mypy and ansible-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy -p ansible_collections.stacksets.aws.plugins -p stacksets_sandbox -p benchmarks -p scripts
+	$(BIN)/ansible-lint
+
+gates: docs-check docs-lint importer sanity packaging ## Run Ansible's own gates, and install the packages as users do
+
+docs-check: $(DEV)
+	$(BIN)/python -m scripts.reference --check
+
+docs-lint: .dev/gates/.installed build
+	PATH="$(CURDIR)/.dev/gates/bin:$$PATH" antsibull-docs lint-collection-docs --plugin-docs \
+		--validate-collection-refs self --disallow-unknown-collection-refs build/unpacked
+
+# galaxy-importer exits with 0 after warnings, which Galaxy would show to every visitor.
+importer: .dev/gates/.installed build
+	cd build && PATH="$(CURDIR)/.dev/gates/bin:$$PATH" python -m galaxy_importer.main $(notdir $(TARBALL)) \
+		>importer.log 2>&1; status=$$?; cat importer.log; test $$status = 0 && ! grep -qE '^(WARNING|ERROR)' importer.log
+
+sanity: $(CORES:%=.dev/%/.installed) build
+	for core in $(CORES); do scripts/sanity .dev/$$core || exit; done
+
+packaging: $(DEV)
+	$(BIN)/pytest -n 2 tests/packaging
+
+versions: $(CORES) ## Run the playbooks on ansible-core 2.16, 2.19 and the newest
+
+$(CORES): %: $(DEV) .dev/%/.installed
+	STACKSETS_ANSIBLE_BIN="$(CURDIR)/.dev/$@/bin" $(BIN)/pytest -n 2 --dist worksteal $(MATRIX_TESTS)
+
+clients: $(DEV) .dev/clients/.installed ## Check the sandbox with the AWS CLI and community.aws
+	$(BIN)/pytest tests/clients/test_aws_cli.py tests/clients/test_community_aws.py
+
+opentofu: $(DEV) .dev/opentofu/bin/tofu ## Check the sandbox with OpenTofu (needs micromamba and 1.4 GB)
+	$(BIN)/pytest tests/clients/test_opentofu.py
+
+bench: $(DEV) .dev/clients/.installed ## Measure speed and memory; BENCH holds the arguments
+	$(BIN)/python -m benchmarks $(BENCH)
+
+model: $(DEV) ## Run 5,000 scenarios of the model-based test
+	STACKSETS_MODEL_SCENARIOS=5000 $(BIN)/pytest tests/model
+
+docs: $(DEV) ## Write docs/reference/ from the source
+	$(BIN)/python -m scripts.reference
+
+build: $(DEV) ## Build the collection's tarball into build/
+	$(BIN)/ansible-galaxy collection build --force --output-path build
+	@rm -rf build/unpacked && mkdir build/unpacked && tar -xzf $(TARBALL) -C build/unpacked
+
+lock: $(UV) ## Renew the lock files; LOCK=--upgrade also moves the pins forward
+	$(COMPILE) $(LOCK) --python-version 3.11 requirements/dev.in sandbox/pyproject.toml -o requirements/dev.txt
+	$(call compile,gates,3.11)
+	$(call compile,clients,3.11)
+	$(foreach core,$(CORES),$(call compile,$(core),$(PYTHON_$(core))) &&) true
+
+compile = $(COMPILE) $(LOCK) --python-version $2 requirements/$1.in -o requirements/$1.txt
+
+clean: ## Remove all that the other targets installed and built
+	rm -rf .venv .dev .ansible build
+
+$(UV): requirements/uv.txt
+	@echo "Installing uv into .dev/uv"
+	@scripts/bootstrap "$(PYTHON)"
+	@touch $@
+
+$(DEV): requirements/dev.txt sandbox/pyproject.toml | $(UV)
+	@echo "Installing Ansible, the sandbox and the test tools into .venv"
+	@$(UV) venv --quiet --allow-existing --python .dev/uv/bin/python .venv
+	@$(UV) pip sync --quiet --python .venv requirements/dev.txt
+	@$(UV) pip install --quiet --python .venv --no-deps --editable sandbox
+	@mkdir -p .dev/ansible_collections/stacksets
+	@ln -sfn ../../.. .dev/ansible_collections/stacksets/aws
+	@touch $@
+
+.dev/%/.installed: requirements/%.txt | $(UV)
+	python=$(if $(PYTHON_$*),$$(scripts/find-python $(PYTHON_$*)),.dev/uv/bin/python) && \
+		$(UV) venv --quiet --allow-existing --python "$$python" $(@D)
+	$(UV) pip sync --quiet --python $(@D) $<
+	@touch $@
+
+.dev/opentofu/bin/tofu:
+	micromamba create --yes --prefix "$(CURDIR)/.dev/opentofu" --channel conda-forge \
+		opentofu=1.11 terraform-provider-aws=6.46
