@@ -107,6 +107,17 @@ def test_a_stop_lets_running_stacks_finish(aws):
     assert "Cannot Stop since Operation is in SUCCEEDED" in aws.refusal("StopStackSetOperation", OperationId=finished)
 
 
+@pytest.mark.parametrize(("visible", "status"), [("at_start", "CURRENT"), ("at_once", "OUTDATED")])
+def test_an_update_stopped_in_the_queue_outdates_only_if_it_was_stored(aws, visible, status):
+    aws.world.set_switch("queued_definition_visible", visible)
+    aws.create(ManagedExecution={"Active": True})
+    aws.deploy(A)
+    aws.world.start_foreign_operation("demo", 60)
+    aws.call("StopStackSetOperation", OperationId=aws.start("UpdateStackSet", TemplateBody=aws.template + "# 2"))
+    aws.world.settle()
+    assert aws.truth("status") == [status]
+
+
 def test_stop_seconds_shortens_a_stop(aws):
     aws.world.configure(operation_seconds=3600, stop_seconds=1)
     aws.create()

@@ -133,6 +133,15 @@ def test_a_stack_with_secrets_cannot_be_imported(aws):
     assert "NoEcho" in aws.refusal("ImportStacksToStackSet", StackIds=[aws.world.retained_stacks()[0]["stack_id"]])
 
 
+def test_a_rolled_back_stack_cannot_be_imported(aws):
+    aws.create(TemplateBody=WITHOUT_SECRETS)
+    aws.world.fail_account(A, "resource")
+    aws.deploy(A)
+    stack_id = aws.instance(A)["StackId"]
+    aws.delete(A, RetainStacks=True)
+    assert "ROLLBACK_COMPLETE" in aws.refusal("ImportStacksToStackSet", StackIds=[stack_id])
+
+
 def test_a_suspended_account_is_skipped(aws):
     aws.create()
     aws.world.suspend_account(A)

@@ -12,6 +12,16 @@ from .state import State
 _PENDING, _RUNNING, _SUCCEEDED = Outcome("PENDING"), Outcome("RUNNING"), Outcome("SUCCEEDED")
 
 
+def store_definition(stack_set: StackSet, operation: Operation, definition: Definition) -> None:
+    """A new template or parameters put every instance behind, targeted or not."""
+    if definition.revision != stack_set.definition.revision:
+        for key, instance in stack_set.instances.items():
+            if instance.status != "INOPERABLE":
+                operation.before[key] = copy(instance)
+                instance.mark("OUTDATED", "PENDING")
+    stack_set.definition = definition
+
+
 class Deployment:
     """One operation's effects. The rollout decides when each of them happens."""
 
@@ -25,8 +35,8 @@ class Deployment:
     def prepare(self) -> list[Key]:
         """Make the changes that come with the operation's start; return the instances to visit."""
         operation, stack_set = self.operation, self.stack_set
-        if operation.kind == "update_set":
-            self._store_definition()
+        if operation.kind == "update_set" and self.state.switches["queued_definition_visible"] == "at_start":
+            store_definition(stack_set, operation, self.definition)
         if operation.kind in ("create", "import"):
             for target in ((unit, region) for unit in operation.units for region in operation.regions):
                 stack_set.targets[target] = operation.filtered and stack_set.targets.get(target, True)
@@ -79,16 +89,6 @@ class Deployment:
         for unit, region in self.stack_set.targets.keys() - occupied:
             if region in operation.regions and not set(operation.units).isdisjoint(units[unit].lineage):
                 del self.stack_set.targets[unit, region]
-
-    def _store_definition(self) -> None:
-        stack_set, request = self.stack_set, self.operation.request
-        if self.state.switches["queued_definition_visible"] == "at_start":
-            stack_set.definition = self.definition
-        if any(name in request for name in ("TemplateBody", "TemplateURL", "Parameters")):
-            for key, instance in stack_set.instances.items():
-                if instance.status != "INOPERABLE":
-                    self.operation.before[key] = copy(instance)
-                    instance.mark("OUTDATED", "PENDING")
 
     def _takes_part(self, key: Key) -> bool:
         instance, kind = self.stack_set.instances.get(key), self.operation.kind
@@ -155,9 +155,11 @@ class Deployment:
         reason = (
             "No updates are to be performed." if self.state.switches["noop_status_reason"] and not changed else None
         )
-        current = definition.revision == self.stack_set.definition.revision
-        instance.mark("CURRENT" if current else "OUTDATED", "SUCCEEDED", reason)
+        instance.mark(self._status_at(definition), "SUCCEEDED", reason)
         return Outcome("SUCCEEDED", reason)
+
+    def _status_at(self, deployed: Definition) -> str:
+        return "CURRENT" if deployed.revision == self.stack_set.definition.revision else "OUTDATED"
 
     def _definition_for(self, instance: Instance) -> Definition:
         own = instance.stack.definition if instance.stack else None
@@ -226,5 +228,5 @@ class Deployment:
         instance.stack = self.state.stacks[stack.id] = stack
         shared = self.definition.parameters
         instance.overrides = {key: value for key, value in stack.parameters.items() if shared.get(key) != value}
-        instance.mark("CURRENT", "SUCCEEDED")
+        instance.mark(self._status_at(self.definition), "SUCCEEDED")
         return _SUCCEEDED

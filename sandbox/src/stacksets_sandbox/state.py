@@ -46,6 +46,7 @@ class State:
         self.stack_sets: list[StackSet] = []  # the deleted ones too
         self.stacks: dict[str, Stack] = {}
         self.rollouts: dict[Operation, Rollout] = {}
+        self.revisions = itertools.count(1)
         self.calls: list[Json] = []
         self._random = random.Random(0)  # the same calls give the same ids, so a failure can be replayed
         self._events: list[tuple[float, int, Callable[[], None]]] = []

@@ -83,7 +83,7 @@ def build_definition(
         ),
         role_template=role_template,
         output_bucket=params.get("StackSetOutputBucket", same_model.output_bucket if same_model else None),
-        revision=previous.revision + redefined if previous else 1,
+        revision=previous.revision if previous and not redefined else next(request.state.revisions),
     )
     if request.switch("capability_errors") == "synchronous" and (problem := failures.capability_problem(definition)):
         raise AwsError("InsufficientCapabilitiesException", problem)

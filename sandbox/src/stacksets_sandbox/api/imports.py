@@ -36,6 +36,8 @@ def find_stack(request: Request, stack_id: str) -> Stack:
             stack = Stack(stack_id, account, region, template, values, plain.tags, state.now, fate="retained")
     if stack is None or stack.fate == "deleted":
         raise AwsError("StackNotFoundException", f"Stack with id {stack_id} does not exist")
+    if stack.rolled_back:
+        raise invalid(f"Stack {stack_id} is in ROLLBACK_COMPLETE state and cannot be imported")
     if any(declaration.no_echo for declaration in stack.template.parameters.values()):
         raise invalid(f"Stack {stack_id} has NoEcho parameters, which import does not support")
     return stack

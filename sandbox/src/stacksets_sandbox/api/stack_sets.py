@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..clock import timestamp
+from ..deployment import store_definition
 from ..errors import AwsError, invalid
 from ..records import Definition, Json, Operation, StackSet
 from ..shapes import constraint_error, violation
@@ -87,7 +88,7 @@ def _update_operation(request: Request, stack_set: StackSet) -> Operation:
         operation = new_operation(request, "update_set", {} if settings_only or limited else None)
     operation.definition = definition
     if request.switch("queued_definition_visible") == "at_once":
-        stack_set.definition = definition
+        store_definition(stack_set, operation, definition)
     return operation
 
 
