@@ -1,0 +1,48 @@
+"""Reads the results of drift detection."""
+
+from __future__ import annotations
+
+from .._core.drift import Difference, ResourceDrift, SetDrift
+from .._core.errors import StackSetError
+from .._core.live import Place, StackSet
+from . import replies
+from .gateway import Reply
+from .stack_sets import SET_NOT_FOUND, StackSetApi
+
+
+def describe_with_drift(api: StackSetApi) -> tuple[StackSet, SetDrift] | None:
+    """None for a missing or deleted set."""
+    try:
+        reply = api.call("DescribeStackSet")["StackSet"]
+    except StackSetError as error:
+        if error.code == SET_NOT_FOUND:
+            return None
+        raise
+    stack_set, details = replies.stack_set(reply), reply.get("StackSetDriftDetectionDetails") or {}
+    drift = SetDrift(details.get("DriftStatus") or "NOT_CHECKED", details.get("LastDriftCheckTimestamp"))
+    return None if stack_set.status == "DELETED" else (stack_set, drift)
+
+
+def drifted_resources(api: StackSetApi, operation_id: str, place: Place) -> list[ResourceDrift]:
+    request = {
+        "OperationId": operation_id,
+        "StackInstanceAccount": place.account,
+        "StackInstanceRegion": place.region,
+        "StackInstanceResourceDriftStatuses": ["MODIFIED", "DELETED"],
+    }
+    found = map(_resource, api.paged("ListStackInstanceResourceDrifts", request))
+    return sorted(found, key=lambda resource: resource.logical_id)
+
+
+def _resource(reply: Reply) -> ResourceDrift:
+    differences = (
+        Difference(entry["PropertyPath"], entry["DifferenceType"], entry["ExpectedValue"], entry["ActualValue"])
+        for entry in reply.get("PropertyDifferences") or ()
+    )
+    return ResourceDrift(
+        logical_id=reply["LogicalResourceId"],
+        type=reply["ResourceType"],
+        physical_id=reply.get("PhysicalResourceId") or None,
+        status=reply["StackResourceDriftStatus"],
+        differences=tuple(sorted(differences)),
+    )

@@ -1,0 +1,33 @@
+"""What a drift detection found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class SetDrift:
+    """The last completed detection, as the set itself tells of it."""
+
+    status: str = "NOT_CHECKED"
+    checked: datetime | None = None
+
+
+class Difference(NamedTuple):
+    path: str
+    # ADD, REMOVE or NOT_EQUAL.
+    type: str
+    expected: str
+    actual: str
+
+
+@dataclass(frozen=True)
+class ResourceDrift:
+    logical_id: str
+    type: str
+    physical_id: str | None
+    # MODIFIED or DELETED.
+    status: str
+    differences: tuple[Difference, ...] = field(default=(), repr=False)

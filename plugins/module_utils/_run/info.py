@@ -1,0 +1,181 @@
+"""Describes stack sets, reading only what the task asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from .._aws.drift import describe_with_drift
+from .._aws.organizations import OrganizationReader
+from .._aws.outputs import read_outputs
+from .._aws.stack_sets import PAGE, SET_NOT_FOUND, StackSetApi
+from .._core.drift import SetDrift
+from .._core.errors import TIMED_OUT, StackSetError, counted, listing
+from .._core.hiding import without_defaults
+from .._core.ids import ACCOUNT_ID
+from .._core.live import Instance, Place, StackSet
+from .._core.organization import Organization
+from .._input.info import Query
+from .._output.views import View, instance_counts, instance_view, operation_view, stack_set_view, timestamp
+from .context import Context
+from .hiding import Hiding
+
+
+def describe_sets(context: Context, query: Query) -> View:
+    return {"changed": False, "stack_sets": _Survey(context, query).stack_sets()}
+
+
+class _Survey:
+    def __init__(self, context: Context, query: Query) -> None:
+        self._context = context
+        self._query = query
+
+    def stack_sets(self) -> list[View]:
+        views = []
+        for api, found in self._context.aws.each(describe_with_drift, self._apis()).items():
+            try:
+                views += [self._view(api, *found)] if found else []
+            except StackSetError as error:
+                # A set that is deleted while it is being read is as missing as one deleted before.
+                if error.code != SET_NOT_FOUND:
+                    raise
+        return sorted(views, key=lambda view: view["name"])
+
+    def _apis(self) -> list[StackSetApi]:
+        aws, query = self._context.aws, self._query
+        if query.stack_set:
+            return [self._context.api(query.stack_set, query.call_as)]
+        request = {"Status": "ACTIVE", "CallAs": query.call_as, **PAGE}
+        listed = aws.paged("cloudformation", "ListStackSets", request, "Summaries")
+        return [StackSetApi(aws, entry["StackSetName"], query.call_as) for entry in listed]
+
+    def _view(self, api: StackSetApi, stack_set: StackSet, drift: SetDrift) -> View:
+        include, hiding = self._query.include, Hiding(self._context, stack_set, self._query.no_log_parameters)
+        view = {
+            **stack_set_view(stack_set, hiding.names),
+            "drift_status": drift.status,
+            "last_drift_check_timestamp": timestamp(drift.checked),
+        }
+        # Instances come first: their overrides may hold secrets that the other parts quote.
+        if "stack_instances" in include:
+            instances = self._instances(api)
+            view["instance_counts"] = instance_counts(instances)
+            view["stack_instances"] = self._instance_views(api, stack_set.name, instances, hiding)
+        if "operations" in include:
+            limit = self._query.max_operations
+            operations = api.operations(lambda found: limit is not None and len(found) >= limit)[:limit]
+            view["operations"] = [
+                {**operation_view(item), "status_reason": item.reason and hiding.secrets.scrub(item.reason)}
+                for item in operations
+            ]
+        if "targets" in include:
+            view["targets"] = _targets(api, stack_set) if stack_set.service_managed else []
+        if "template" in include:
+            view["template"] = self._template(stack_set, hiding)
+        return view
+
+    def _instances(self, api: StackSetApi) -> list[Instance]:
+        """AWS filters by one value of each kind, so several are sifted here."""
+        query, accounts = self._query, self._accounts
+        places = {"StackInstanceAccount": accounts, "StackInstanceRegion": query.regions}
+        statuses = {"DETAILED_STATUS": query.detailed_statuses, "DRIFT_STATUS": query.drift_statuses}
+        request: dict[str, object] = {name: min(given) for name, given in places.items() if len(given) == 1}
+        filters = [{"Name": name, "Values": given[0]} for name, given in statuses.items() if len(given) == 1]
+        listed = api.instances({**request, "Filters": filters} if filters else request)
+        return [
+            instance
+            for place, instance in sorted(listed.items())
+            if (not accounts or place.account in accounts)
+            and (not query.regions or place.region in query.regions)
+            and (not query.detailed_statuses or instance.detailed_status in query.detailed_statuses)
+            and (not query.drift_statuses or (instance.drift_status or "NOT_CHECKED") in query.drift_statuses)
+        ]
+
+    def _instance_views(self, api: StackSetApi, name: str, instances: list[Instance], hiding: Hiding) -> list[View]:
+        include = self._query.include
+        extras: dict[Place, View] = {instance.place: {} for instance in instances}
+        if "parameter_overrides" in include:
+            for place, described in self._context.aws.each(api.instance, extras).items():
+                overrides = described[1] if described else {}
+                hiding.learn(overrides)
+                extras[place]["parameter_overrides"] = hiding.masked(overrides)
+        if "account_names" in include:
+            for place, extra in extras.items():
+                extra.update(_whereabouts(self._named_organization, place.account))
+        if "outputs" in include:
+            self._add_outputs(name, instances, extras, hiding)
+        return [{**instance_view(item, name, api.call_as, hiding.secrets), **extras[item.place]} for item in instances]
+
+    def _add_outputs(self, name: str, instances: list[Instance], extras: Mapping[Place, View], hiding: Hiding) -> None:
+        found = read_outputs(self._context.aws, instances, self._query.outputs_role_name)
+        for place, outputs in found.items():
+            if outputs.error:
+                extras[place]["outputs_error"] = outputs.error
+            else:
+                extras[place]["outputs"] = {key: hiding.secrets.scrub(text) for key, text in outputs.values.items()}
+        unread = sorted(place for place, outputs in found.items() if outputs.error)
+        if unread:
+            self._context.warn(
+                f"The outputs of {counted(len(unread), 'instance')} of {name} could not be read: {listing(unread, 5)}. "
+                f"Each has its outputs_error; the first is: {found[unread[0]].error}"
+            )
+
+    def _template(self, stack_set: StackSet, hiding: Hiding) -> str | None:
+        if stack_set.template is None:
+            return None
+        text = without_defaults(stack_set.template, hiding.names.intersection(stack_set.parameters))
+        if text is None:
+            self._context.warn(
+                f"The template of {stack_set.name} is withheld: it could not be parsed, so the defaults of "
+                f"{listing(sorted(hiding.names))} could not be masked. Parsing needs PyYAML."
+            )
+        return text and hiding.secrets.scrub(text)
+
+    @cached_property
+    def _accounts(self) -> frozenset[str]:
+        references = self._query.accounts
+        if all(map(ACCOUNT_ID.fullmatch, references)):
+            return frozenset(references)
+        try:
+            organization = self._organization
+        except StackSetError as error:
+            message = f"accounts holds names, and the organization could not be read. Give ids. {error.message}"
+            raise StackSetError(message, error.code) from None
+        return frozenset(organization.account_id(reference, "accounts") for reference in references)
+
+    @cached_property
+    def _organization(self) -> Organization:
+        return OrganizationReader(self._context.aws).read()
+
+    @cached_property
+    def _named_organization(self) -> Organization | None:
+        """With as much as can be read: the accounts' names may be allowed where the OUs' are not."""
+        organization = None
+        try:
+            organization = self._organization
+            return OrganizationReader(self._context.aws).with_paths(organization)
+        except StackSetError as error:
+            if error.code == TIMED_OUT or "Expired" in error.code:
+                raise
+            missing = "organizational_unit_path is" if organization else "account_name and organizational_unit_path are"
+            self._context.warn(f"The organization could not be read, so {missing} null. {error.message}")
+            return organization
+
+
+def _whereabouts(organization: Organization | None, account_id: str) -> View:
+    account = organization.accounts.get(account_id) if organization else None
+    return {
+        "account_name": account.name if account else None,
+        "organizational_unit_path": organization.paths.get(account.ancestors[-1]) if organization and account else None,
+    }
+
+
+def _targets(api: StackSetApi, stack_set: StackSet) -> list[View]:
+    """AWS does not list every target's regions, so the instances tell the rest."""
+    regions: dict[str, set[str]] = {unit: set() for unit in stack_set.units}
+    for unit, region in api.listed_targets():
+        regions.setdefault(unit, set()).add(region)
+    if not all(regions.values()):
+        for place, instance in api.instances().items():
+            regions.get(instance.unit or "", set()).add(place.region)
+    return [{"organizational_unit_id": unit, "regions": sorted(regions[unit])} for unit in sorted(regions)]
