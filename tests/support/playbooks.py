@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BIN = Path(sys.executable).parent
+BIN = Path(os.environ.get("STACKSETS_ANSIBLE_BIN") or Path(sys.executable).parent)
 
 
 def environment(sandbox, account=None):

@@ -15,8 +15,13 @@ class Clock(Protocol):
 
 
 class SystemClock:
+    """Seconds since the epoch, which never run backwards."""
+
+    def __init__(self) -> None:
+        self._offset = time.time() - time.monotonic()
+
     def now(self) -> float:
-        return time.monotonic()
+        return self._offset + time.monotonic()
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)

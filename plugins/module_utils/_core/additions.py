@@ -92,11 +92,6 @@ class AdditionPlanner:
                     f"{option}: account {place.account} is not in the organization, so a service-managed set "
                     "cannot reach it. Correct the id, or use a self-managed set."
                 )
-            if scope.targets.account_filter == "INTERSECTION" and scope.units.isdisjoint(ancestors):
-                raise StackSetError(
-                    f"{option}: account {place.account} is not under {listing(sorted(scope.units))}, so INTERSECTION "
-                    f"cannot reach it. Add its OU {ancestors[-1]}, or leave the account out."
-                )
             instance = self.live.instances.get(place)
             above = [unit for unit in ancestors if UnitTarget(unit, place.region) in available]
             if instance and instance.unit and instance.unit in ancestors:

@@ -12,6 +12,8 @@ from .plan import Address, Call, Stage
 from .rectangles import split
 
 MAX_UNITS_PER_CALL = 50
+# AWS states no limit on accounts in one call; this stays clear of any that is likely.
+MAX_ACCOUNTS_PER_CALL = 1000
 
 
 class Row(NamedTuple):
@@ -69,13 +71,21 @@ def _calls(
     batch: Batch, rows: frozenset[Row], regions: tuple[str, ...], organization: Organization | None
 ) -> Iterator[Call]:
     for units in _unit_chunks({row.unit for row in rows}, organization):
-        accounts = {row.account for row in rows if row.unit in units and row.account}
-        own_targets = [row.unit for row in rows if row.unit in units and not row.account]
+        chosen = frozenset(row for row in rows if row.unit in units)
+        accounts = {row.account for row in chosen if row.account}
+        address = _address(units, accounts, regions, batch, organization)
+        if accounts and len(address.accounts) > MAX_ACCOUNTS_PER_CALL:
+            ordered = sorted(chosen)
+            for start in range(0, len(ordered), MAX_ACCOUNTS_PER_CALL):
+                yield from _calls(
+                    batch, frozenset(ordered[start : start + MAX_ACCOUNTS_PER_CALL]), regions, organization
+                )
+            continue
         yield replace(
             batch.call,
-            address=_address(units, accounts, regions, batch, organization),
+            address=address,
             places=frozenset(Place(account, region) for account in accounts for region in regions),
-            targets=frozenset(UnitTarget(unit, region) for unit in own_targets for region in regions),
+            targets=frozenset(UnitTarget(row.unit, region) for row in chosen if not row.account for region in regions),
         )
 
 

@@ -11,10 +11,10 @@ from .live import Live, StackSet
 from .marks import Kind
 from .parameters import Value, no_echo_texts, render_all, undeclared
 from .plan import Call, Done, Notes
-from .settings import changed_settings, merged_settings
+from .settings import changed_settings, is_service_managed, merged_settings
 from .template import Likeness, Summary
 from .text import MASK
-from .wanted import Definition, Template, Wanted
+from .wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 
 # Changes that get a call of their own, and reach no instance.
 SETTINGS_ONLY = ("managed_execution", "auto_deployment")
@@ -45,13 +45,15 @@ def hidden_names(wanted: Wanted, live: Live) -> frozenset[str]:
 
 def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Done, notes: Notes) -> DefinitionPlan:
     before, summary = live.stack_set, live.summary or Summary()
-    after = merged_settings(wanted, definition, live, notes)
     if before is None and definition.template is None:
+        name = wanted.stack_set.name
         notes.unmet.append(
-            f"name: there is no stack set {after.name!r}. To create it, give template, template_body or template_url."
+            f"name: there is no stack set {name!r}. To create it, give template, template_body or template_url."
         )
-        return DefinitionPlan(after, first=(Call(Kind.CREATE_SET, settings=after),))
+        unknown = StackSet(name, permission_model=SERVICE_MANAGED if is_service_managed(wanted, None) else SELF_MANAGED)
+        return DefinitionPlan(unknown, first=(Call(Kind.CREATE_SET, settings=unknown),))
 
+    after = merged_settings(wanted, definition, live, notes)
     given = render_all(definition.parameters or {}, summary.parameters, hidden_names(wanted, live), "parameters")
     stored = before.parameters if before else {}
     sent, effective = _parameters(definition, given, summary, stored, notes)

@@ -16,22 +16,12 @@ from .overrides import Overrides, group_overrides, overrides_by_place
 from .plan import Call, Done, Notes, Plan, Stage
 from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
 from .scopes import Scope, expand
+from .settings import is_service_managed
 from .standing import standing_of
 from .updates import UpdatePlanner
 from .wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 
 NOTHING_DONE = Done()
-
-
-def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
-    """The permission model that the task's targets are read under."""
-    if wanted.definition and wanted.definition.permission_model:
-        return wanted.definition.permission_model == SERVICE_MANAGED
-    if stack_set:
-        return stack_set.service_managed
-    # A dry run ahead of the set's creation has only the task's own words to go by.
-    hinted = wanted.call_as == "DELEGATED_ADMIN" or any(group.targets.units for group in wanted.groups)
-    return wanted.definition is None and hinted
 
 
 def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .errors import StackSetError, near_matches
+from .errors import StackSetError, listing, near_matches
 from .ids import ACCOUNT_ID, UNIT_ID
 from .live import Live, Place
 from .organization import Organization
@@ -61,8 +61,17 @@ def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool
     if targets.account_filter == "DIFFERENCE":
         excluded, listed = excluded | listed, set()
     if targets.account_filter == "INTERSECTION":
-        # One outside the OUs stays in, for the planner to refuse; but it is never removed by this name.
-        accounts = listed if must_exist else listed & (members | _reporting(units, live))
+        accounts = listed if must_exist else listed & members
+        if organization:
+            outside = listed - organization.members(units) - excluded
+            skipped = {organization.management_account} if service_managed else set()
+            if must_exist and outside - skipped:
+                raise StackSetError(
+                    f"{option}.accounts: {listing(sorted(outside - skipped))} is not under {listing(sorted(units))}, "
+                    "so INTERSECTION cannot reach it. Add its OU, or leave the account out."
+                )
+            # One that has moved away can still be removed through the OU that deployed it.
+            accounts = (listed & members) | (outside & (skipped if must_exist else _reporting(units, live)))
     else:
         accounts = members | listed
     if organization and targets.account_tags:

@@ -14,6 +14,17 @@ from .wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted
 MAX_TAGS = 50
 
 
+def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
+    """The permission model that the task's targets are read under."""
+    if wanted.definition and wanted.definition.permission_model:
+        return wanted.definition.permission_model == SERVICE_MANAGED
+    if stack_set:
+        return stack_set.service_managed
+    # A dry run ahead of the set's creation has only the task's own words to go by.
+    hinted = wanted.call_as == "DELEGATED_ADMIN" or any(group.targets.units for group in wanted.groups)
+    return hinted and not (wanted.definition and wanted.definition.template)
+
+
 def merged_settings(wanted: Wanted, definition: Definition, live: Live, notes: Notes) -> StackSet:
     before = live.stack_set or StackSet(wanted.stack_set.name)
     model = definition.permission_model or before.permission_model

@@ -7,20 +7,20 @@ from dataclasses import replace
 
 from .._aws.documents import for_cloudformation
 from .._aws.organizations import OrganizationReader
-from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from .._aws.stack_sets import StackSetApi
 from .._core import marks, template
 from .._core.definition import hidden_names
 from .._core.errors import TIMED_OUT, StackSetError
 from .._core.ids import parse_id
-from .._core.live import Instance, Live, Operation, Place, UnitTarget
-from .._core.planner import is_service_managed
+from .._core.live import Instance, Live, Operation, Place
 from .._core.scopes import expand, needs_names
+from .._core.settings import is_service_managed
 from .._core.standing import Standing, standing_of
 from .._core.template import Summary
 from .._core.text import MASK
 from .._core.wanted import Wanted
 from .context import Context
-from .waiter import catching_up
+from .snapshot import SnapshotReader
 
 
 class Reader:
@@ -28,59 +28,22 @@ class Reader:
         self._context = context
         self._api = api
         self._wanted = wanted
-        self._finished: dict[str, Operation] = {}
+        self._snapshots = SnapshotReader(context, api, self._has_enough_history)
         self._wanted_summary: Summary | None = None
         # Overrides hold for as long as the instance's last operation stays the same.
         self._overrides: dict[tuple[Place, str], Mapping[str, str]] = {}
         self._results: dict[str, dict[Place, str]] = {}
 
     def remember(self, operations: Iterable[Operation]) -> None:
-        """The list of operations lags; one that was seen to end is not waited for again."""
-        self._finished.update({operation.operation_id: operation for operation in operations if operation.finished})
+        self._snapshots.remember(operations)
 
     def read(self) -> Live:
-        live = self._stack_set()
+        live = self._snapshots.read()
         live = replace(live, summary=self._summary(live), dependencies=self._dependencies())
         self._learn_secrets(live)
         # After the instances: an account that joins in between must not look like a stray to purge.
         live = self._with_organization(live)
         return self._with_overrides(live)
-
-    def _stack_set(self) -> Live:
-        """Operations first: one that ends after that look is still waited for, and then everything is read again."""
-        live = Live(self._context.aws.region)
-        for _attempt in catching_up(self._context, "the instances as the last operation left them"):
-            try:
-                operations = {item.operation_id: item for item in self._api.operations(self._has_enough_history)}
-                stack_set = self._api.describe()
-                if stack_set is None:
-                    return Live(live.home_region)
-                instances = self._api.instances()
-                listed = self._api.listed_targets() if stack_set.service_managed else frozenset()
-                operations = self._with_last_operations(operations, instances.values())
-            except StackSetError as error:
-                if error.code == SET_NOT_FOUND:
-                    return Live(live.home_region)
-                raise
-            reported = {
-                UnitTarget(instance.unit, place.region) for place, instance in instances.items() if instance.unit
-            }
-            unlisted = stack_set.units - {target.unit for target in listed}
-            live = Live(live.home_region, stack_set, instances, listed | reported, unlisted, operations)
-            if not any(_is_stale(instance, operations) for instance in instances.values()):
-                break
-        return live
-
-    def _with_last_operations(
-        self, listed: dict[str, Operation], instances: Iterable[Instance]
-    ) -> dict[str, Operation]:
-        """An instance can name an operation that the list does not show yet."""
-        operations = {**listed, **self._finished}
-        for operation_id in {instance.last_operation_id for instance in instances if instance.status != "CURRENT"}:
-            found = self._api.operation(operation_id) if operation_id and operation_id not in operations else None
-            if found:
-                operations[found.operation_id] = found
-        return operations
 
     def _has_enough_history(self, operations: list[Operation]) -> bool:
         wanted, definition = self._wanted, self._wanted.definition
@@ -212,11 +175,3 @@ class Reader:
             if statuses and {"PENDING", "RUNNING"}.isdisjoint(statuses.values()):
                 self._results[operation.operation_id] = statuses
         return statuses
-
-
-def _is_stale(instance: Instance, operations: Mapping[str, Operation]) -> bool:
-    """Still shown as at work for an operation that has ended. PENDING can last, but only after an update of the set."""
-    last = operations.get(instance.last_operation_id or "")
-    if last is None or not last.finished:
-        return False
-    return instance.detailed_status == "RUNNING" or (instance.detailed_status == "PENDING" and not instance.stack_id)

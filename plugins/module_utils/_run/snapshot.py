@@ -1,0 +1,109 @@
+"""Reads a set with its operations, instances and OU targets, and again while the lists contradict each other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+
+from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from .._core.errors import StackSetError
+from .._core.live import Instance, Live, Operation, UnitTarget
+from .context import Context
+from .waiter import catching_up
+
+# For this long after an operation's end, the instance list has to prove that it has caught up.
+_LAG_SECONDS = 120
+
+
+class SnapshotReader:
+    def __init__(self, context: Context, api: StackSetApi, enough_history: Callable[[list[Operation]], bool]) -> None:
+        self._context = context
+        self._api = api
+        self._enough_history = enough_history
+        self._finished: dict[str, Operation] = {}
+
+    def remember(self, operations: Iterable[Operation]) -> None:
+        """The list of operations lags; one that was seen to end is not waited for again."""
+        self._finished.update({operation.operation_id: operation for operation in operations if operation.finished})
+
+    def read(self) -> Live:
+        live = Live(self._context.aws.region)
+        try:
+            for _attempt in catching_up(self._context, "the instances as the last operation left them"):
+                live = self._read_once()
+                if not self._lags(live):
+                    break
+        except StackSetError as error:
+            if error.code != SET_NOT_FOUND:
+                raise
+            return Live(live.home_region)
+        return live
+
+    def _read_once(self) -> Live:
+        # Operations first: one that ends after this look is still waited for, and then everything is read again.
+        listed = self._api.operations(self._enough_history)
+        stack_set = self._api.describe()
+        if stack_set is None:
+            return Live(self._context.aws.region)
+        instances = self._api.instances()
+        targets = self._api.listed_targets() if stack_set.service_managed else frozenset()
+        reported = {
+            UnitTarget(instance.unit, place.region)
+            for place, instance in instances.items()
+            if instance.unit and instance.unit in stack_set.units
+        }
+        return Live(
+            self._context.aws.region,
+            stack_set,
+            instances,
+            targets | reported,
+            stack_set.units - {target.unit for target in targets},
+            self._with_last_operations(listed, instances.values()),
+        )
+
+    def _with_last_operations(self, listed: list[Operation], instances: Iterable[Instance]) -> dict[str, Operation]:
+        """An instance can name an operation that the list does not show yet."""
+        operations = {**{operation.operation_id: operation for operation in listed}, **self._finished}
+        for operation_id in {instance.last_operation_id for instance in instances if instance.status != "CURRENT"}:
+            found = self._api.operation(operation_id) if operation_id and operation_id not in operations else None
+            if found:
+                operations[found.operation_id] = found
+        return operations
+
+    def _lags(self, live: Live) -> bool:
+        now = self._context.deadline.clock.now()
+        recent = {
+            key: (operation.ended.timestamp(), operation)
+            for key, operation in live.operations.items()
+            if operation.ended
+            and operation.action != "DETECT_DRIFT"
+            and now - operation.ended.timestamp() < _LAG_SECONDS
+        }
+        if not recent:
+            return False
+        if any(_still_at_work(instance, recent) for instance in live.instances.values()):
+            return True
+        last_end = max(end for end, _operation in recent.values())
+        return any(end == last_end and self._is_unseen(operation, live) for end, operation in recent.values())
+
+    def _is_unseen(self, operation: Operation, live: Live) -> bool:
+        """Whether the instances are still as they were before this operation."""
+        seen = {instance.last_operation_id for instance in live.instances.values()}
+        if operation.total_count == 0 or operation.operation_id in seen or live.unfinished:
+            return False
+        # A page of results is sample enough. An early failure can leave no instance at all.
+        for result in islice(self._api.results(operation.operation_id), 100):
+            instance = live.instances.get(result.place)
+            if instance is None and result.status == "SUCCEEDED" and operation.action == "CREATE":
+                return True
+            # A create passes over an instance that is there already.
+            passed_over = operation.action == "CREATE" and result.status == "SUCCEEDED"
+            if instance and instance.last_operation_id and result.status in ("SUCCEEDED", "FAILED") and not passed_over:
+                return True
+        return False
+
+
+def _still_at_work(instance: Instance, ended: Mapping[str, object]) -> bool:
+    """PENDING can outlast an operation, but only for a stack that an update of the set left out."""
+    at_work = instance.detailed_status == "RUNNING" or (instance.detailed_status == "PENDING" and not instance.stack_id)
+    return at_work and instance.last_operation_id in ended

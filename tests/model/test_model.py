@@ -1,0 +1,202 @@
+"""Random organizations, tasks, faults and kills, against promises that must always hold.
+
+STACKSETS_MODEL_SCENARIOS sets the length of the run, and STACKSETS_MODEL_SEED picks other scenarios.
+"""
+
+import os
+import re
+from copy import deepcopy
+
+import pytest
+from hypothesis import HealthCheck, Phase, event, given, seed, settings
+from stacksets_sandbox import ManualClock, World
+from support.harness import Harness
+from support.oracle import expect, instances_of, parameters_after
+from support.scenarios import ADMINISTRATOR, PASSING_FAULTS, env_of, name_of, scenarios
+
+SCENARIOS = int(os.environ.get("STACKSETS_MODEL_SCENARIOS", "150"))
+SEED = int(os.environ.get("STACKSETS_MODEL_SEED", "1"))
+SHARDS = 2
+NAME = "fleet"
+# Random tasks can be wrong in these ways. Any other refusal is a fault.
+REFUSALS = re.compile(
+    "with different parameter_overrides|so INTERSECTION cannot reach it|AWS reaches .* only by making"
+    "|update_targets|AWS cannot delete the stack of|there is no stack set"
+)
+
+
+class Killed(BaseException):
+    """The controller died right after a call."""
+
+
+class MortalWorld(World):
+    calls_left = None
+
+    def call(self, *arguments):
+        try:
+            return super().call(*arguments)
+        finally:
+            if self.calls_left is not None:
+                self.calls_left -= 1
+                if self.calls_left == 0:
+                    raise Killed
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_promises_hold(shard):
+    @seed(SEED * SHARDS + shard)
+    @settings(
+        max_examples=-(-SCENARIOS // SHARDS),
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate, Phase.shrink] if os.environ.get("STACKSETS_MODEL_SHRINK") else [Phase.generate],
+        report_multiple_bugs=False,
+    )
+    @given(scenarios())
+    def promises_hold(scenario):
+        Run(scenario).play()
+
+    promises_hold()
+
+
+class Run:
+    def __init__(self, scenario):
+        self.scenario, self.tree = scenario, deepcopy(scenario.tree)
+        self.world = MortalWorld(self.tree.as_file(), ManualClock())
+        for name, value in scenario.switches.items():
+            self.world.set_switch(name, value)
+        self.aws = Harness(self.world)
+        self.aws.account = ADMINISTRATOR if "call_as" in scenario.shared else None
+        self.service_managed = "permission_model" in scenario.settings
+
+    def play(self):
+        for step in self.scenario.steps:
+            self.change_organization(step.event)
+            self.play_step(step)
+
+    def change_organization(self, change):
+        action, account, *unit = change or (None, None)
+        if action == "suspend_account":
+            self.world.suspend_account(account)
+            self.tree.suspended.add(account)
+        elif action and account in self.tree.accounts:
+            self.world.move_account(account, *unit)
+            self.tree.moved.add(account)
+        elif action:
+            self.world.add_account(account, *unit, name_of(account), {"env": env_of(account)})
+        if unit:
+            self.tree.accounts[account] = unit[0]
+        self.world.settle()
+
+    def task(self, step, **extra):
+        creates = "template_body" in step.arguments
+        arguments = {**(self.scenario.settings if creates else {}), **self.scenario.shared, **step.arguments}
+        self.world.clear_calls()
+        return getattr(self.aws, step.module)(name=NAME, **arguments, **extra)
+
+    def play_step(self, step):
+        before = self.world.snapshot(NAME)
+        dry = self.task(step, check_mode=True)
+        assert self.world.writes() == []
+        if dry["failed"] or any("A real run fails here" in warning for warning in dry["warnings"]):
+            real = self.task(step)
+            assert real["failed"], dry
+            assert REFUSALS.search(real["msg"]), real["msg"]
+            assert self.world.writes() == []
+            event("refused")
+            return
+        expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
+        if self.troubled_run(step, dry, before, expected) == "stuck":
+            return
+
+        rerun = self.task(step)
+        assert not rerun["failed"], rerun["msg"]
+        self.world.settle()
+        self.check_nothing_else_is_touched(before, expected)
+        self.check_converged(step, before, expected)
+
+        idle = self.task(step)
+        assert (idle["failed"], idle["changed"], self.world.writes()) == (False, False, []), idle
+
+    def troubled_run(self, step, dry, before, expected):
+        for kind, times, skip in step.faults:
+            self.world.inject(kind, times=times, skip=skip)
+        if step.failing_account:
+            # A failed delete cannot be mended by a rerun: AWS leaves the instance INOPERABLE.
+            self.world.fail_account(step.failing_account, actions=["CREATE", "UPDATE"])
+        if step.foreign_seconds and before:
+            self.world.start_foreign_operation(NAME, step.foreign_seconds)
+        self.world.calls_left = step.kill_after
+        try:
+            result = self.task(step)
+        except Killed:
+            result = None
+        self.world.calls_left = None
+        self.world.clear_faults()
+        self.world.heal_account()
+        event("killed" if result is None else "failed" if result["failed"] else f"changed={result['changed']}")
+        if result is None or any(kind not in PASSING_FAULTS for kind, _times, _skip in step.faults):
+            return
+        if step.foreign_seconds and "Secret" in str(step.arguments.get("parameters")):
+            # Someone else's update may have set the secret otherwise, so it is sent again.
+            return
+        if result["failed"]:
+            failed = {instance["account"] for cause in result.get("failures", ()) for instance in cause["instances"]}
+            assert failed == {step.failing_account}, result["msg"]
+            return
+        assert (result["changed"], result["plan"]) == (dry["changed"], dry["plan"])
+        self.world.settle()
+        self.check_converged(step, before, expected)
+        self.check_plan_names_what_happened(result["plan"], before)
+
+    def check_nothing_else_is_touched(self, before, expected):
+        old, new = instances_of(before), instances_of(self.world.snapshot(NAME))
+        for place, was in old.items():
+            if place in expected.doomed | expected.may_go:
+                continue
+            assert place in new, f"{place} was deleted"
+            if was["deployments"]:
+                assert new[place]["stack_id"] == was["stack_id"], f"{place} was replaced"
+            if expected.wanted.get(place) is None:
+                assert new[place]["overrides"] == was["overrides"], place
+            if place not in expected.wanted and place not in expected.rolled_out:
+                assert new[place]["deployments"] == was["deployments"], f"{place} was deployed to"
+        assert set(new) - set(old) <= set(expected.wanted)
+
+    def check_converged(self, step, before, expected):
+        after = self.world.snapshot(NAME)
+        old, new = instances_of(before), instances_of(after)
+        assert not expected.doomed & set(new)
+        if step.module == "stack_set" and step.arguments.get("state") == "absent":
+            assert after is None
+        if "template_body" in step.arguments:
+            assert after["template"] == step.arguments["template_body"]
+            assert after["parameters"] == parameters_after(step.arguments, before)
+            assert after["tags"] == step.arguments.get("tags", before["tags"] if before else {})
+        for place, overrides in expected.wanted.items():
+            if place[0] not in self.tree.suspended:
+                assert new[place]["deployments"], f"{place} has no stack"
+                assert overrides in (None, new[place]["overrides"]), place
+        for place in expected.rolled_out | (expected.wanted.keys() - old.keys()):
+            if place[0] not in self.tree.suspended:
+                row = new[place]
+                assert (row["status"], row["template"]) == ("CURRENT", after["template"]), place
+                assert row["parameters"] == {**after["parameters"], **row["overrides"]}, place
+
+    def check_plan_names_what_happened(self, plan, before):
+        def places(*keys):
+            listed = {
+                (account, region) for key in keys for region, accounts in plan[key].items() for account in accounts
+            }
+            return {place for place in listed if place[0] not in self.tree.suspended}
+
+        def active(snapshot):
+            return {place: row for place, row in instances_of(snapshot).items() if place[0] not in self.tree.suspended}
+
+        old, new = active(before), active(self.world.snapshot(NAME))
+        assert set(old) - set(new) == places("to_delete", "to_detach")
+        deployed = {
+            place for place, row in new.items() if row["deployments"] > old.get(place, {}).get("deployments", 0)
+        }
+        assert deployed == places("to_create", "to_update")

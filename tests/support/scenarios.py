@@ -1,0 +1,225 @@
+"""Random scenarios for the model-based test: an organization, switches, and tasks with what goes wrong in each."""
+
+from dataclasses import dataclass, field
+
+from hypothesis import strategies as st
+from stacksets_sandbox import SWITCHES
+
+ROOT = "r-ab12"
+MANAGEMENT = "100000000000"
+ADMINISTRATOR = "100000000001"
+REGIONS = ("eu-west-1", "us-east-1", "us-west-2")
+TEMPLATES = tuple(
+    "Parameters:\n  Size: {Type: String, Default: s}\n  Secret: {Type: String, NoEcho: true, Default: none}\n"
+    f"Resources:\n  {name}: {{Type: AWS::SNS::Topic}}\n"
+    for name in ("First", "Second")
+)
+PASSING_FAULTS = ("throttling", "server_error", "lost_response", "lost_request", "stale_request", "empty_page")
+
+
+@dataclass
+class Tree:
+    """The test's own picture of the organization."""
+
+    # The parent of each OU and of each account.
+    units: dict
+    accounts: dict
+    suspended: set = field(default_factory=set)
+    moved: set = field(default_factory=set)
+
+    def above(self, key):
+        parent = self.accounts.get(key) or self.units.get(key)
+        return [parent, *self.above(parent)] if parent else []
+
+    def path(self, unit):
+        return "/" + "/".join(f"Unit {key[-1]}" for key in reversed([unit, *self.above(unit)][:-1]))
+
+    def as_file(self, unit=ROOT):
+        accounts = [
+            {"id": key, "name": name_of(key), "tags": {"env": env_of(key)}}
+            for key, parent in self.accounts.items()
+            if parent == unit
+        ]
+        children = [
+            {"id": key, "name": f"Unit {key[-1]}", **self.as_file(key)}
+            for key, parent in self.units.items()
+            if parent == unit
+        ]
+        top = {"management_account": MANAGEMENT, "delegated_administrators": [ADMINISTRATOR]} if unit == ROOT else {}
+        return {**top, "accounts": accounts, "organizational_units": children}
+
+
+def name_of(account):
+    return f"team {account[-2:]}"
+
+
+def env_of(account):
+    return "prod" if int(account) % 2 else "dev"
+
+
+@dataclass
+class Step:
+    # What happens in the organization beforehand: a World method and its arguments.
+    event: tuple | None
+    module: str
+    arguments: dict
+    # (kind, times, skip)
+    faults: list
+    failing_account: str | None
+    kill_after: int | None
+    foreign_seconds: int
+
+
+@dataclass
+class Scenario:
+    tree: Tree
+    switches: dict
+    settings: dict
+    shared: dict
+    steps: list
+
+
+def some(items, least=1, most=3):
+    return st.lists(st.sampled_from(items), min_size=least, max_size=most, unique=True)
+
+
+def rarely(strategy, odds=4):
+    return st.integers(1, odds).flatmap(lambda roll: strategy if roll == odds else st.none())
+
+
+def given_only(**options):
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@st.composite
+def trees(draw):
+    units = {}
+    for index in range(1, draw(st.integers(1, 5)) + 1):
+        units[f"ou-ab12-0000000{index}"] = draw(st.sampled_from([ROOT, *units]))
+    members = [str(int(MANAGEMENT) + index) for index in range(1, draw(st.integers(2, 7)) + 1)]
+    return Tree(units, {MANAGEMENT: ROOT, **{key: draw(st.sampled_from([*units, ROOT])) for key in members}})
+
+
+def account_lists(tree):
+    """By id or by name."""
+    chosen = some([key for key in tree.accounts if key != MANAGEMENT] + [MANAGEMENT])
+    return st.tuples(chosen, st.booleans()).map(lambda pair: [name_of(key) if pair[1] else key for key in pair[0]])
+
+
+def unit_lists(tree, most=3):
+    """By id or by path."""
+    chosen = some([*tree.units, ROOT], most=most)
+    return st.tuples(chosen, st.booleans()).map(lambda pair: [tree.path(key) if pair[1] else key for key in pair[0]])
+
+
+@st.composite
+def groups(draw, tree):
+    overrides = st.fixed_dictionaries({}, optional={"Size": st.sampled_from("ml"), "Secret": secrets()})
+    group = given_only(regions=draw(some(REGIONS)), parameter_overrides=draw(rarely(overrides, 2)))
+    if draw(st.integers(0, 3)) == 3:
+        return {**group, "accounts": draw(account_lists(tree))}
+    chosen_filter = draw(rarely(st.sampled_from(["DIFFERENCE", "UNION", "INTERSECTION"]), 2))
+    targets = given_only(
+        organizational_unit_ids=draw(unit_lists(tree)),
+        account_filter_type=chosen_filter,
+        accounts=draw(account_lists(tree)) if chosen_filter else None,
+        exclude_accounts=draw(rarely(account_lists(tree), 8)),
+        exclude_organizational_units=draw(rarely(unit_lists(tree, 1), 8)),
+        account_tags=draw(rarely(st.just({"env": "prod"}), 8)),
+        include_nested=draw(rarely(st.just(False), 8)),
+    )
+    if chosen_filter == "INTERSECTION" and draw(st.integers(0, 3)):
+        # Left to chance, most would name an account outside their OUs, and be refused.
+        chosen = draw(some(list(tree.accounts)))
+        targets.update(
+            accounts=chosen, organizational_unit_ids=[draw(st.sampled_from(tree.above(key))) for key in chosen]
+        )
+    return {**group, "deployment_targets": targets}
+
+
+def secrets():
+    return st.sampled_from(["first-secret", "second-secret"])
+
+
+@st.composite
+def waves(draw, tree):
+    where = draw(st.sampled_from(["accounts", "organizational_unit_ids", "regions"]))
+    choices = {"accounts": account_lists(tree), "organizational_unit_ids": unit_lists(tree), "regions": some(REGIONS)}
+    return {where: draw(choices[where]), **given_only(regions=draw(rarely(some(REGIONS))))}
+
+
+@st.composite
+def tasks(draw, tree, first):
+    kind = "groups" if first else draw(st.sampled_from(KINDS))
+    removal = {"retain_stacks": draw(st.booleans())}
+    if kind == "instances":
+        return "instances", draw(groups(tree))
+    if kind == "absent":
+        everything = draw(rarely(st.sampled_from([{"regions": "all"}, {"accounts": "all"}]))) or {}
+        group = {"regions": draw(some(REGIONS))} if "accounts" in everything else draw(groups(tree))
+        return "instances", {**group, **everything, **removal, "state": "absent"}
+    if kind == "delete":
+        return "stack_set", {"state": "absent", "purge_instances": True, **removal}
+    if kind == "settings":
+        return "stack_set", draw(st.sampled_from([{"managed_execution": True}, {"managed_execution": False}]))
+    parameters = st.fixed_dictionaries({}, optional={"Size": st.sampled_from("sx"), "Secret": secrets()})
+    arguments = given_only(
+        template_body=draw(st.sampled_from(TEMPLATES)),
+        parameters=draw(rarely(parameters, 2)),
+        tags=draw(rarely(st.sampled_from([{}, {"team": "a"}]))),
+    )
+    if kind in ("groups", "purge"):
+        arguments["stack_instances"] = draw(st.lists(groups(tree), min_size=1, max_size=3))
+    if kind == "purge":
+        arguments.update(purge_instances=True, max_deletions=-1, **removal)
+    if kind == "canary":
+        arguments["update_targets"] = draw(waves(tree))
+    return "stack_set", arguments
+
+
+KINDS = ("instances",) * 3 + ("absent", "purge", "canary", "definition") * 2 + ("groups", "settings", "delete")
+
+
+@st.composite
+def steps(draw, tree, first):
+    members = [key for key in tree.accounts if key != MANAGEMENT]
+    member, unit = st.sampled_from(members), st.sampled_from([*tree.units, ROOT])
+    event = st.one_of(
+        st.tuples(st.just("move_account"), member, unit),
+        st.tuples(st.just("add_account"), st.sampled_from(["100000000020", "100000000021"]), unit),
+        st.tuples(st.just("suspend_account"), st.sampled_from(members[1:])),
+    )
+    fault = st.tuples(
+        st.sampled_from((*PASSING_FAULTS, "lagging_list", "denied")), st.integers(1, 3), st.integers(0, 6)
+    )
+    return Step(
+        draw(rarely(event, 3)),
+        *draw(tasks(tree, first)),
+        faults=draw(st.lists(fault, max_size=2)),
+        failing_account=draw(rarely(member)),
+        kill_after=draw(rarely(st.integers(1, 40), 3)),
+        foreign_seconds=draw(rarely(st.sampled_from([1, 600]), 6)) or 0,
+    )
+
+
+@st.composite
+def scenarios(draw):
+    tree = draw(trees())
+    service_managed = draw(st.integers(0, 3)) < 3
+    settings = given_only(
+        permission_model="SERVICE_MANAGED" if service_managed else None,
+        auto_deployment={"enabled": draw(st.booleans())} if service_managed else None,
+        managed_execution=draw(st.booleans()),
+    )
+    preferences = st.fixed_dictionaries(
+        {}, optional={"failure_tolerance_count": st.just(2), "region_order": some(REGIONS)}
+    )
+    shared = given_only(
+        call_as="DELEGATED_ADMIN" if service_managed and draw(st.booleans()) else None,
+        operation_preferences=draw(preferences),
+        no_echo_fingerprint_key="a key that is long enough",
+    )
+    flipped = draw(some(sorted(SWITCHES), 0, 12))
+    later = draw(st.lists(steps(tree, False), min_size=1, max_size=5))
+    switches = {name: SWITCHES[name].values[1] for name in flipped}
+    return Scenario(tree, switches, settings, shared, [draw(steps(tree, True)), *later])
