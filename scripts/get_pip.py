@@ -7,5 +7,5 @@ GET_PIP_FLAGS = ("--no-setuptools", "--no-wheel")
 
 if __name__ == "__main__":
     arguments = [argument for argument in sys.argv[1:] if argument not in GET_PIP_FLAGS]
-    subprocess.run([sys.executable, "-m", "ensurepip"], check=True)
-    subprocess.run([sys.executable, "-m", "pip", "install", *arguments], check=True)
+    subprocess.run([sys.executable, "-m", "ensurepip"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *arguments], check=True)

@@ -1,0 +1,149 @@
+"""Lays out the pages."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from . import sources
+from .markup import code, inline, link, paragraphs, table
+from .sources import COLLECTION, Documentation, Plugin, as_list
+
+SHARED_PAGE = "shared_options.md"
+
+
+def pages(root: Path) -> dict[str, str]:
+    """The text of every page, by file name."""
+    plugins = sources.plugins(root)
+    return {
+        "README.md": _index(plugins),
+        SHARED_PAGE: _shared(sources.fragment(root, sources.SHARED_FRAGMENT)),
+        **{f"{plugin.name}.md": _plugin(plugin) for plugin in plugins},
+    }
+
+
+def _index(plugins: list[Plugin]) -> str:
+    rows = (
+        (link(f"{COLLECTION}.{plugin.name}"), plugin.kind, inline(plugin.documentation["short_description"]))
+        for plugin in plugins
+    )
+    return _page(
+        "the plugins and roles",
+        "# Reference",
+        f"Every name is in the collection {code(COLLECTION)}. All modules take the [shared options]({SHARED_PAGE}).",
+        table(("Name", "Kind", "Job"), rows),
+    )
+
+
+def _shared(documentation: Documentation) -> str:
+    return _page(
+        "plugins/doc_fragments/shared.py",
+        "# Shared options",
+        f"Every [module](README.md) takes these. Set them once in `module_defaults`, under `group/{COLLECTION}.aws`.",
+        _options(documentation),
+        _section("Notes", _bullets(documentation.get("notes"))),
+        _section("Requirements", _bullets(documentation.get("requirements"))),
+    )
+
+
+def _plugin(plugin: Plugin) -> str:
+    documentation, examples = plugin.documentation, plugin.examples.strip()
+    return _page(
+        plugin.source.as_posix(),
+        f"# {COLLECTION}.{plugin.name} ({plugin.kind})",
+        inline(documentation["short_description"]).rstrip(".") + ".",
+        *paragraphs(documentation.get("description")),
+        f"Examples are in [the role's README](../../roles/{plugin.name}/README.md)." if plugin.kind == "role" else "",
+        _section(
+            "Variables" if plugin.kind == "role" else "Options",
+            _options(documentation),
+            f"It also takes the [shared options]({SHARED_PAGE})." if plugin.takes_shared_options else "",
+        ),
+        _section("Notes", _bullets(documentation.get("notes"))),
+        _section("Requirements", _bullets(documentation.get("requirements"))),
+        _section("Examples", examples and f"```yaml\n{examples}\n```"),
+        _section("Return values", table(("Key", "Type", "Returned", "Content"), _return_rows(plugin.returns))),
+        _section("Attributes", table(("Attribute", "Support", "Meaning"), _attribute_rows(documentation))),
+        _section("See also", "\n".join(map(_see_also, documentation.get("seealso", [])))),
+    )
+
+
+def _page(source: str, *blocks: str) -> str:
+    return _blocks(f"<!-- Written by `make docs` from {source}. -->", *blocks) + "\n"
+
+
+def _blocks(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def _section(title: str, *blocks: str) -> str:
+    return _blocks(f"## {title}", *blocks) if any(blocks) else ""
+
+
+def _bullets(text: str | list[str] | None) -> str:
+    return "\n".join(f"- {paragraph}" for paragraph in paragraphs(text))
+
+
+def _options(documentation: Documentation) -> str:
+    rows = (
+        (
+            "<br>".join([code(name), *(f"or {code(alias)}" for alias in option.get("aliases", []))]),
+            _type(option),
+            "required" if option.get("required") else _literal(option.get("default")),
+            _meaning(option),
+        )
+        for name, option in _flattened(documentation.get("options") or {})
+    )
+    return table(("Name", "Type", "Default", "Meaning"), rows)
+
+
+def _return_rows(returns: Documentation) -> Iterator[tuple[str, ...]]:
+    for name, value in _flattened(returns):
+        yield code(name), _type(value), inline(value.get("returned")), _meaning(value)
+
+
+def _attribute_rows(documentation: Documentation) -> Iterator[tuple[str, ...]]:
+    for name, attribute in documentation.get("attributes", {}).items():
+        meaning = as_list(attribute["description"]) + as_list(attribute.get("details"))
+        yield code(name), attribute["support"], inline(meaning)
+
+
+def _flattened(entries: Documentation, prefix: str = "") -> Iterator[tuple[str, Documentation]]:
+    """Each option or return value, followed by those inside it under a dotted name."""
+    for name, entry in entries.items():
+        yield prefix + name, entry
+        inner = entry.get("suboptions") or entry.get("options") or entry.get("contains") or {}
+        yield from _flattened(inner, f"{prefix}{name}{'[]' if entry.get('type') == 'list' else ''}.")
+
+
+def _type(entry: Documentation) -> str:
+    kind, elements = entry.get("type", "str"), entry.get("elements", "raw")
+    if kind == "raw":
+        return "any"
+    return str(kind) if elements == "raw" else f"{kind} of {elements}"
+
+
+def _meaning(entry: Documentation) -> str:
+    sentences = paragraphs(entry.get("description"))
+    choices = entry.get("choices")
+    if isinstance(choices, dict):
+        sentences += [f"{_literal(choice)}: {inline(meaning)}" for choice, meaning in choices.items()]
+    elif choices:
+        sentences.append(f"Choices: {', '.join(map(_literal, choices))}.")
+    if entry.get("sample") is not None:
+        sentences.append(f"Example: {_literal(entry['sample'])}")
+    return "<br>".join(sentences)
+
+
+def _literal(value: Any) -> str:
+    if value is None:
+        return ""
+    is_one_line = isinstance(value, str) and len(value.splitlines()) == 1
+    return code(value.strip() if is_one_line else json.dumps(value, default=str))
+
+
+def _see_also(entry: Documentation) -> str:
+    target = f"[{entry['name']}]({entry['link']})" if "link" in entry else link(entry.get("module") or entry["plugin"])
+    return ": ".join(filter(None, (f"- {target}", inline(entry.get("description")))))

@@ -1,0 +1,99 @@
+"""Reads documentation from the source. Unlike ansible-doc, this keeps the options in their authors' order."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+COLLECTION = "stacksets.aws"
+SHARED_FRAGMENT = f"{COLLECTION}.shared"
+
+Documentation = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """A module, filter or role."""
+
+    kind: str
+    name: str
+    source: Path
+    documentation: Documentation
+    examples: str
+    returns: Documentation
+    takes_shared_options: bool = False
+
+
+def plugins(root: Path) -> list[Plugin]:
+    return [
+        *(_plugin(root, "module", path) for path in sorted(root.glob("plugins/modules/[!_]*.py"))),
+        *(_role(root, path) for path in sorted(root.glob("roles/*/meta/argument_specs.yml"))),
+        *(_plugin(root, "filter", path) for path in sorted(root.glob("plugins/filter/[!_]*.py"))),
+    ]
+
+
+def fragment(root: Path, name: str) -> Documentation:
+    """`name` is stacksets.aws.FILE or stacksets.aws.FILE.SECTION."""
+    file, _, section = name.removeprefix(f"{COLLECTION}.").partition(".")
+    texts = _texts(root / "plugins" / "doc_fragments" / f"{file}.py")
+    return dict(yaml.safe_load(texts[section.upper() or "DOCUMENTATION"]))
+
+
+def _plugin(root: Path, kind: str, path: Path) -> Plugin:
+    texts = _texts(path)
+    if "DOCUMENTATION" not in texts:
+        raise SystemExit(f"{path.relative_to(root)} has no DOCUMENTATION.")
+    documentation = yaml.safe_load(texts["DOCUMENTATION"])
+    fragments = as_list(documentation.get("extends_documentation_fragment"))
+    for name in fragments:
+        if name != SHARED_FRAGMENT:
+            documentation = _merged(documentation, fragment(root, name))
+    return Plugin(
+        kind=kind,
+        name=path.stem,
+        source=path.relative_to(root),
+        documentation=documentation,
+        examples=texts.get("EXAMPLES", ""),
+        returns=yaml.safe_load(texts.get("RETURN", "")) or {},
+        takes_shared_options=SHARED_FRAGMENT in fragments,
+    )
+
+
+def _role(root: Path, path: Path) -> Plugin:
+    main = yaml.safe_load(path.read_text(encoding="utf-8"))["argument_specs"]["main"]
+    return Plugin("role", path.parents[1].name, path.relative_to(root), main, main.get("examples", ""), {})
+
+
+def as_list(value: Any) -> list[Any]:
+    """Ansible takes one value wherever it takes a list of them."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def _texts(path: Path) -> dict[str, str]:
+    """The text constants that a file assigns, by name."""
+    return {
+        target.id: node.value.value
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+        for target in node.targets
+        if isinstance(target, ast.Name)
+    }
+
+
+def _merged(own: Documentation, inherited: Documentation) -> Documentation:
+    """What a plugin says itself comes first, and wins."""
+    merged = dict(own)
+    for key, value in inherited.items():
+        if key not in own:
+            merged[key] = value
+        elif isinstance(value, dict):
+            merged[key] = _merged(own[key], value)
+        elif key in ("notes", "seealso", "requirements"):
+            merged[key] = as_list(own[key]) + as_list(value)
+    return merged

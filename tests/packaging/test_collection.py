@@ -1,0 +1,77 @@
+"""The collection, installed as users install it."""
+
+import os
+import re
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+import yaml
+from stacksets_sandbox import Sandbox
+from support.playbooks import BIN, ROOT, run_playbook
+
+MAY_SHIP = re.compile(
+    r"""
+      (MANIFEST|FILES)\.json | (README|CHANGELOG)\.md | LICENSE | requirements\.txt
+    | meta/(runtime|execution-environment)\.yml
+    | plugins/[\w/]+\.(py|html|css|js)
+    | (roles|playbooks)/[\w/.-]+\.(yml|md|j2)
+    | docs/(?!development)[\w/-]+\.(md|png|json)
+    | examples/[\w/-]+\.(yml|json|md)
+    """,
+    re.VERBOSE,
+)
+MUST_SHIP = ("plugins/**/*.*", "roles/**/*.*", "playbooks/**/*.*", "meta/*.yml", "requirements.txt", "LICENSE")
+
+
+@pytest.fixture(scope="module")
+def tarball(run, tmp_path_factory):
+    """Built in the checkout itself, among the environments and caches that must stay out of it."""
+    folder = tmp_path_factory.mktemp("tarball")
+    run(BIN / "ansible-galaxy", "collection", "build", "--output-path", folder, cwd=ROOT)
+    return next(folder.iterdir())
+
+
+def test_the_tarball_holds_the_product_and_no_development_files(tarball, repository):
+    with tarfile.open(tarball) as archive:
+        shipped = {member.name for member in archive if not member.isdir()}
+    assert sorted(name for name in shipped if not MAY_SHIP.fullmatch(name)) == []
+    product = {path.relative_to(repository).as_posix() for pattern in MUST_SHIP for path in repository.glob(pattern)}
+    assert sorted(product - shipped) == []
+
+
+def test_the_changelog_and_the_sandbox_have_the_collections_version():
+    version = yaml.safe_load((ROOT / "galaxy.yml").read_text())["version"]
+    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+    assert f'\nversion = "{version}"\n' in (ROOT / "sandbox/pyproject.toml").read_text()
+
+
+def test_the_version_matrix_tests_the_oldest_boto3_that_we_state():
+    floors = re.findall(r"^(boto\w+)>=(\S+)$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+    pins = re.findall(r"^(boto\w+)==(\S+)$", (ROOT / "requirements/core-2.16.txt").read_text(), re.MULTILINE)
+    assert floors == pins != []
+
+
+@pytest.mark.parametrize("source", ["tarball", "git"])
+def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("ansible.cfg").touch()
+    integration = Path(shutil.copytree(repository / "tests/integration", tmp_path / "integration"))
+    settings = {
+        "ANSIBLE_CONFIG": str(tmp_path / "ansible.cfg"),
+        "ANSIBLE_HOME": str(tmp_path / "home"),
+        "ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "collections"),
+        "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
+        "ANSIBLE_LOOKUP_PLUGINS": str(integration / "lookup_plugins"),
+    }
+    origin = tarball if source == "tarball" else f"git+{repository.as_uri()}"
+    run(BIN / "ansible-galaxy", "collection", "install", origin, env={**os.environ, **settings})
+    installed = tmp_path / "collections/ansible_collections"
+    assert [path.parts[-3:-1] for path in installed.glob("*/*/MANIFEST.json")] == [("stacksets", "aws")]
+    assert not (installed / "stacksets/aws/sandbox").exists()
+
+    with Sandbox() as sandbox:
+        playbook = integration / "targets/main_job/playbook.yml"
+        run_playbook(sandbox, playbook, variables={"sandbox_url": sandbox.url}, env=settings)
+        assert sandbox.world.calls(), "the playbook never called AWS"
