@@ -9,12 +9,12 @@ from typing import Any, NoReturn
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3
+from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
 from ._core.errors import TIMED_OUT, StackSetError
 from ._core.text import MASK
 from ._input.foreign_options import refuse_foreign
 from ._input.prepare import canonical_names, prepared
-from ._input.spec import SHARED, Options, Spec
+from ._input.spec import CONNECTION, SHARED, Options, Spec
 from ._run.context import Context, make_context
 
 Result = dict[str, Any]
@@ -36,6 +36,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         self._foreign_options = foreign_options or {}
         self._input_error: StackSetError | None = None
         self._warned: set[str] = set()
+        self._connections: dict[str, Connection] = {}
         self._contexts: list[Context] = []
         super().__init__(argument_spec=self._spec, supports_check_mode=True)
 
@@ -52,7 +53,12 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
 
     def context(self, options: Options | None = None) -> Context:
         """Connect, with the task's shared options or with others."""
-        context = make_context(options or self.params, self._warn_once, self.check_mode, self._diff)
+        options = options or self.params
+        # Each new connection loads botocore's models again.
+        key = repr([options[name] for name in CONNECTION])
+        if key not in self._connections:
+            self._connections[key] = Connection(options)
+        context = make_context(options, self._warn_once, self.check_mode, self._diff, self._connections[key])
         self._contexts.append(context)
         return context
 

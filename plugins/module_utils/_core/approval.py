@@ -71,7 +71,10 @@ class Intent:
         return [sorted(scope.units), "all" if targets.all_accounts else accounts, sorted(targets.regions)]
 
     def _values(self, values: Mapping[str, Value], with_text: bool = True) -> list[list[str | None]]:
-        return [[name, values[name].text if with_text and name not in self.hidden else None] for name in sorted(values)]
+        def covered(name: str) -> str | None:
+            return values[name].source or (values[name].text if with_text and name not in self.hidden else None)
+
+        return [[name, covered(name)] for name in sorted(values)]
 
     def _definition(self, definition: Definition) -> dict[str, object]:
         auto = definition.auto_deployment

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .errors import StackSetError, listing, near_matches
 from .template import Declaration, size_of
@@ -14,6 +14,15 @@ _SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 
 @dataclass(frozen=True)
+class Sourced:
+    """A value that comes from elsewhere, such as another set's output. An approval covers the source, not the text."""
+
+    source: str
+    # None in a dry run ahead of the source.
+    text: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
 class Value:
     # None keeps the value that AWS has.
     text: str | None = field(default=None, repr=False)
@@ -21,6 +30,7 @@ class Value:
     no_echo: bool = False
     # Blank without saying so, as an unanswered survey question is.
     accidental_blank: bool = False
+    source: str | None = None
 
     def matches(self, live: str) -> bool:
         """True also where the live value is masked, and so cannot tell."""
@@ -59,6 +69,10 @@ def no_echo_texts(values: Mapping[str, Value]) -> dict[str, str]:
 
 
 def _render(raw: object, declaration: Declaration, option: str, shown: bool) -> Value:
+    if isinstance(raw, Sourced):
+        if raw.text is None:
+            return Value(f"({raw.source}, not known yet)", no_echo=declaration.no_echo, source=raw.source)
+        return replace(_render({"value": raw.text}, declaration, option, shown), source=raw.source)
     explicit = isinstance(raw, Mapping)
     if isinstance(raw, Mapping):
         keep = str(raw.get("use_previous_value", False)).lower() in _SPELLINGS[True]

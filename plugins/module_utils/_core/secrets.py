@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from .parameters import Sourced
 from .text import MASK, as_read_back
 
 # A shorter secret is masked only as a whole word: "1" must not eat the digits of an account id.
@@ -28,7 +29,9 @@ class Secrets:
 
 
 def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, Mapping):
+    if isinstance(value, Sourced):
+        yield from _texts(value.text)
+    elif isinstance(value, Mapping):
         yield from _texts(value.get("value"))
     elif isinstance(value, (list, tuple)):
         for item in value:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
@@ -31,21 +32,43 @@ _OUTDATED_PLAN = frozenset((
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Preview:
+    result: dict[str, Any]
+    plan: Plan
+    live: Live
+    # With what its URLs point to filled in.
+    wanted: Wanted
+
 
 def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
     """The task's result. A StackSetError carries the result so far."""
+    if context.check_mode:
+        foreseen = preview(context, wanted)
+        for problem in foreseen.plan.unmet:
+            context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
+        return foreseen.result
+    return _attempt(context, wanted, _Task.run)
+
+
+def preview(context: Context, wanted: Wanted) -> Preview:
+    """Read and plan, and write nothing."""
+    return _attempt(context, wanted, _Task.preview)
+
+
+def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome]) -> Outcome:
     source = wanted.definition.template if wanted.definition else None
     context.secrets.add(template.defaults_of(source.text if source else None, wanted.no_log_parameters))
     task = _Task(context, *with_sources(wanted, context.aws))
     try:
-        if context.check_mode:
-            return task.preview()
-        return task.run()
+        return work(task)
     except StackSetError as error:
         earlier = failure_message(task.applier.runner.record, context.secrets)
-        failure = StackSetError(
-            f"{error.message} {earlier}" if earlier and earlier != error.message else error.message, error.code
-        )
+        sentences = dict.fromkeys(filter(None, (error.message, earlier)))
+        failure = StackSetError(" ".join(sentences), error.code)
         failure.result = task.result(task.applier.wrote)
         raise failure from None
 
@@ -69,7 +92,7 @@ class _Task:
             self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, self._context
         )
 
-    def preview(self) -> dict[str, Any]:
+    def preview(self) -> Preview:
         self._read()
         for operation in self._live.unfinished:
             self._context.warn(
@@ -77,9 +100,7 @@ class _Task:
                 f"{self._wanted.stack_set.name}. A real run plans after it, and its plan may differ."
             )
         plan = self._report(self._plan())
-        for problem in plan.unmet:
-            self._context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
-        return self.result(bool(plan.stages), predicted=True)
+        return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
 
     def run(self) -> dict[str, Any]:
         self._read()
@@ -188,7 +209,7 @@ class _Task:
         # An approval guards writes. Whether the work is done does not depend on it.
         wanted = replace(self._wanted, expected_plan=None)
         left = Plan()
-        for _attempt in catching_up(self._context, "what its operations have done"):
+        for _read in catching_up(self._context, "what its operations have done"):
             self._read()
             failed = {result.place for results in self._record.failed.values() for result in results}
             self._record.suspended.update(filter(self._live.is_suspended, failed))
