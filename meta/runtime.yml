@@ -12,3 +12,4 @@ action_groups:
     - cfn_stack_set_waves
     - cfn_stack_set_roles
     - cfn_stack_set_access
+    - cfn_stack_set_report
