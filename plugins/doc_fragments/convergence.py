@@ -1,0 +1,70 @@
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    # What cfn_stack_set and cfn_stack_set_instance share.
+    DOCUMENTATION = r"""
+options:
+  retain_stacks:
+    description:
+      - Instances that the task removes leave their stacks behind, in their accounts.
+      - It is the only way to remove an C(INOPERABLE) instance.
+    type: bool
+    default: false
+    aliases: [retain_stack]
+  max_deletions:
+    description:
+      - Fail before any write where the plan removes more instances than this, retained ones included.
+      - V(-1) is no limit.
+    type: int
+  retry_outdated:
+    description:
+      - Try again what an earlier run left undone, and only that.
+      - A task that gives a template or parameters brings up to date the instances that a failed or partial update
+        left behind. Any other task retries only a failed creation or override in its own targets and warns of the
+        rest, so it never finishes someone's canary.
+      - Suspended and C(INOPERABLE) instances are reported, and never retried.
+    type: bool
+    default: true
+  force_update:
+    description:
+      - Update though nothing differs, for a change that cannot be seen, such as a new NoEcho value, a new value in
+        SSM or a dynamic reference. The task is then changed on every run.
+    type: bool
+    default: false
+  no_log_parameters:
+    description:
+      - Parameters to hide as if they were NoEcho, for templates that forgot to say so. AWS still shows their values.
+      - A name that the template lacks is an error.
+    type: list
+    elements: str
+  no_echo_fingerprint_key:
+    description:
+      - A secret of your own, with which a change of NoEcho values is detected. The task leaves an HMAC of the values
+        in its operation's id, and updates when the newest one is missing, different, or overtaken by an update
+        that may have set them otherwise. Without the key, the id tells nothing about the values.
+      - Without this option, NoEcho values go out with every create and update but cannot cause one. The task warns of
+        that, and lists them in C(unverified_parameters).
+    type: str
+  expected_plan:
+    description:
+      - The C(plan.checksum) of a dry run. The task fails before any write where the wanted definition or the accounts
+        that the targets expand to have changed since, or where it would remove more than was approved.
+      - NoEcho values are not part of it. Progress does not void it, so an interrupted run resumes with the same one.
+    type: str
+notes:
+  - An omitted option is left as it is in AWS, and is never a difference. Where nothing differs, no write call is made.
+  - Check mode returns the C(changed), C(plan) and diff of the real run. What an earlier task may yet supply, such as
+    the stack set, is a warning in check mode and an error in a real run.
+  - The task waits out other operations on the set, and then plans again. Under managed execution it does not wait for
+    those on other instances. A task that failed or timed out continues where it stopped when it is run again.
+  - An empty list of regions, accounts or OUs is an error, and never means all. Only an exclusion list and one side of
+    a C(UNION) may be empty.
+  - OUs are expanded through the Organizations API. Where those reads are denied, the task still converges by OU id,
+    purges nothing, warns, and sets C(plan.complete) to V(false).
+  - NoEcho values appear in no result, diff, error or log of the module, so the task needs no C(no_log).
+  - The diff shows at most 400 lines of the template and 25 accounts for each reason. C(plan) is never cut short.
+"""
