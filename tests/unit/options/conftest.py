@@ -1,0 +1,3 @@
+from support.module_fixtures import aws, progress_file
+
+__all__ = ["aws", "progress_file"]
