@@ -1,0 +1,94 @@
+"""Several stack sets in one task, and the order that they need."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from .errors import StackSetError, near_matches
+from .wanted import Wanted
+
+
+@dataclass(frozen=True)
+class OutputReference:
+    """Stands where a parameter's value would, until the output is read."""
+
+    stack_set: str
+    output: str
+    account: str | None = None
+    region: str | None = None
+
+    def __str__(self) -> str:
+        where = "".join(f" in {part}" for part in (self.account, self.region) if part)
+        return f"output {self.output} of {self.stack_set}{where}"
+
+
+@dataclass(frozen=True)
+class Entry:
+    wanted: Wanted
+    # Its own shared options, over the task's.
+    options: Mapping[str, Any] = field(repr=False)
+    after: tuple[str, ...] = ()
+    # Sets whose outputs it takes or that it auto-deploys after. They order a removal too, and need not be listed.
+    implied_after: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.wanted.stack_set.name
+
+    @property
+    def references(self) -> list[OutputReference]:
+        definition = self.wanted.definition
+        given = [definition.parameters if definition else None, *(group.overrides for group in self.wanted.groups)]
+        values = (value for mapping in given for value in (mapping or {}).values())
+        return list(dict.fromkeys(value for value in values if isinstance(value, OutputReference)))
+
+    def with_values(self, values: Mapping[OutputReference, object]) -> Wanted:
+        def filled(given: Mapping[str, object] | None) -> Mapping[str, object] | None:
+            return given and {
+                name: values[value] if isinstance(value, OutputReference) else value for name, value in given.items()
+            }
+
+        definition = self.wanted.definition
+        return replace(
+            self.wanted,
+            definition=definition and replace(definition, parameters=filled(definition.parameters)),
+            groups=tuple(replace(group, overrides=filled(group.overrides)) for group in self.wanted.groups),
+        )
+
+
+def prerequisites(entries: Sequence[Entry]) -> dict[str, frozenset[str]]:
+    """The sets that each one waits for, in an order that works. Sets that are both removed swap places."""
+    absent = {entry.name: entry.wanted.set_absent for entry in entries}
+    needs = {entry.name: _needs(entry, absent) for entry in entries}
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError as error:
+        raise StackSetError(
+            f"stack_sets has a cycle: {' after '.join(reversed(error.args[1]))}. "
+            "Remove one of these from `after`, or the output or depends_on that implies it."
+        ) from None
+    waits: dict[str, list[str]] = {name: [] for name in needs}
+    for name, others in needs.items():
+        for other in others:
+            later, earlier = (other, name) if absent[other] else (name, other)
+            waits[later].append(earlier)
+    return {name: frozenset(waits[name]) for name in TopologicalSorter(waits).static_order()}
+
+
+def _needs(entry: Entry, absent: Mapping[str, bool]) -> list[str]:
+    named = {**dict.fromkeys(entry.after, "after"), **{item.stack_set: str(item) for item in entry.references}}
+    for other, option in named.items():
+        if other not in absent:
+            raise StackSetError(
+                f"{entry.name}: {option}: there is no set {other!r} in stack_sets. {near_matches(other, absent)}"
+            )
+    needs = list(dict.fromkeys((*named, *(name for name in entry.implied_after if name in absent))))
+    for other in needs:
+        if absent[other] and not absent[entry.name]:
+            raise StackSetError(
+                f"{entry.name} stays, but needs {other}, which has state: absent. Remove both, or the dependency."
+            )
+    return needs

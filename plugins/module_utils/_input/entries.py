@@ -1,0 +1,157 @@
+"""Reads `stack_sets`: each entry is the options of one cfn_stack_set task."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from .._core.entries import Entry, OutputReference
+from .._core.errors import StackSetError, listing
+from .._module import validated
+from . import values
+from .foreign_options import ON_STACK_SET, refuse_foreign
+from .prepare import canonical_names, prepared
+from .spec import SHARED, STACK_SET, Options, Spec
+from .wanted import wanted_stack_set
+
+# What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.
+APPROVAL_AND_FILES: Spec = {
+    "expected_plans": {"type": "dict"},
+    "require_approval": {"type": "bool", "default": False},
+    "files_dir": {"type": "path"},
+}
+
+STACK_SETS: Spec = {
+    "stack_sets": {"type": "list", "elements": "dict", "required": True},
+    "state": STACK_SET["state"],
+    "purge_instances": STACK_SET["purge_instances"],
+    "override": {"type": "dict"},
+    "max_parallel": {"type": "int", "default": 20},
+    "outputs_role_name": {"type": "str"},
+    **APPROVAL_AND_FILES,
+}
+
+_ENTRY: Spec = {**SHARED, **STACK_SET, "after": {"type": "list", "elements": "str"}}
+_REFERENCE: Spec = {
+    "stack_set": {"type": "str", "required": True},
+    "output": {"type": "str", "required": True},
+    "account": {"type": "raw"},
+    "region": {"type": "str"},
+}
+_IDENTITY = frozenset(("profile", "access_key", "secret_key", "session_token"))
+
+
+def read_entries(task: Options, check_mode: bool) -> list[Entry]:
+    if not task["stack_sets"]:
+        raise StackSetError("stack_sets is empty. List the sets, or skip the task with `when`.")
+    if task["max_parallel"] < 1:
+        raise StackSetError(f"max_parallel is {task['max_parallel']}. Give 1 or more.")
+    values.role_name(task["outputs_role_name"], "outputs_role_name")
+    entries: dict[str, Entry] = {}
+    for index, given in enumerate(task["stack_sets"]):
+        entry = read_entry(given, task, f"stack_sets[{index}]")
+        if entries.setdefault(entry.name, entry) is not entry:
+            raise StackSetError(
+                f"stack_sets[{index}]: {entry.name!r} is listed twice. Merge the entries; "
+                "sets of one name in two regions need a task each."
+            )
+    return with_approvals(list(entries.values()), task, check_mode)
+
+
+def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry:
+    try:
+        refuse_foreign(given, ON_STACK_SET)
+        options = _over_task(given, task)
+        options["parameters"] = _with_references(options["parameters"], "parameters")
+        for index, group in enumerate(options["stack_instances"] or ()):
+            path = f"stack_instances[{index}].parameter_overrides"
+            group["parameter_overrides"] = _with_references(group["parameter_overrides"], path)
+        return Entry(wanted_stack_set(options), options, tuple(options["after"] or ()), tuple(_implied_after(options)))
+    except StackSetError as error:
+        raise StackSetError(f"{labelled(option, given)}: {error.message}") from None
+
+
+def labelled(option: str, given: Mapping[str, object]) -> str:
+    name = given.get("name") or given.get("stack_set_name")
+    return f"{option} ({name})" if isinstance(name, str) else option
+
+
+def with_approvals(entries: Sequence[Entry], task: Options, check_mode: bool) -> list[Entry]:
+    """Checksums for some sets only would let the others through unseen, so any one demands them all."""
+    approved = task["expected_plans"]
+    if approved is None and (check_mode or not task["require_approval"]):
+        return list(entries)
+    cure = "Run in check mode again, and approve its checksums."
+    strangers = sorted(set(approved or ()) - {entry.name for entry in entries})
+    if strangers:
+        raise StackSetError(f"expected_plans was approved for other sets: {listing(strangers)} is not listed. {cure}")
+    checked = [_approved(entry, (approved or {}).get(entry.name)) for entry in entries]
+    missing = [entry.name for entry in checked if not entry.wanted.expected_plan]
+    if missing:
+        raise StackSetError(f"Approval is required, and expected_plans has no checksum for {listing(missing)}. {cure}")
+    return checked
+
+
+def secrets_of(entries: Iterable[Entry]) -> set[str]:
+    """What Ansible would mask by itself, were these the task's own options."""
+    return {secret for entry in entries for secret in _no_log_values(entry.options, _ENTRY)}
+
+
+def _no_log_values(options: Mapping[str, object], spec: Spec) -> Iterator[str]:
+    for name, rules in spec.items():
+        value = options[name]
+        if isinstance(value, Mapping) and "options" in rules:
+            yield from _no_log_values(value, rules["options"])
+        elif value and rules.get("no_log"):
+            yield str(value)
+
+
+def _over_task(given: Mapping[str, object], task: Options) -> Options:
+    names = canonical_names(_ENTRY)
+    own = {names.get(key) for key in prepared(given, _ENTRY)}
+    # Credentials go as a whole: an entry's keys are never paired with the task's token or profile.
+    own |= _IDENTITY if own & _IDENTITY else set()
+    options = {**validated(given, _ENTRY), **{name: task[name] for name in SHARED if name not in own}}
+    if task.get("state") == "absent":
+        options["state"] = "absent"
+    if task.get("purge_instances") and options["state"] == "absent":
+        options["purge_instances"] = True
+    return options
+
+
+def _approved(entry: Entry, approved: object) -> Entry:
+    checksum = approved.get("checksum") if isinstance(approved, Mapping) else approved
+    if checksum is None or not str(checksum).strip():
+        return entry
+    try:
+        wanted = wanted_stack_set({**entry.options, "expected_plan": str(checksum)})
+    except StackSetError as error:
+        raise StackSetError(f"expected_plans.{entry.name}: {error.message}") from None
+    if entry.wanted.expected_plan not in (None, wanted.expected_plan):
+        raise StackSetError(f"expected_plans.{entry.name} differs from that entry's own expected_plan. Keep one.")
+    return replace(entry, wanted=wanted)
+
+
+def _implied_after(options: Options) -> Iterator[str]:
+    groups = options["stack_instances"] or ()
+    for given in (options["parameters"], *(group["parameter_overrides"] for group in groups)):
+        yield from (value.stack_set for value in (given or {}).values() if isinstance(value, OutputReference))
+    for reference in (options["auto_deployment"] or {}).get("depends_on") or ():
+        yield values.stack_set_id(reference, "auto_deployment.depends_on").name
+
+
+def _with_references(given: Mapping[str, object] | None, option: str) -> Mapping[str, object] | None:
+    return given and {name: _reference(value, f"{option}.{name}") for name, value in given.items()}
+
+
+def _reference(value: object, option: str) -> object:
+    if not isinstance(value, Mapping) or not value.keys() & {"stack_set", "output"}:
+        return value
+    options = validated(value, _REFERENCE, f"{option}.")
+    account, region = options["account"], options["region"]
+    return OutputReference(
+        options["stack_set"],
+        options["output"],
+        None if account is None else values.account_references([account], f"{option}.account")[0],
+        None if region is None else values.regions([region], f"{option}.region")[0],
+    )

@@ -1,0 +1,87 @@
+"""Keeps the result of many sets within the 700 kB that an AWX event holds. What is cut says so."""
+
+from __future__ import annotations
+
+import json
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .views import View
+
+_PLAN_BYTES = 300_000
+_RESULT_BYTES = 150_000
+_DIFF_BYTES = 100_000
+_LONGEST_LIST = 2**20
+
+_PLAN_LISTS = ("to_create", "to_update", "to_delete", "to_detach", "targets_added", "targets_removed")
+_RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations")
+_ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs")
+
+Diff = list[dict[str, str]]
+
+
+def fitted_plans(plans: Mapping[str, View]) -> dict[str, View]:
+    """Only the longest lists are cut, so a small plan stays whole beside a large one."""
+    return _fitted(plans, _cut_plan, _PLAN_BYTES)
+
+
+def fitted_results(results: Mapping[str, View]) -> dict[str, View]:
+    return _fitted(results, _cut_result, _RESULT_BYTES)
+
+
+def fitted_diff(diffs: Mapping[str, Diff]) -> Diff:
+    views = {name: {"parts": parts} for name, parts in diffs.items()}
+    return [part for view in _fitted(views, _cut_diff, _DIFF_BYTES).values() for part in view["parts"]]
+
+
+def _fitted(views: Mapping[str, View], cut: Callable[[View, int], View], budget: int) -> dict[str, View]:
+    """With the largest limit that fits."""
+
+    def limited(limit: int) -> dict[str, View]:
+        return {name: cut(view, limit) for name, view in views.items()}
+
+    if _size(views) <= budget:
+        return dict(views)
+    ceiling = 1
+    while ceiling < _LONGEST_LIST and _size(limited(ceiling)) <= budget:
+        ceiling *= 2
+    return limited(max(0, bisect_right(range(ceiling), budget, key=lambda limit: _size(limited(limit))) - 1))
+
+
+def _size(value: object) -> int:
+    return len(json.dumps(value))
+
+
+def _marked(view: View, short: View) -> View:
+    return view if short == view else {**short, "truncated": True}
+
+
+def _cut_plan(plan: View, limit: int) -> View:
+    lists = {key: {region: ids[:limit] for region, ids in plan[key].items()} for key in _PLAN_LISTS}
+    return _marked(plan, {**plan, **lists})
+
+
+def _cut_result(result: View, limit: int) -> View:
+    if limit == 0:
+        short = {key: result[key] for key in _ESSENTIALS if key in result}
+        return _marked(result, {**short, **({"msg": result["msg"][:1000]} if "msg" in result else {})})
+    short = {key: value[:limit] if key in _RESULT_LISTS else value for key, value in result.items()}
+    if "failures" in short:
+        short["failures"] = [{**cause, "instances": cause["instances"][:limit]} for cause in short["failures"]]
+    return _marked(result, short)
+
+
+def _cut_diff(view: View, limit: int) -> View:
+    return {"parts": [_cut_part(part, limit) for part in view["parts"]]}
+
+
+def _cut_part(part: dict[str, Any], limit: int) -> dict[str, Any]:
+    if "prepared" not in part:
+        # Two sides cut apart would show changes that are none.
+        fits = len(part["before"]) + len(part["after"]) <= 200 * limit
+        return part if fits else {"prepared": f"{part['after_header']}: the settings are too long to show here\n"}
+    heading, *lines = part["prepared"].splitlines(keepends=True)
+    if len(lines) <= limit:
+        return part
+    return {"prepared": "".join((heading, *lines[:limit], f"... cut: {len(lines) - limit} more lines\n"))}

@@ -1,0 +1,105 @@
+"""What `cfn_stack_sets` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from .._core.errors import StackSetError, counted, listing
+from .budget import fitted_diff, fitted_plans, fitted_results
+from .views import View
+
+_FAILURES_IN_MESSAGE = 5
+_MAX_WARNINGS = 100
+
+
+@dataclass
+class Outcome:
+    # What cfn_stack_set would return.
+    result: View = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    pending_outputs: list[str] = field(default_factory=list)
+    error: StackSetError | None = None
+    held_back_by: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> str:
+        if self.error or self.held_back_by:
+            return "failed" if self.error else "skipped"
+        return "changed" if self.result["changed"] else "unchanged"
+
+
+def fleet_result(outcomes: Mapping[str, Outcome], warn: Callable[[str], None]) -> View:
+    _warn_of(outcomes, warn)
+    plans = fitted_plans({name: item.result["plan"] for name, item in outcomes.items() if "plan" in item.result})
+    results = fitted_results({name: _view(outcome) for name, outcome in outcomes.items()})
+    cut = [name for name in outcomes if plans.get(name, {}).get("truncated") or results[name].get("truncated")]
+    if cut:
+        warn(
+            f"The lists of {listing(cut)} are cut short, to keep the result within an AWX event. Counts and checksums "
+            "are whole. To see every account, run fewer sets at once, or one with cfn_stack_set."
+        )
+    failed = any(outcome.error for outcome in outcomes.values())
+    diff = fitted_diff(
+        {
+            name: item.result["diff"]
+            for name, item in outcomes.items()
+            if "diff" in item.result and not item.held_back_by
+        }
+    )
+    return {
+        "changed": any(outcome.result["changed"] for outcome in outcomes.values()),
+        "stack_sets": results,
+        "plans": plans,
+        "checksums": {} if failed else {name: plan["checksum"] for name, plan in plans.items()},
+        "summary": [_summary(name, outcome) for name, outcome in outcomes.items()],
+        "truncated": bool(cut),
+        **({"diff": diff} if diff else {}),
+    }
+
+
+def fleet_failure(outcomes: Mapping[str, Outcome], started: bool) -> str:
+    errors = {name: outcome.error.message for name, outcome in outcomes.items() if outcome.error}
+    if len(outcomes) == 1:
+        return next(f"{name}: {message}" for name, message in errors.items())
+    verdict = "failed" if started else "cannot be deployed, so nothing was written"
+    lines = [f"{len(errors)} of {counted(len(outcomes), 'stack set')} {verdict}: {listing(errors, 50)}."]
+    lines += [f"{name}: {errors[name]}" for name in list(errors)[:_FAILURES_IN_MESSAGE]]
+    skipped = [name for name, outcome in outcomes.items() if outcome.held_back_by]
+    if skipped and started:
+        lines.append(f"Skipped, because they come after a failed set: {listing(skipped, 50)}.")
+    return "\n".join(lines)
+
+
+def _view(outcome: Outcome) -> View:
+    view = {key: value for key, value in outcome.result.items() if key not in ("plan", "diff")}
+    view.update(status=outcome.status, pending_outputs=outcome.pending_outputs)
+    if outcome.error:
+        view["msg"] = outcome.error.message
+    elif outcome.held_back_by:
+        view["msg"] = f"Not started, because {listing(outcome.held_back_by)} failed."
+    return view
+
+
+def _summary(name: str, outcome: Outcome) -> str:
+    if outcome.status != "changed":
+        return f"{name}: {outcome.status}"
+    plan = outcome.result["plan"]
+    action = {"none": [], "update": [f"update {', '.join(plan['changes'])}"]}
+    parts = action.get(plan["stack_set"], [f"{plan['stack_set']} the set"])
+    parts += [
+        f"{counted(number, 'instance')} {key.replace('_', ' ')}" for key, number in plan["counts"].items() if number
+    ]
+    return f"{name}: {'; '.join(parts) or 'change OU targets'}"
+
+
+def _warn_of(outcomes: Mapping[str, Outcome], warn: Callable[[str], None]) -> None:
+    """Once for all the sets that share a warning."""
+    names: dict[str, dict[str, None]] = {}
+    for name, outcome in outcomes.items():
+        for warning in outcome.warnings:
+            names.setdefault(warning, {})[name] = None
+    for warning, sets in list(names.items())[:_MAX_WARNINGS]:
+        warn(f"{listing(sets)}: {warning}")
+    if len(names) > _MAX_WARNINGS:
+        warn(f"There are {len(names) - _MAX_WARNINGS} more warnings. Run fewer sets at once to see them.")

@@ -1,0 +1,165 @@
+"""Many stack sets in one task: a dry run of all of them, and only then the real runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from .._core.entries import Entry, OutputReference, prerequisites
+from .._core.errors import TIMED_OUT, StackSetError
+from .._core.live import Place
+from .._core.parameters import Sourced
+from .._core.wanted import Wanted
+from .._input.spec import Options
+from .._output.fleet import Outcome, fleet_failure, fleet_result
+from .context import Context
+from .converge import Preview, converge, preview
+from .references import Source
+from .schedule import run_in_order
+
+# What an earlier set can create for a later one.
+_SUPPLIED_BY_OTHERS = ("auto_deployment.depends_on", "template_bucket")
+
+
+@dataclass
+class _Member:
+    entry: Entry
+    context: Context
+    outcome: Outcome = field(default_factory=Outcome)
+    # Whether the dry run found nothing to do and nothing to wait for.
+    settled: bool = False
+    source: Source | None = None
+    places: dict[OutputReference, Place] = field(default_factory=dict)
+    # Whether its checksum covers where its outputs come from, in place of their values.
+    by_source: bool = False
+
+
+def converge_all(
+    entries: Sequence[Entry], connect: Callable[[Options], Context], workers: int, outputs_role_name: str | None
+) -> dict[str, Any]:
+    """The task's result. A StackSetError carries the result so far."""
+    return _Fleet(entries, connect, workers, outputs_role_name).run()
+
+
+class _Fleet:
+    def __init__(
+        self, entries: Sequence[Entry], connect: Callable[[Options], Context], workers: int, role_name: str | None
+    ) -> None:
+        self._waits_for = prerequisites(entries)
+        self._workers, self._role_name = workers, role_name
+        self._sources = {reference.stack_set for entry in entries for reference in entry.references}
+        self._members = {entry.name: _Member(entry, _connected(entry, connect)) for entry in entries}
+
+    def run(self) -> dict[str, Any]:
+        context = next(iter(self._members.values())).context
+        outcomes = {name: member.outcome for name, member in self._members.items()}
+        planned = self._for_all(self._plan)
+        if not planned:
+            failed = [name for name, outcome in outcomes.items() if outcome.error]
+            for outcome in outcomes.values():
+                outcome.result["changed"] = False
+                outcome.held_back_by = () if outcome.error else tuple(failed)
+        elif not context.check_mode:
+            self._for_all(self._apply)
+        result = fleet_result(outcomes, context.warn)
+        errors = [outcome.error for outcome in outcomes.values() if outcome.error]
+        if errors:
+            code = TIMED_OUT if any(error.code == TIMED_OUT for error in errors) else ""
+            failure = StackSetError(fleet_failure(outcomes, planned), code)
+            failure.result = result
+            raise failure
+        return result
+
+    def _for_all(self, step: Callable[[_Member], None]) -> bool:
+        held_back = run_in_order(self._waits_for, partial(self._attempt, step), self._workers)
+        for name, causes in held_back.items():
+            outcome = self._members[name].outcome
+            outcome.held_back_by, outcome.result["changed"] = tuple(sorted(causes)), False
+        return not any(member.outcome.error for member in self._members.values())
+
+    def _attempt(self, step: Callable[[_Member], None], name: str) -> bool:
+        member = self._members[name]
+        try:
+            step(member)
+        except StackSetError as error:
+            member.outcome.error = error
+            member.outcome.result = error.result or {**member.outcome.result, "changed": False}
+        return member.outcome.error is None
+
+    def _plan(self, member: _Member) -> None:
+        found = self._preview(member)
+        member.outcome.result = found.result
+        member.settled = not (found.plan.stages or found.plan.unmet or found.live.unfinished)
+        if member.entry.name in self._sources:
+            member.source = Source.of(member.context, found)
+        supplied = _SUPPLIED_BY_OTHERS if self._follows_a_change(member.entry.name) else ()
+        unmet = [problem for problem in found.plan.unmet if not problem.startswith(supplied)]
+        if unmet and not member.context.check_mode:
+            raise StackSetError(" ".join(unmet))
+        member.outcome.warnings += [
+            f"{problem} A real run fails here unless an earlier task supplies this." for problem in unmet
+        ]
+
+    def _preview(self, member: _Member) -> Preview:
+        context = replace(member.context, warn=member.outcome.warnings.append)
+        texts: dict[OutputReference, str | None] = {}
+        for reference in member.entry.references:
+            source = self._source(reference)
+            place = member.places[reference] = source.place_of(reference)
+            if place in source.changing:
+                source.check_reachable(reference, place, self._role_name)
+            texts[reference] = None if place in source.changing else source.read(reference, place, self._role_name)
+        member.outcome.pending_outputs = [str(reference) for reference, text in texts.items() if text is None]
+        member.by_source = bool(member.outcome.pending_outputs)
+        try:
+            return preview(context, _wanted(member, texts))
+        except StackSetError:
+            if member.by_source or not (texts and member.entry.wanted.expected_plan):
+                raise
+        # The approval may date from before the outputs were known.
+        member.by_source = True
+        return preview(context, _wanted(member, texts))
+
+    def _apply(self, member: _Member) -> None:
+        name, outcome = member.entry.name, member.outcome
+        if member.settled and not self._follows_a_change(name):
+            return
+        outcome.warnings, outcome.pending_outputs = [], []
+        texts: dict[OutputReference, str | None] = {
+            reference: self._source(reference).read(reference, place, self._role_name)
+            for reference, place in member.places.items()
+        }
+        awaited = any(name in others for others in self._waits_for.values())
+        context = replace(member.context, warn=outcome.warnings.append, wait=member.context.wait or awaited)
+        outcome.result = converge(context, _wanted(member, texts))
+
+    def _follows_a_change(self, name: str) -> bool:
+        earlier = set(self._waits_for[name])
+        for other in reversed(self._waits_for):
+            if other in earlier:
+                earlier |= self._waits_for[other]
+        return not all(self._members[other].settled for other in earlier)
+
+    def _source(self, reference: OutputReference) -> Source:
+        source = self._members[reference.stack_set].source
+        if source is None:
+            raise StackSetError(f"{reference}: that set has no plan.")
+        return source
+
+
+def _connected(entry: Entry, connect: Callable[[Options], Context]) -> Context:
+    try:
+        return connect(dict(entry.options))
+    except StackSetError as error:
+        raise StackSetError(f"{entry.name}: {error.message}", error.code) from None
+
+
+def _wanted(member: _Member, texts: dict[OutputReference, str | None]) -> Wanted:
+    return member.entry.with_values(
+        {
+            reference: Sourced(str(reference), text) if member.by_source else {"value": text}
+            for reference, text in texts.items()
+        }
+    )

@@ -1,0 +1,92 @@
+"""The arguments of cfn_stack_sets and cfn_stack_set_waves: survey text parsed, and template files read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..module_utils._core.errors import StackSetError
+from ..module_utils._input.entries import labelled
+from ..module_utils._input.prepare import canonical_names
+from ..module_utils._input.spec import SHARED, STACK_SET
+from ._files import with_template_files
+from ._survey import is_blank, mapping, mappings
+
+Locate = Callable[[str], str]
+
+_OPTIONS = "the options of cfn_stack_set"
+# An unanswered question. `expected_plans` is not among them: blank must not mean unguarded.
+_BLANK_IS_UNSET = (
+    "state", "purge_instances", "max_parallel", "outputs_role_name", "require_approval", "files_dir", "override",
+    "waves", "pause", "check_tasks", "rollback", "rollback_when",
+)  # fmt: skip
+
+
+def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
+    arguments = _tidied(given)
+    override = mapping(arguments.pop("override", {}), "override", _OPTIONS)
+    entries = mappings(arguments.get("stack_sets"), "stack_sets", _OPTIONS)
+    removing = _is_absent(arguments)
+    arguments["stack_sets"] = [
+        _with_files(_overlaid(entry, override), f"stack_sets[{index}]", locate, removing)
+        for index, entry in enumerate(entries)
+    ]
+    return arguments
+
+
+def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Locate) -> dict[str, Any]:
+    arguments = _tidied(given)
+    entry = mapping(arguments.get("stack_set"), "stack_set", _OPTIONS)
+    arguments["stack_set"] = [_with_files(entry, "stack_set", locate)]
+    if "waves" in arguments:
+        arguments["waves"] = mappings(arguments["waves"], "waves", "update_targets or {percent: 25}")
+    if "check_tasks" in arguments:
+        arguments["check_tasks"] = locate_tasks(str(arguments["check_tasks"]).strip())
+    rollback = mapping(arguments.pop("rollback", {}), "rollback", "the template and parameters to go back to")
+    if rollback:
+        arguments["rollback"] = [rollback, _with_files(_overlaid(entry, rollback), "rollback", locate)]
+    return arguments
+
+
+def within(directory: object, folder: str, path: str) -> str:
+    """The path under `files_dir` or its subfolder, where it exists there; else as given, for Ansible to search."""
+    if is_blank(directory):
+        return path
+    base = os.path.abspath(os.path.expanduser(str(directory)))
+    return next(filter(os.path.isfile, (os.path.join(base, folder, path), os.path.join(base, path))), path)
+
+
+def _tidied(given: Mapping[str, Any]) -> dict[str, Any]:
+    arguments = {key: value for key, value in given.items() if not (key in _BLANK_IS_UNSET and is_blank(value))}
+    if "expected_plans" in arguments:
+        content = "the checksums of a dry run by set name"
+        arguments["expected_plans"] = mapping(arguments["expected_plans"], "expected_plans", content)
+    return arguments
+
+
+def _is_absent(options: Mapping[str, object]) -> bool:
+    return str(options.get("state")).strip().lower() == "absent"
+
+
+def _overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dict[str, object]:
+    """An option replaces its aliases and its other sources too, and a null only removes."""
+    names = canonical_names({**SHARED, **STACK_SET})
+
+    def family(key: str) -> str:
+        stem = key.removesuffix("_body").removesuffix("_url")
+        return stem if stem.endswith("template") else names.get(key, key)
+
+    replaced = set(map(family, override))
+    kept = {key: value for key, value in entry.items() if family(key) not in replaced}
+    return {**kept, **{key: value for key, value in override.items() if value is not None}}
+
+
+def _with_files(entry: dict[str, object], option: str, locate: Locate, removing: bool = False) -> dict[str, object]:
+    if removing or _is_absent(entry):
+        # The file of a set that is being retired may be gone already.
+        return entry
+    try:
+        return with_template_files(entry, locate)
+    except StackSetError as error:
+        raise StackSetError(f"{labelled(option, entry)}: {error.message}") from None
