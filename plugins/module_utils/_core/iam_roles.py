@@ -1,0 +1,197 @@
+"""The two roles of self-managed stack sets, and the changes that bring one about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .errors import StackSetError, listing
+from .iam_policies import Statements, allow, covers, document, spelt, trusts, with_trust
+from .regions import DEFAULT_REGIONS
+from .wanted import Targets
+
+ADMINISTRATION_ROLE = "AWSCloudFormationStackSetAdministrationRole"
+EXECUTION_ROLE = "AWSCloudFormationStackSetExecutionRole"
+# Marks the roles that this collection made. Any other role is someone else's.
+OWNER_TAG = "stacksets.aws/managed"
+# What AWS documents as the least that StackSets itself needs in a target account.
+LEAST_ACTIONS = ("cloudformation:*", "s3:*")
+
+
+@dataclass(frozen=True)
+class WantedRoles:
+    """What a task asks for. `None` means "leave it as it is"."""
+
+    # None is the caller's own account.
+    targets: Targets | None
+    regions: tuple[str, ...]
+    administration_role_name: str | None
+    execution_role_name: str | None
+    member_role_name: str
+    statements: Statements | None
+    policy_arns: tuple[str, ...] | None
+    tags: Mapping[str, str]
+    extend_foreign_roles: bool
+
+
+@dataclass(frozen=True)
+class LiveRole:
+    arn: str
+    trust: Statements = ()
+    tags: Mapping[str, str] = field(default_factory=dict)
+    inline: Mapping[str, Statements] = field(default_factory=dict)
+    # By ARN. The statements are read only for a foreign role.
+    attached: Mapping[str, Statements] = field(default_factory=dict)
+
+    @property
+    def foreign(self) -> bool:
+        return OWNER_TAG not in self.tags
+
+
+@dataclass(frozen=True)
+class WantedRole:
+    name: str
+    description: str
+    principal_kind: str
+    # Each principal, with the wider ones that include it.
+    principals: Mapping[str, tuple[str, ...]]
+    # A policy without statements is to be absent.
+    inline: Mapping[str, Statements]
+    tags: Mapping[str, str]
+    policy_arns: tuple[str, ...] | None = None
+    # By policy name: less than the policy, but all that this task needs of a foreign role.
+    sufficient: Mapping[str, Statements] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One IAM call, and the lines that a diff shows for it."""
+
+    action: str
+    request: Mapping[str, Any]
+    lines: tuple[str, ...]
+
+
+def administration_role(
+    name: str, execution_name: str, partition: str, accounts: Iterable[str], regions: Iterable[str], wanted: WantedRoles
+) -> WantedRole:
+    opt_in = sorted(set(regions) - DEFAULT_REGIONS) if partition == "aws" else []
+    services = ["cloudformation.amazonaws.com", *(f"cloudformation.{region}.amazonaws.com" for region in opt_in)]
+
+    def assume_in(accounts: Iterable[str]) -> Statements:
+        return tuple(
+            allow(["sts:AssumeRole"], f"arn:{partition}:iam::{account}:role/{execution_name}") for account in accounts
+        )
+
+    # One policy for each execution role, so that tasks which share an administration role do not fight.
+    policy = f"stacksets-assume-{execution_name}"
+    return WantedRole(
+        name,
+        "Lets CloudFormation StackSets assume the execution role in target accounts.",
+        "Service",
+        dict.fromkeys(services, ()),
+        {policy: assume_in(["*"])},
+        wanted.tags,
+        sufficient={policy: assume_in(accounts)},
+    )
+
+
+def execution_role(name: str, administration_arn: str, wanted: WantedRoles) -> WantedRole:
+    account = administration_arn.split(":")[4]
+    root = administration_arn.partition(":role/")[0] + ":root"
+    resources = {} if wanted.statements is None else {"stacksets-resources": wanted.statements}
+    return WantedRole(
+        name,
+        "Lets CloudFormation StackSets deploy stacks in this account.",
+        "AWS",
+        {administration_arn: (account, root)},
+        {"stacksets-execution": (allow(LEAST_ACTIONS),), **resources},
+        wanted.tags,
+        wanted.policy_arns,
+    )
+
+
+def plan_role(wanted: WantedRole, live: LiveRole | None, extend_foreign: bool) -> tuple[Change, ...]:
+    """Trust only ever grows. A foreign role loses nothing, and gains something only with `extend_foreign`."""
+    if live is None:
+        return (_creation(wanted), *_own_permissions(wanted, LiveRole("")))
+    if not live.foreign:
+        return (*_trust(wanted, live), *_own_permissions(wanted, live), *_tags(wanted, live))
+    changes = (*_trust(wanted, live), *_missing_permissions(wanted, live))
+    if changes and not extend_foreign:
+        lacks = [line.removeprefix("+ ") for change in changes for line in change.lines if line.startswith("+")]
+        raise StackSetError(
+            f"The role {live.arn} was made by someone else (it has no tag {OWNER_TAG}), and was left alone. "
+            f"It lacks: {listing(lacks, 5)}. Set extend_foreign_roles: true to add that, or choose another role name."
+        )
+    return changes
+
+
+def _creation(wanted: WantedRole) -> Change:
+    request = {
+        "Description": wanted.description,
+        "AssumeRolePolicyDocument": document(with_trust((), wanted.principal_kind, wanted.principals)),
+        "Tags": _tag_list({**wanted.tags, OWNER_TAG: "true"}),
+    }
+    lines = (*(f"+ trust in {principal}" for principal in wanted.principals), *_tag_lines(wanted.tags))
+    return Change("CreateRole", request, lines)
+
+
+def _trust(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
+    kind = wanted.principal_kind
+    missing = [name for name, wider in wanted.principals.items() if not trusts(live.trust, kind, (name, *wider))]
+    if missing:
+        trust = with_trust(live.trust, kind, missing)
+        lines = [f"+ trust in {name}" for name in missing]
+        lines += [] if trust[:-1] == live.trust else ["- trust in principals that no longer exist"]
+        yield Change("UpdateAssumeRolePolicy", {"PolicyDocument": document(trust)}, tuple(lines))
+
+
+def _own_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
+    for name, statements in wanted.inline.items():
+        yield from _inline(name, live.inline.get(name, ()), statements)
+    if wanted.policy_arns is not None:
+        yield from _attachments(wanted, live)
+        for arn in sorted(set(live.attached) - set(wanted.policy_arns)):
+            yield Change("DetachRolePolicy", {"PolicyArn": arn}, (f"- managed policy {arn}",))
+
+
+def _missing_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
+    granted = [statement for policy in (*live.inline.values(), *live.attached.values()) for statement in policy]
+    for name, statements in wanted.inline.items():
+        if not all(covers(granted, statement) for statement in wanted.sufficient.get(name, statements)):
+            before = live.inline.get(name, ())
+            yield from _inline(name, before, (*before, *(item for item in statements if not covers(granted, item))))
+    yield from _attachments(wanted, live)
+
+
+def _inline(name: str, before: Statements, after: Statements) -> Iterator[Change]:
+    old, new = set(map(spelt, before)), set(map(spelt, after))
+    lines = tuple(
+        f"{sign} policy {name}: {line}" for sign, side in (("-", old - new), ("+", new - old)) for line in sorted(side)
+    )
+    if lines and after:
+        yield Change("PutRolePolicy", {"PolicyName": name, "PolicyDocument": document(after)}, lines)
+    elif lines:
+        yield Change("DeleteRolePolicy", {"PolicyName": name}, lines)
+
+
+def _attachments(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
+    for arn in wanted.policy_arns or ():
+        if arn not in live.attached:
+            yield Change("AttachRolePolicy", {"PolicyArn": arn}, (f"+ managed policy {arn}",))
+
+
+def _tags(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
+    differing = {key: value for key, value in wanted.tags.items() if live.tags.get(key) != value}
+    if differing:
+        yield Change("TagRole", {"Tags": _tag_list(differing)}, _tag_lines(differing))
+
+
+def _tag_list(tags: Mapping[str, str]) -> list[dict[str, str]]:
+    return [{"Key": key, "Value": value} for key, value in tags.items()]
+
+
+def _tag_lines(tags: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(f"+ tag {key}: {value}" for key, value in sorted(tags.items()))

@@ -1,0 +1,228 @@
+"""What a report shows, whatever its format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from .errors import counted
+from .live import Place
+
+
+class Mark(NamedTuple):
+    """A state always shows as its sign or its label, and so never by colour alone."""
+
+    sign: str
+    label: str
+
+
+# The most urgent first, which is the order of rows and of counts.
+STATUSES = {
+    "failed": Mark("✕", "Failed"),
+    "inoperable": Mark("!", "Inoperable"),
+    "drifted": Mark("≠", "Drifted"),
+    "outdated": Mark("↻", "Outdated"),
+    "running": Mark("…", "Running"),
+    "suspended": Mark("‖", "Suspended"),
+    "current": Mark("✓", "Current"),
+}
+ACTIONS = {
+    "delete": Mark("\N{MINUS SIGN}", "Delete"),
+    "detach": Mark("↗", "Detach"),
+    "create": Mark("+", "Create"),
+    "update": Mark("~", "Update"),
+}
+MARKS = {**STATUSES, **ACTIONS}
+_URGENCY = {state: rank for rank, state in enumerate(MARKS)}
+
+
+class Cell(NamedTuple):
+    state: str
+    drifted: bool = False
+    reason: str = ""
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return (self.state, "drifted") if self.drifted else (self.state,)
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """A tick beside a drifted stack would say that all is well."""
+        return ("drifted",) if self.drifted and self.state == "current" else self.states
+
+
+class Whereabouts(NamedTuple):
+    # The OU's path. Both are empty where the organization does not tell.
+    unit: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: Mapping[Place, Cell]
+
+    @cached_property
+    def regions(self) -> list[str]:
+        return sorted({place.region for place in self.cells})
+
+    @cached_property
+    def rows(self) -> dict[str, dict[str, Cell]]:
+        rows: dict[str, dict[str, Cell]] = {}
+        for (account, region), cell in self.cells.items():
+            rows.setdefault(account, {})[region] = cell
+        return rows
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(state for cell in self.cells.values() for state in cell.states)
+
+
+@dataclass(frozen=True)
+class SetReport:
+    name: str
+    description: str
+    # Such as "Service-managed".
+    traits: tuple[str, ...]
+    grid: Grid
+    drift_checked: bool
+    # As in a module's `failures`.
+    failures: Sequence[Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class PlanReport:
+    name: str
+    action: str = "none"
+    changes: tuple[str, ...] = ()
+    grid: Grid = field(default_factory=lambda: Grid({}))
+    # By action. Exact even where the grid is cut.
+    counts: Mapping[str, int] = field(default_factory=dict)
+    # Each is OU ids by region.
+    targets_added: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    targets_removed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    complete: bool = True
+    cut: bool = False
+    checksum: str = ""
+    # The message of a task that failed.
+    problem: str = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.action != "none" or any((*self.counts.values(), self.targets_added, self.targets_removed))
+
+    @property
+    def headline(self) -> str:
+        if not self.changed:
+            return "No plan" if self.problem else "No changes"
+        return "Instances only" if self.action == "none" else f"{self.action.capitalize()} the stack set"
+
+    @property
+    def caveats(self) -> list[str]:
+        listed = f"The list is cut: it shows {len(self.grid.cells):,} of {sum(self.counts.values()):,} instances."
+        incomplete = "The organization could not be read, so more accounts may be touched than the plan names."
+        return [text for text, holds in ((listed, self.cut), (incomplete, not self.complete)) if holds]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    home_region: str
+    sets: Sequence[SetReport]
+    plans: Sequence[PlanReport] = ()
+    accounts: Mapping[str, Whereabouts] = field(default_factory=dict)
+    # By OU id.
+    unit_paths: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        grids = [item.grid for item in self.sets]
+        return {
+            "stack_sets": len(grids),
+            "accounts": len({account for grid in grids for account in grid.rows}),
+            "regions": len({region for grid in grids for region in grid.regions}),
+            "instances": sum(len(grid.cells) for grid in grids),
+            **{state: sum(grid.counts[state] for grid in grids) for state in STATUSES},
+        }
+
+    @cached_property
+    def planned(self) -> dict[str, int]:
+        return {action: sum(plan.counts.get(action, 0) for plan in self.plans) for action in ACTIONS}
+
+    @property
+    def worst(self) -> str:
+        return next((state for state in STATUSES if self.counts[state]), "current")
+
+    @property
+    def extent(self) -> str:
+        nouns = {"stack_sets": "stack set", "accounts": "account", "regions": "region"}
+        home = f"managed from {self.home_region}"
+        return " · ".join([*(counted(self.counts[key], noun) for key, noun in nouns.items()), home])
+
+    @property
+    def verdict(self) -> str:
+        total = self.counts["instances"]
+        if not total:
+            return "No instances are deployed." if self.sets else "There are no stack sets."
+        if self.worst == "current":
+            return "The one instance is current." if total == 1 else f"All {total:,} instances are current."
+        troubles = [
+            f"{self.counts[state]:,} {state}" for state in STATUSES if state != "current" and self.counts[state]
+        ]
+        return f"Of {counted(total, 'instance')}: {', '.join(troubles)}."
+
+    @property
+    def plan_verdict(self) -> str:
+        """Empty without plans."""
+        changed, failed = sum(plan.changed for plan in self.plans), sum(bool(plan.problem) for plan in self.plans)
+        sentences = [f"{counted(failed, 'task')} failed."] if failed else []
+        if changed:
+            names = {plan.name for plan in self.plans if plan.changed}
+            work = ", ".join(f"{number:,} to {action}" for action, number in self.planned.items() if number)
+            sentences.append(f"The plan changes {counted(len(names), 'stack set')}: {work or 'no instance is listed'}.")
+        elif self.plans and not failed:
+            sentences.append("The plan changes nothing.")
+        return " ".join(sentences)
+
+    def whereabouts(self, account: str) -> Whereabouts:
+        return self.accounts.get(account, Whereabouts())
+
+    def ordered(self, grid: Grid) -> list[str]:
+        """The accounts, so that a list which is cut keeps those that need attention."""
+
+        def rank(account: str) -> tuple[int, Whereabouts, str]:
+            urgency = min(_URGENCY[state] for cell in grid.rows[account].values() for state in cell.states)
+            return urgency, self.whereabouts(account), account
+
+        return sorted(grid.rows, key=rank)
+
+    def targets(self, by_region: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+        """Regions by OU, each OU under its path where that is known."""
+        regions: dict[str, list[str]] = {}
+        for region in sorted(by_region):
+            for unit in by_region[region]:
+                regions.setdefault(self.unit_paths.get(unit, unit), []).append(region)
+        return dict(sorted(regions.items()))
+
+
+def state_of(status: str | None, detailed_status: str | None, has_stack: bool, set_is_busy: bool) -> str:
+    if "INOPERABLE" in (status, detailed_status):
+        return "inoperable"
+    if detailed_status in ("FAILED", "FAILED_IMPORT"):
+        return "failed"
+    if detailed_status == "SKIPPED_SUSPENDED_ACCOUNT":
+        return "suspended"
+    # PENDING outlasts an operation on a stack that a canary left out.
+    if detailed_status == "RUNNING" or (detailed_status == "PENDING" and (set_is_busy or not has_stack)):
+        return "running"
+    return "current" if status == "CURRENT" else "outdated"
+
+
+def printable(text: str, limit: int) -> str:
+    """One line, without the control characters that could reorder or hide what stands beside it."""
+    line = " ".join(text.split())
+    line = line if len(line) <= limit else f"{line[: limit - 1]}…"
+    return line if line.isprintable() else "".join(char if char.isprintable() else "\ufffd" for char in line)

@@ -1,0 +1,45 @@
+"""The options of `cfn_stack_set_report`."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from .._core.errors import StackSetError
+from .._core.report import PlanReport
+from . import values
+from .info import Query
+from .report_plans import read_plans
+from .spec import Options, Spec
+from .wanted import call_as_of
+
+REPORT: Spec = {
+    "path": {"type": "path", "required": True},
+    "stack_sets": {"type": "list", "elements": "str", "aliases": ["name", "stack_set_name"]},
+    "plans": {"type": "raw"},
+    "title": {"type": "str", "default": "StackSets report"},
+}
+
+
+@dataclass(frozen=True)
+class ReportRequest:
+    path: str
+    markdown: bool
+    title: str
+    # One for each named set, or one for all.
+    queries: tuple[Query, ...]
+    plans: tuple[PlanReport, ...]
+
+
+def read_report_request(options: Options) -> ReportRequest:
+    path = os.path.abspath(options["path"])
+    suffix = os.path.splitext(path)[1].lower()
+    if suffix not in (".html", ".htm", ".md") or "\0" in path:
+        raise StackSetError(f"path is {options['path']!r}. Give a file name that ends in .html or .md.")
+    if os.path.isdir(path):
+        raise StackSetError(f"path is {options['path']!r}, which is a folder. Give the name of a file.")
+    named = [values.stack_set_id(name, "stack_sets") for name in dict.fromkeys(options["stack_sets"] or ())]
+    include = frozenset(("stack_instances", "operations"))
+    # The newest operations tell a pending instance that waits for its turn from one that was left out.
+    queries = tuple(Query(item, call_as_of(options, item), include, max_operations=10) for item in named or (None,))
+    return ReportRequest(path, suffix == ".md", options["title"], queries, tuple(read_plans(options["plans"])))

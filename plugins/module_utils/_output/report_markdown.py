@@ -1,0 +1,140 @@
+"""The report as Markdown that fits a comment on a pull request."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from .._core.errors import counted, listing
+from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable
+
+# GitHub takes 65,536 characters in a comment.
+MAX_BYTES = 60_000
+# How many rows, causes and places each list may have: the first that fits is used.
+_DETAIL = (50, 20, 8, 3, 1)
+_CUT = "_The rest is left out, to fit a comment. The HTML report has everything._"
+_MAX_LABELLED_REGIONS = 5
+_HARMLESS_WORD = re.compile(r"(?!.*www\.)\(?[A-Za-z0-9][A-Za-z0-9'/.-]*[),.:;]*", re.IGNORECASE)
+
+
+def markdown_report(report: Report) -> str:
+    for limit in _DETAIL:
+        blocks = list(_blocks(report, limit))
+        text = "\n\n".join(blocks) + "\n"
+        if len(text.encode()) <= MAX_BYTES:
+            return text
+    kept = text.encode()[: MAX_BYTES - len(_CUT) - 3].rpartition(b"\n")[0].decode()
+    return f"{kept.rstrip()}\n\n{_CUT}\n"
+
+
+def _blocks(report: Report, limit: int) -> Iterator[str]:
+    yield f"# {_prose(report.title, 200)}"
+    yield from (f"**{verdict}**" for verdict in (report.plan_verdict, report.verdict) if verdict)
+    yield report.extent
+    yield from (f"> {_prose(note)}" for note in report.notes)
+    if report.plans:
+        yield "## Plan"
+        yield _table(
+            ["Stack set", "Change", *map(_label, ACTIONS)],
+            ([_code(plan.name), plan.headline, *_numbers(plan.counts, ACTIONS)] for plan in report.plans),
+        )
+        for plan in report.plans:
+            yield from _plan(report, plan, limit) if plan.changed or plan.problem else ()
+    if report.sets:
+        states = [state for state in STATUSES if report.counts[state]]
+        yield "## Stack sets"
+        yield _table(
+            ["Stack set", "Instances", *map(_label, states)],
+            ([_code(s.name), f"{len(s.grid.cells):,}", *_numbers(s.grid.counts, states)] for s in report.sets),
+        )
+    if any(item.failures for item in report.sets):
+        yield "## Failures"
+    for item in report.sets:
+        for group in item.failures[:limit]:
+            yield from _failure(report, item.name, group, limit)
+        if len(item.failures) > limit:
+            yield f"_And {counted(len(item.failures) - limit, 'more cause')} in_ {_code(item.name, False)}."
+    if report.counts["instances"]:
+        yield "## Accounts by regions"
+    for item in report.sets:
+        if item.grid.cells:
+            yield f"### {_code(item.name, False)}"
+            yield " · ".join((*item.traits, *([] if item.drift_checked else ["Drift not checked"])))
+            yield from _grid(report, item.grid, limit)
+
+
+def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
+    yield f"### {_code(plan.name, False)}: {plan.headline.lower()}"
+    facts = [f"The task failed: {_code(plan.problem, False, 1000)}"] if plan.problem else []
+    facts += [f"Differs in: {listing((_code(name, False) for name in plan.changes), 20)}"] if plan.changes else []
+    for verb, by_region in (("New", plan.targets_added), ("Removed", plan.targets_removed)):
+        targets = [f"{_code(unit, False)} ({listing(regions)})" for unit, regions in report.targets(by_region).items()]
+        facts += [f"{verb} OU targets: {listing(targets, limit)}"] if targets else []
+    facts += [f"Checksum: {_code(plan.checksum, False)}"] if plan.checksum else []
+    facts += [f"**{caveat}**" for caveat in plan.caveats]
+    if facts:
+        yield "\n".join(f"- {fact}" for fact in facts)
+    yield from _grid(report, plan.grid, limit) if plan.grid.cells else ()
+
+
+def _failure(report: Report, name: str, group: Mapping[str, Any], limit: int) -> Iterator[str]:
+    places = [f"{_account(report, item['account'], False)} in {item['region']}" for item in group["instances"][:limit]]
+    more = f" and {group['count'] - len(places):,} more" if group["count"] > len(places) else ""
+    yield f"**{MARKS[group['state']].sign} {group['count']:,} {group['state']}** in {_code(name, False)}"
+    yield (
+        f"- Reason: {_code(group['reason'], False, 1000)}\n"
+        f"- What to do: {_prose(group['hint'])}\n"
+        f"- Where: {', '.join(places)}{more}"
+    )
+
+
+def _grid(report: Report, grid: Grid, limit: int) -> Iterator[str]:
+    accounts, labelled = report.ordered(grid), len(grid.regions) <= _MAX_LABELLED_REGIONS
+
+    def shown(cell: Cell | None) -> str:
+        return " ".join(_label(state) if labelled else MARKS[state].sign for state in cell.shown) if cell else ""
+
+    def row(account: str) -> list[str]:
+        cells = (shown(grid.rows[account].get(region)) for region in grid.regions)
+        return [_account(report, account), _code(report.whereabouts(account).unit), *cells]
+
+    yield _table(["Account", "OU", *grid.regions], map(row, accounts[:limit]))
+    if not labelled:
+        yield "Signs: " + ", ".join(_label(state) for state in MARKS if grid.counts[state])
+    if len(accounts) > limit:
+        rest = {state for account in accounts[limit:] for cell in grid.rows[account].values() for state in cell.states}
+        states = ", ".join(state for state in MARKS if state in rest)
+        yield f"_And {counted(len(accounts) - limit, 'more account')} ({states})._"
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+
+
+def _numbers(counts: Mapping[str, int], states: Iterable[str]) -> list[str]:
+    return [f"{counts[state]:,}" if counts.get(state) else "" for state in states]
+
+
+def _label(state: str) -> str:
+    return " ".join(MARKS[state])
+
+
+def _account(report: Report, account: str, in_table: bool = True) -> str:
+    return f"{_code(report.whereabouts(account).name, in_table)} {account}".strip()
+
+
+def _code(text: str, in_table: bool = True, limit: int = 200) -> str:
+    """Only a code span keeps a forge from making links, mentions and emoji of text; backslashes do not."""
+    line = printable(text, limit)
+    if not line:
+        return ""
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    padding = " " if len(fence) > 1 else ""
+    span = f"{fence}{padding}{line}{padding}{fence}"
+    return span.replace("|", "\\|") if in_table else span
+
+
+def _prose(text: str, limit: int = 1000) -> str:
+    words = printable(text, limit).split()
+    return " ".join(word if _HARMLESS_WORD.fullmatch(word) else _code(word, False, limit) for word in words)

@@ -1,0 +1,158 @@
+"""Trusted access and delegated administrators: what service-managed stack sets need of an organization."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .._aws.gateway import Gateway
+from .._aws.organizations import OrganizationReader
+from .._core.errors import StackSetError, listing
+from .._input import values
+from .._input.spec import LIST, Options, Spec
+from .._output.views import View
+from .context import Context
+from .waiter import poll_interval
+
+ACCESS: Spec = {
+    "name": {"type": "str", "aliases": ["stack_set_name"]},
+    "delegated_administrators": LIST,
+    "purge_delegated_administrators": {"type": "bool", "default": False},
+}
+
+_SERVICE = {"ServicePrincipal": "member.org.stacksets.cloudformation.amazonaws.com"}
+_MAX_DELEGATES = 5
+_OPTION = "delegated_administrators"
+
+
+@dataclass(frozen=True)
+class _Access:
+    trusted: bool
+    delegates: frozenset[str]
+
+    def __str__(self) -> str:
+        lines = [f"trusted access: {'ENABLED' if self.trusted else 'DISABLED'}"]
+        lines += [f"delegated administrator: {account}" for account in sorted(self.delegates)]
+        return "".join(f"{line}\n" for line in lines)
+
+
+def ensure_access(options: Options, connect: Callable[[], Context]) -> View:
+    references, purge = values.account_references(options[_OPTION], _OPTION), options[f"purge_{_OPTION}"]
+    if purge and options[_OPTION] is None:
+        raise StackSetError(f"purge_{_OPTION} is true without {_OPTION}. List those that stay; [] removes all.")
+    context = connect()
+    aws = context.aws
+    management, caller = _management_account(aws), aws.caller_account()
+    before = _read(aws, caller, management)
+    after = _Access(
+        True, _delegates(aws, references, before, management) | (frozenset() if purge else before.delegates)
+    )
+    if len(after.delegates) > max(_MAX_DELEGATES, len(before.delegates)):
+        raise StackSetError(
+            f"{_OPTION} would make {len(after.delegates)} ({listing(sorted(after.delegates))}), and AWS allows "
+            f"{_MAX_DELEGATES}. List fewer, or remove others with purge_{_OPTION}."
+        )
+    if before != after and caller != management:
+        raise _not_management(caller, management)
+    plan = {
+        "activate": not before.trusted,
+        "to_register": sorted(after.delegates - before.delegates),
+        "to_deregister": sorted(before.delegates - after.delegates),
+    }
+    result = {"changed": before != after, "plan": plan, "management_account": management}
+    if context.diff and before != after:
+        header = "StackSets in the organization"
+        result["diff"] = {"before_header": header, "after_header": header, "before": str(before), "after": str(after)}
+    if before != after and not context.check_mode:
+        accepted: list[str] = []
+        try:
+            _apply(context, before, after, management, accepted.append)
+        except StackSetError as error:
+            error.result = {**result, "changed": bool(accepted)}
+            raise
+    return {**result, "trusted_access": True, _OPTION: sorted(after.delegates)}
+
+
+def _management_account(aws: Gateway) -> str:
+    try:
+        organization = aws.call("organizations", "DescribeOrganization", {})["Organization"]
+    except StackSetError as error:
+        if error.code != "AWSOrganizationsNotInUseException":
+            raise
+        raise StackSetError(
+            "This account is in no organization, which service-managed sets need. Create one, or use self-managed sets."
+        ) from None
+    if organization["FeatureSet"] != "ALL":
+        raise StackSetError(
+            f"The organization {organization['Id']} has only consolidated billing. Enable all features in it, "
+            "or use self-managed sets."
+        )
+    account: str = organization["MasterAccountId"]
+    return account
+
+
+def _read(aws: Gateway, caller: str, management: str) -> _Access:
+    """A delegated administrator may look, so that a playbook which bootstraps also runs there."""
+    call_as = "SELF" if caller == management else "DELEGATED_ADMIN"
+    try:
+        status = aws.call("cloudformation", "DescribeOrganizationsAccess", {"CallAs": call_as}).get("Status")
+    except StackSetError as error:
+        if caller != management and error.code == "ValidationError":
+            raise _not_management(caller, management) from None
+        raise
+    if status == "DISABLED_PERMANENTLY":
+        raise StackSetError("Trusted access for StackSets is DISABLED_PERMANENTLY here. Ask AWS Support to lift that.")
+    listed = aws.paged("organizations", "ListDelegatedAdministrators", _SERVICE, "DelegatedAdministrators")
+    return _Access(status == "ENABLED", frozenset(account["Id"] for account in listed))
+
+
+def _delegates(aws: Gateway, references: tuple[str, ...], live: _Access, management: str) -> frozenset[str]:
+    if live.delegates.issuperset(references):
+        return frozenset(references)
+    organization = OrganizationReader(aws).read()
+    accounts = frozenset(organization.account_id(reference, _OPTION) for reference in references)
+    for account in sorted(accounts - live.delegates):
+        if account == management:
+            raise StackSetError(f"{_OPTION}: {account} is the management account, which needs none. Leave it out.")
+        if account not in organization.accounts or account in organization.inactive:
+            raise StackSetError(f"{_OPTION}: {account} is no active account of the organization. Give one that is.")
+    return accounts
+
+
+def _apply(context: Context, before: _Access, after: _Access, management: str, accepted: Callable[[str], None]) -> None:
+    aws = context.aws
+
+    def write(service: str, action: str, request: dict[str, str]) -> None:
+        try:
+            aws.call(service, action, request)
+        except StackSetError as error:
+            # Either answers the repetition of a call whose response was lost.
+            if error.code not in ("AccountAlreadyRegisteredException", "AccountNotRegisteredException"):
+                raise
+        accepted(action)
+
+    def wait_until(shows: Callable[[_Access], bool], what: str) -> None:
+        began = context.deadline.clock.now()
+        while not shows(_read(aws, management, management)):
+            context.deadline.pause(poll_interval(context.deadline.clock.now() - began), f"AWS to show {what}")
+
+    if not before.trusted:
+        write("cloudformation", "ActivateOrganizationsAccess", {})
+        if context.wait or after.delegates - before.delegates:
+            wait_until(lambda access: access.trusted, "trusted access")
+    # Removals first: they may free the places that the new ones need.
+    removed, added = before.delegates - after.delegates, after.delegates - before.delegates
+    for verb, accounts in (("Deregister", removed), ("Register", added)):
+        for account in sorted(accounts):
+            write("organizations", f"{verb}DelegatedAdministrator", {**_SERVICE, "AccountId": account})
+    if context.wait and (added or removed):
+        wait_until(
+            lambda access: added <= access.delegates and not removed & access.delegates, "the delegated administrators"
+        )
+
+
+def _not_management(caller: str, management: str) -> StackSetError:
+    return StackSetError(
+        f"These credentials belong to account {caller}, and only the management account, {management}, can activate "
+        "trusted access and choose delegated administrators. Use its profile, keys or assume_role."
+    )

@@ -1,0 +1,143 @@
+"""Reads the fleet, and writes the report where it differs."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from .._aws.organizations import OrganizationReader
+from .._aws.stack_sets import PAGE
+from .._core import hints
+from .._core.errors import TIMED_OUT, StackSetError, near_matches
+from .._core.live import UNFINISHED, OperationResult, Place
+from .._core.report import Cell, Grid, Report, SetReport, Whereabouts, state_of
+from .._core.secrets import Secrets
+from .._core.wanted import SERVICE_MANAGED
+from .._input.info import Query
+from .._input.report import ReportRequest
+from .._output.failures import grouped_failures
+from .._output.report_html import html_report, summary_in
+from .._output.report_markdown import markdown_report
+from .._output.views import View
+from .context import Context
+from .info import describe_sets
+
+
+def write_report(context: Context, request: ReportRequest, move: Callable[[str, str], None]) -> View:
+    """`move` puts a finished file in its place."""
+    report = read_report(context, request)
+    after = markdown_report(report) if request.markdown else html_report(report)
+    try:
+        before = _read_file(request.path)
+        if before != after and not context.check_mode:
+            _write_file(request.path, after, move)
+    except OSError as error:
+        raise StackSetError(
+            f"path: could not write {request.path!r}: {error.strerror}. Give a path that this user may write to."
+        ) from None
+    summary = f"{report.plan_verdict} {report.verdict}".strip()
+    result = {"changed": before != after, "path": request.path, "summary": summary, "counts": report.counts}
+    if context.diff and before != after:
+        if not request.markdown:
+            before, after = summary_in(before), summary_in(after)
+            after += "(The details differ.)\n" if before == after else ""
+        result["diff"] = {"before_header": request.path, "after_header": request.path, "before": before, "after": after}
+    return result
+
+
+def read_report(context: Context, request: ReportRequest) -> Report:
+    sets, notes = {}, []
+    for query in request.queries:
+        views = describe_sets(context, query)["stack_sets"]
+        sets.update({view["name"]: _set_report(view) for view in views})
+        if query.stack_set and not views and all(plan.name != query.stack_set.name for plan in request.plans):
+            notes.append(_missing(context, query, query.stack_set.name))
+    ordered = [sets[name] for name in sorted(sets)]
+    report = Report(request.title, context.aws.region, ordered, request.plans, notes=tuple(notes))
+    return _with_names(context, report) if ordered or request.plans else report
+
+
+def _missing(context: Context, query: Query, name: str) -> str:
+    """In check mode, an earlier task may yet create it."""
+    note = f"There is no stack set {name} in {context.aws.region}."
+    if context.check_mode:
+        context.warn(f"stack_sets: {note} A real run fails unless an earlier task creates it.")
+        return note
+    request = {"Status": "ACTIVE", "CallAs": query.call_as, **PAGE}
+    known = [
+        item["StackSetName"] for item in context.aws.paged("cloudformation", "ListStackSets", request, "Summaries")
+    ]
+    raise StackSetError(f"stack_sets: {note} {near_matches(name, known)}")
+
+
+def _set_report(view: View) -> SetReport:
+    busy = any(item["status"] in UNFINISHED and item["action"] != "DETECT_DRIFT" for item in view["operations"])
+    cells = {}
+    for item in view["stack_instances"]:
+        state = state_of(item["status"], item["detailed_status"], bool(item["stack_id"]), busy)
+        reason = "" if state == "current" else item["status_reason"] or ""
+        cells[Place(item["account"], item["region"])] = Cell(state, item["drift_status"] == "DRIFTED", reason)
+    traits = {
+        "Service-managed" if view["permission_model"] == SERVICE_MANAGED else "Self-managed": True,
+        "Auto-deployment": (view["auto_deployment"] or {}).get("enabled"),
+        "Managed execution": view["managed_execution"],
+        "Operation in progress": busy,
+    }
+    inoperable = [{**group, "hint": hints.INOPERABLE} for group in _causes(cells.items(), "inoperable")]
+    return SetReport(
+        name=view["name"],
+        description=view["description"] or "",
+        traits=tuple(trait for trait, holds in traits.items() if holds),
+        grid=Grid(cells),
+        drift_checked=any(item["drift_status"] in ("DRIFTED", "IN_SYNC") for item in view["stack_instances"]),
+        failures=[*_causes(cells.items(), "failed"), *inoperable],
+    )
+
+
+def _causes(cells: Iterable[tuple[Place, Cell]], state: str) -> list[View]:
+    results = [OperationResult(place, "FAILED", cell.reason) for place, cell in cells if cell.state == state]
+    # The reasons were scrubbed when they were read.
+    return [{**group, "state": state} for group in grouped_failures(results, Secrets())]
+
+
+def _with_names(context: Context, report: Report) -> Report:
+    """Read once for all sets, and for a plan's accounts that have no instance yet."""
+    reader, organization = OrganizationReader(context.aws), None
+    try:
+        organization = reader.read()
+        organization = reader.with_paths(organization)
+    except StackSetError as error:
+        if error.code == TIMED_OUT or "Expired" in error.code:
+            raise
+        if error.code != "AWSOrganizationsNotInUseException":
+            missing = "OUs" if organization else "Account names and OUs"
+            note = f"{missing} are missing, because the organization could not be read."
+            context.warn(f"{note} {error.message}")
+            report = replace(report, notes=(*report.notes, note))
+    if organization is None:
+        return report
+    accounts = {
+        key: Whereabouts(organization.paths.get(account.ancestors[-1], ""), account.name)
+        for key, account in organization.accounts.items()
+    }
+    return replace(report, accounts=accounts, unit_paths=organization.paths)
+
+
+def _read_file(path: str) -> str:
+    try:
+        with open(path, encoding="utf-8", errors="replace", newline="") as file:
+            return file.read()
+    except FileNotFoundError:
+        return ""
+
+
+def _write_file(path: str, text: str, move: Callable[[str, str], None]) -> None:
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".report-", dir=os.path.dirname(path)) as folder:
+        draft = os.path.join(folder, "draft")
+        with open(draft, "w", encoding="utf-8", newline="") as file:
+            file.write(text)
+        move(draft, path)

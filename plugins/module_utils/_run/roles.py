@@ -1,0 +1,166 @@
+"""Brings about the administration role, and then the execution role in each account."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from .._aws.gateway import Gateway, Role
+from .._aws.iam import RoleApi
+from .._aws.organizations import OrganizationReader
+from .._core.errors import TIMED_OUT, StackSetError, listing
+from .._core.iam_roles import (
+    ADMINISTRATION_ROLE,
+    EXECUTION_ROLE,
+    WantedRole,
+    WantedRoles,
+    administration_role,
+    execution_role,
+    plan_role,
+)
+from .._core.live import Live
+from .._core.organization import Organization
+from .._core.scopes import expand, needs_names
+from .._core.wanted import Targets
+from .._input import values
+from .._input.roles import wanted_roles
+from .._input.spec import Options
+from .._output.roles import RoleOutcome, role_diff, roles_failure_message, roles_view
+from .._output.views import View
+from .context import Context
+from .waiter import catching_up
+
+
+def ensure_roles(options: Options, connect: Callable[[], Context]) -> View:
+    wanted = wanted_roles(options)
+    context = connect()
+    aws = context.aws
+    administration_name, execution_name = _role_names(context, wanted, options)
+    caller, partition = aws.caller_account(), aws.partition()
+    accounts, organization = _accounts(aws, wanted.targets) if wanted.targets else ([caller], None)
+    suspended = sorted(organization.inactive.intersection(accounts)) if organization else []
+    accounts = sorted(set(accounts) - set(suspended))
+
+    regions = (aws.region, *wanted.regions)
+    role = administration_role(administration_name, execution_name, partition, accounts, regions, wanted)
+    administration = _converge_role(context, aws, role, wanted.extend_foreign_roles)
+    found = administration.before
+    arn = found.arn if found else f"arn:{partition}:iam::{caller}:role/{administration_name}"
+
+    def in_account(account: str) -> RoleOutcome:
+        entry = Role(f"arn:{partition}:iam::{account}:role/{wanted.member_role_name}")
+        gateway = aws if account == caller else aws.assuming(entry)
+        return _converge_role(
+            context, gateway, execution_role(execution_name, arn, wanted), wanted.extend_foreign_roles
+        )
+
+    executions = {} if administration.error else aws.each(in_account, accounts)
+    result = {
+        **roles_view(administration, executions, context.secrets),
+        "administration_role_arn": arn,
+        "execution_role_name": execution_name,
+        "skipped_accounts": suspended,
+    }
+    names = {key: account.name for key, account in organization.accounts.items()} if organization else {}
+    lines = [
+        *role_diff(f"administration role {administration_name}", {caller: administration}, names),
+        *role_diff(f"execution role {execution_name}", executions, names),
+    ]
+    if context.diff and lines:
+        result["diff"] = {"prepared": "".join(f"{line}\n" for line in lines)}
+    return _concluded(context, result, administration, executions)
+
+
+def _role_names(context: Context, wanted: WantedRoles, options: Options) -> tuple[str, str]:
+    """The task's own, else those of the set that it names, else AWS's defaults."""
+    administration, execution = wanted.administration_role_name, wanted.execution_role_name
+    stack_set = options["name"] and context.api(values.stack_set_id(options["name"], "name"), "SELF").describe()
+    if stack_set and stack_set.service_managed:
+        raise StackSetError(
+            f"name: {stack_set.name} is service-managed, and AWS makes its roles. Use cfn_stack_set_access."
+        )
+    if stack_set:
+        administration = administration or (stack_set.administration_role_arn or "").rpartition("/")[2]
+        execution = execution or stack_set.execution_role_name
+    elif options["name"]:
+        raise StackSetError(
+            f"name: there is no stack set {options['name']!r}. Leave name out to prepare for a new one."
+        )
+    administration, execution = administration or ADMINISTRATION_ROLE, execution or EXECUTION_ROLE
+    if len({name.lower() for name in (administration, execution, wanted.member_role_name.rpartition("/")[2])}) < 3:
+        raise StackSetError(
+            f"administration_role_name, execution_role_name and member_role_name are {administration!r}, "
+            f"{execution!r} and {wanted.member_role_name!r}. Give three different roles."
+        )
+    return administration, execution
+
+
+def _accounts(aws: Gateway, targets: Targets) -> tuple[list[str], Organization | None]:
+    if targets.accounts_url:
+        raise StackSetError(f"{targets.option}.accounts_url is not read for roles. Give the ids in accounts.")
+    organization = OrganizationReader(aws).read([targets]) if targets.units or needs_names(targets) else None
+    scope = expand(targets, Live(aws.region, organization=organization), service_managed=False, must_exist=True)
+    if organization and targets.account_filter == "INTERSECTION":
+        outside = sorted(scope.accounts - organization.members(scope.units))
+        if outside:
+            raise StackSetError(
+                f"{targets.option}.accounts: {listing(outside)} is not in the OUs. Use account_filter_type: UNION."
+            )
+    return sorted(scope.accounts), organization
+
+
+def _converge_role(context: Context, aws: Gateway, wanted: WantedRole, extend_foreign: bool) -> RoleOutcome:
+    """Never raises, so that one account does not hide the others."""
+    api, outcome = RoleApi(aws, wanted.name), RoleOutcome()
+    try:
+        outcome.before = api.read()
+        changes = outcome.changes = plan_role(wanted, outcome.before, extend_foreign)
+        if context.check_mode or not changes:
+            outcome.changed = bool(changes)
+            return outcome
+        problem = f"IAM accepted the changes to the role {wanted.name}, but does not show them."
+        for _attempt in catching_up(context, f"the role {wanted.name}"):
+            try:
+                for change in changes:
+                    api.apply(change)
+                    outcome.changed = True
+            except StackSetError as error:
+                if not _is_lag(error):
+                    raise
+                problem = error.message
+            changes = plan_role(wanted, api.read(), extend_foreign)
+            if not changes:
+                outcome.changed = True
+                return outcome
+        raise StackSetError(f"{problem} Run the task again once that is mended.")
+    except StackSetError as error:
+        outcome.error = error
+        return outcome
+
+
+def _is_lag(error: StackSetError) -> bool:
+    """IAM takes seconds to know a new role everywhere, and a call whose response was lost has been repeated."""
+    if error.code == "NoSuchEntity":
+        return "not attachable" not in error.message
+    return error.code in ("EntityAlreadyExists", "ConcurrentModification") or "Invalid principal" in error.message
+
+
+def _concluded(
+    context: Context, result: View, administration: RoleOutcome, executions: Mapping[str, RoleOutcome]
+) -> View:
+    outcomes = [administration, *executions.values()]
+    extended = [item.before.arn for item in outcomes if item.before and item.foreign and item.changed]
+    if extended:
+        context.warn(f"extend_foreign_roles widens roles that someone else made: {listing(extended)}.")
+    if result["skipped_accounts"]:
+        context.warn(f"Suspended accounts get no execution role: {listing(result['skipped_accounts'])}.")
+    codes = {outcome.error.code for outcome in outcomes if outcome.error}
+    if not codes:
+        return result
+    error = administration.error or StackSetError(
+        roles_failure_message(result), TIMED_OUT if TIMED_OUT in codes else ""
+    )
+    if context.ignore_failed_instances and not administration.error and TIMED_OUT not in codes:
+        context.warn(error.message)
+        return result
+    error.result = result
+    raise error

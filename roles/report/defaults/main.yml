@@ -1,0 +1,5 @@
+---
+report_path: stacksets-report.html
+report_stack_sets: []
+report_plans: {}
+report_title: StackSets report

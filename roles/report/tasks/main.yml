@@ -1,0 +1,9 @@
+---
+- name: Write the report
+  stacksets.aws.cfn_stack_set_report:
+    # A survey sends a blank for a field that was left empty.
+    path: "{{ report_path or 'stacksets-report.html' }}"
+    stack_sets: "{{ report_stack_sets or omit }}"
+    plans: "{{ report_plans or omit }}"
+    title: "{{ report_title or omit }}"
+  register: report_result
