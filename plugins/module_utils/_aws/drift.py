@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .._core.drift import Difference, ResourceDrift, SetDrift
+from .._core.drift import Difference, InstanceDrift, ResourceDrift, SetDrift
 from .._core.errors import StackSetError
-from .._core.live import Place, StackSet
+from .._core.live import Instance, Place, StackSet
 from . import replies
 from .gateway import Reply
 from .stack_sets import SET_NOT_FOUND, StackSetApi
@@ -21,6 +21,22 @@ def describe_with_drift(api: StackSetApi) -> tuple[StackSet, SetDrift] | None:
     stack_set, details = replies.stack_set(reply), reply.get("StackSetDriftDetectionDetails") or {}
     drift = SetDrift(details.get("DriftStatus") or "NOT_CHECKED", details.get("LastDriftCheckTimestamp"))
     return None if stack_set.status == "DELETED" else (stack_set, drift)
+
+
+def instance_drifts(api: StackSetApi) -> dict[Instance, InstanceDrift]:
+    return {
+        replies.instance(row): InstanceDrift(
+            row.get("DriftStatus") or "NOT_CHECKED", row.get("LastDriftCheckTimestamp")
+        )
+        for row in api.paged("ListStackInstances")
+    }
+
+
+def checked_count(api: StackSetApi, operation_id: str) -> int:
+    """How many instances a detection got a result for. Unlike the lists, this read never lags."""
+    operation = api.call("DescribeStackSetOperation", {"OperationId": operation_id})["StackSetOperation"]
+    details = operation.get("StackSetDriftDetectionDetails") or {}
+    return sum(details.get(f"{kind}StackInstancesCount") or 0 for kind in ("Drifted", "InSync"))
 
 
 def drifted_resources(api: StackSetApi, operation_id: str, place: Place) -> list[ResourceDrift]:

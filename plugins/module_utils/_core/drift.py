@@ -31,3 +31,8 @@ class ResourceDrift:
     # MODIFIED or DELETED.
     status: str
     differences: tuple[Difference, ...] = field(default=(), repr=False)
+
+
+class InstanceDrift(NamedTuple):
+    status: str
+    checked: datetime | None

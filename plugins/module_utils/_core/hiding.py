@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from .errors import StackSetError
 from .live import StackSet
 from .template import summarize
+from .template_tree import Node, parse
 from .text import MASK
 
 
@@ -52,6 +54,51 @@ def without_defaults(text: str, hidden: Collection[str]) -> str | None:
     for first, last in sorted(spans, reverse=True):
         body = f'{body[:first]}"{MASK}"{body[first + len(body[first:last].rstrip()) :]}'
     return text[:start] + body
+
+
+class HiddenProperties:
+    """The resource properties that a template fills from a hidden parameter or a secret's dynamic reference.
+
+    AWS never tells those values, so they cannot be searched for. Where they land is in the template.
+    """
+
+    def __init__(self, text: str | None, hidden: Collection[str]) -> None:
+        self._hidden = hidden
+        try:
+            sections = parse((text or "").removeprefix("?"), "template").entries()
+        except StackSetError:
+            sections = {}
+        self._paths = {
+            name: list(self._paths_in(resource.entries().get("Properties"), ()))
+            for name, resource in (sections["Resources"].entries() if "Resources" in sections else {}).items()
+        }
+
+    def covers(self, resource: str, path: str = "") -> bool:
+        """Whether the property, such as /Environment/Variables, holds or lies within a hidden value."""
+        if resource not in self._paths:
+            # A transform has made it, or the template is unreadable: any property may hold one.
+            return bool(self._hidden)
+        steps = [step.replace("~1", "/").replace("~0", "~") for step in path.split("/") if step]
+        return any(all(map(str.__eq__, steps, hidden)) for hidden in self._paths[resource])
+
+    def _paths_in(self, node: Node | None, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        """Only through plain maps: a function can give any shape, and a list's items can move."""
+        if node is None:
+            return
+        entries = node.entries()
+        if entries and not node.tag and not any(key == "Ref" or key.startswith("Fn::") for key in entries):
+            for key, value in entries.items():
+                yield from self._paths_in(value, (*path, key))
+        elif self._mentions_secret(node):
+            yield path
+
+    def _mentions_secret(self, node: Node) -> bool:
+        names = {node.text, *re.findall(r"\$\{\s*(\w+)\s*\}", node.text)}
+        return (
+            not names.isdisjoint(self._hidden)
+            or bool(re.search(r"\{\{resolve:(secretsmanager|ssm-secure):", node.text))
+            or any(map(self._mentions_secret, node.children))
+        )
 
 
 def _values(node: Any, keys: Collection[str]) -> Iterator[Any]:

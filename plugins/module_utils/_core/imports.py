@@ -1,0 +1,191 @@
+"""Plans the adoption of existing stacks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .addressing import MAX_UNITS_PER_CALL
+from .errors import StackSetError, listing
+from .hiding import hidden_in
+from .ids import UNIT_ID, ParsedId
+from .live import Instance, Live, Place, StackSet, UnitTarget
+from .organization import Organization
+from .plan import Plan
+from .wanted import SELF_MANAGED, SERVICE_MANAGED
+
+MAX_STACKS_PER_CALL = 10
+_OPTION = "organizational_unit_ids"
+
+
+@dataclass(frozen=True)
+class WantedImport:
+    stack_set: ParsedId
+    call_as: str
+    stacks: Mapping[Place, str]
+    # By id or path.
+    units: tuple[str, ...] = ()
+    no_log_parameters: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class ImportCall:
+    places: tuple[Place, ...]
+    units: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    # In the terms of every other plan: an adopted stack is an instance that comes.
+    effect: Plan = field(default_factory=Plan)
+    calls: tuple[ImportCall, ...] = ()
+
+
+def is_adopted(instance: Instance | None, stack_id: str) -> bool:
+    return instance is not None and instance.stack_id == stack_id and instance.detailed_status != "FAILED_IMPORT"
+
+
+def plan_import(
+    wanted: WantedImport, live: Live, region_order: Sequence[str] = (), sent: Collection[Place] = ()
+) -> ImportPlan:
+    """`sent` are the places that this task has dealt with, for better or worse."""
+    name = wanted.stack_set.name
+    stack_set = live.stack_set or StackSet(name, permission_model=SERVICE_MANAGED if wanted.units else SELF_MANAGED)
+    if wanted.units and not stack_set.service_managed:
+        raise StackSetError(f"{_OPTION} is {listing(wanted.units)}, but {name} is self-managed. Leave the option out.")
+    given = _given_units(wanted, live)
+    places = [
+        place
+        for place, stack_id in sorted(wanted.stacks.items())
+        if not (place in sent or is_adopted(live.instances.get(place), stack_id) or live.is_suspended(place))
+    ]
+    if places:
+        _refuse_taken(wanted, live, places)
+        _refuse_no_echo(stack_set)
+    known = frozenset(target for target in live.targets if target.unit in stack_set.units)
+    units = {
+        place: _units_for(place, stack_set, known, given, live) if stack_set.service_managed else () for place in places
+    }
+    targets = {UnitTarget(unit, place.region) for place in places for unit in units[place]}
+    added = frozenset(targets - known)
+    effect = Plan(
+        to_create=dict.fromkeys(places, "by importing the stack that is there"),
+        targets_added=added,
+        complete=not (places and stack_set.service_managed and live.organization is None),
+        warnings=tuple(_warnings(stack_set, live, added, bool(given)) if places else ()),
+    )
+    tiers = {region: index for index, region in enumerate(region_order)}
+    places.sort(key=lambda place: (tiers.get(place.region, len(tiers)), place.region))
+    return ImportPlan(effect, tuple(_calls(places, units, known | added, live.organization)))
+
+
+def _given_units(wanted: WantedImport, live: Live) -> tuple[str, ...]:
+    organization = live.organization
+    if organization is None:
+        if not all(map(UNIT_ID.fullmatch, wanted.units)) or len(wanted.units) > MAX_UNITS_PER_CALL:
+            raise StackSetError(
+                f"{_OPTION} is {listing(wanted.units)}. {live.organization_problem} "
+                f"Without it, give ids, and at most {MAX_UNITS_PER_CALL}."
+            )
+        return wanted.units
+    units = tuple(organization.unit_id(reference, _OPTION) for reference in wanted.units)
+    unknown = [unit for unit in units if unit not in organization.units]
+    if unknown:
+        raise StackSetError(f"{_OPTION}: {listing(unknown)} is not in the organization. Correct the id.")
+    return units
+
+
+def _refuse_taken(wanted: WantedImport, live: Live, places: list[Place]) -> None:
+    taken = [
+        f"{place} has {instance.stack_id}"
+        for place in places
+        if (instance := live.instances.get(place)) and instance.stack_id not in (None, wanted.stacks[place])
+    ]
+    if taken:
+        raise StackSetError(
+            f"stack_ids: {wanted.stack_set.name} already holds another stack where one is to go: {listing(taken, 5)}. "
+            "Leave those out of stack_ids, or first remove the instances with cfn_stack_set_instance and state: absent."
+        )
+
+
+def _refuse_no_echo(stack_set: StackSet) -> None:
+    secret = hidden_in(stack_set, ())
+    if secret:
+        raise StackSetError(
+            f"The template of {stack_set.name} has NoEcho parameters ({listing(sorted(secret))}), and AWS imports no "
+            "such stack. Use a dynamic reference in their place, in the set and in the stacks."
+        )
+
+
+def _units_for(
+    place: Place, stack_set: StackSet, known: frozenset[UnitTarget], given: tuple[str, ...], live: Live
+) -> tuple[str, ...]:
+    """What AWS is to map the stack to: a target that is there already, if one covers it."""
+    organization = live.organization
+    if organization is None:
+        if not given:
+            raise StackSetError(
+                f"{stack_set.name} is service-managed, so AWS needs the OUs of the stacks' accounts. "
+                f"{live.organization_problem} Or give {_OPTION}."
+            )
+        return given
+    ancestors = organization.ancestors_of_account(place.account)
+    if not ancestors or place.account == organization.management_account:
+        problem = "is the management account" if ancestors else "is not in the organization"
+        raise StackSetError(
+            f"stack_ids: account {place.account} {problem}, which a service-managed set never reaches. "
+            "Import its stack into a self-managed set."
+        )
+    named = [unit for unit in ancestors if unit in given]
+    if given and not named:
+        raise StackSetError(
+            f"{_OPTION} is {listing(given)}, and account {place.account} is under none of these. "
+            f"Add its OU, {ancestors[-1]}."
+        )
+    covering = [unit for unit in ancestors if UnitTarget(unit, place.region) in known]
+    elsewhere = [unit for unit in ancestors if unit in stack_set.units and not stack_set.auto_deploys]
+    return ((covering or named)[0] if covering or named else (elsewhere or ancestors)[-1],)
+
+
+def _warnings(stack_set: StackSet, live: Live, added: frozenset[UnitTarget], asked_for: bool) -> Iterator[str]:
+    if stack_set.service_managed and live.organization is None:
+        yield f"{live.organization_problem} AWS is left to map the stacks to {_OPTION}, and may make each a target."
+    if not (added and stack_set.auto_deploys):
+        return
+    consequence = (
+        f"The import makes {listing(sorted(added))} a target of {stack_set.name}, "
+        "and auto-deployment then gives a stack to every account that joins it."
+    )
+    if not asked_for:
+        units = ", ".join(sorted({target.unit for target in added}))
+        raise StackSetError(
+            f"{consequence} If you want that, say so: {_OPTION}: [{units}], with the OUs of any other stacks."
+        )
+    yield consequence
+
+
+def _calls(
+    places: list[Place],
+    units: Mapping[Place, tuple[str, ...]],
+    allowed: frozenset[UnitTarget],
+    organization: Organization | None,
+) -> Iterator[ImportCall]:
+    """AWS may make each of a call's OUs a target in each of its regions, so a call mixes only what the plan names."""
+
+    def fit_together(call: ImportCall) -> bool:
+        lineages = (organization.units.get(unit, ()) for unit in call.units) if organization else ()
+        return (
+            len(call.places) <= MAX_STACKS_PER_CALL
+            and all(UnitTarget(unit, place.region) in allowed for unit in call.units for place in call.places)
+            and all(set(above).isdisjoint(call.units) for above in lineages)
+        )
+
+    call = ImportCall(())
+    for place in places:
+        larger = ImportCall((*call.places, place), tuple(sorted({*call.units, *units[place]})))
+        if call.places and not fit_together(larger):
+            yield call
+            larger = ImportCall((place,), units[place])
+        call = larger
+    if call.places:
+        yield call

@@ -1,0 +1,46 @@
+"""The options of `cfn_stack_set_operation`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .._core.errors import StackSetError
+from .._core.ids import ParsedId
+from . import values
+from .spec import LIST, STACK_SET, Options, Spec
+from .wanted import call_as_of
+
+OPERATION: Spec = {
+    "name": STACK_SET["name"],
+    "operation_ids": {**LIST, "required": True},
+    "state": {"type": "str", "choices": ["finished", "stopped"], "default": "finished"},
+    "no_log_parameters": STACK_SET["no_log_parameters"],
+}
+
+
+@dataclass(frozen=True)
+class WantedEnd:
+    stack_set: ParsedId
+    call_as: str
+    # None for every running or queued one.
+    operation_ids: tuple[str, ...] | None
+    stop: bool
+    no_log_parameters: frozenset[str] = frozenset()
+
+
+def wanted_end(options: Options) -> WantedEnd:
+    parsed = values.stack_set_id(options["name"], "name")
+    ids = tuple(dict.fromkeys(map(str, options["operation_ids"])))
+    everything = any(item.lower() == "all" for item in ids)
+    if everything and len(ids) > 1:
+        raise StackSetError(f"operation_ids is {list(ids)!r}, and 'all' stands alone. List what you mean.")
+    for item in ids:
+        cure = "Give the operation_id of an entry in a task's `operations`, or all."
+        values.matching(item, r"[a-zA-Z0-9][-a-zA-Z0-9]{0,127}", "operation_ids", cure)
+    return WantedEnd(
+        stack_set=parsed,
+        call_as=call_as_of(options, parsed),
+        operation_ids=None if everything else ids,
+        stop=options["state"] == "stopped",
+        no_log_parameters=frozenset(options["no_log_parameters"] or ()),
+    )

@@ -1,0 +1,68 @@
+"""Drift in the shapes that `cfn_stack_set_drift` returns."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from .._core.drift import ResourceDrift
+from .._core.errors import counted
+from .._core.hiding import HiddenProperties
+from .._core.live import Place
+from .._core.secrets import Secrets
+from .._core.text import MASK
+from .views import View, by_region
+
+_STATUSES = ("DRIFTED", "UNKNOWN", "IN_SYNC", "NOT_CHECKED")
+_ROWS_IN_MESSAGE = 5
+_LONGEST_VALUE_IN_MESSAGE = 80
+
+
+def drift_view(statuses: Mapping[Place, str], rows: list[View]) -> View:
+    counts = Counter(statuses.values())
+    return {
+        # The worst news that any instance has.
+        "drift_status": next((status for status in _STATUSES if counts[status]), "NOT_CHECKED"),
+        "drift_counts": {"total": len(statuses), **{status.lower(): counts[status] for status in _STATUSES}},
+        "drifted_instances": by_region(place for place, status in statuses.items() if status == "DRIFTED"),
+        "drifted": rows,
+    }
+
+
+def drift_rows(place: Place, resource: ResourceDrift, hidden: HiddenProperties, secrets: Secrets) -> Iterator[View]:
+    """One for each property, or one for a resource that is gone."""
+
+    def shown(text: str, path: str = "") -> str:
+        return MASK if hidden.covers(resource.logical_id, path) else secrets.scrub(text)
+
+    row = {
+        **place._asdict(),
+        "resource": resource.logical_id,
+        "resource_type": resource.type,
+        # A resource's id is often one of its properties.
+        "physical_id": resource.physical_id and shown(resource.physical_id),
+        "status": resource.status,
+    }
+    for path, kind, expected, actual in resource.differences:
+        values = {"expected": shown(expected, path), "actual": shown(actual, path)}
+        yield {**row, "property": path, "difference": kind, **values}
+    if not resource.differences:
+        yield {**row, **dict.fromkeys(("property", "difference", "expected", "actual"))}
+
+
+def drift_message(name: str, drifted: int, rows: list[View]) -> str:
+    sentences = [f"{name} has drifted in {counted(drifted, 'instance')}."]
+    for row in rows[:_ROWS_IN_MESSAGE]:
+        what = (
+            f"{row['property']} is {_short(row['actual'])}, expected {_short(row['expected'])}"
+            if row["property"]
+            else f"is {row['status']}"
+        )
+        sentences.append(f"{Place(row['account'], row['region'])}: {row['resource']} {what}.")
+    if len(rows) > _ROWS_IN_MESSAGE:
+        sentences.append(f"`drifted` has {len(rows) - _ROWS_IN_MESSAGE:,} more.")
+    return " ".join(sentences)
+
+
+def _short(value: str) -> str:
+    return repr(value if len(value) <= _LONGEST_VALUE_IN_MESSAGE else f"{value[:_LONGEST_VALUE_IN_MESSAGE]}...")

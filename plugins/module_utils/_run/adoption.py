@@ -1,0 +1,160 @@
+"""Imports existing stacks into a set: read, plan, import, read back."""
+
+from __future__ import annotations
+
+from .._aws.requests import preferences_for
+from .._core.errors import StackSetError, listing
+from .._core.imports import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
+from .._core.live import Live, Place
+from .._core.marks import Kind, new_operation_id
+from .._core.plan import Plan, merged
+from .._core.wanted import Group, Targets, Wanted
+from .._output.diff import plan_diff
+from .._output.views import View, instance_counts, instance_view, plan_view, record_view
+from . import blockers, verdict
+from .context import Context
+from .hiding import Hiding
+from .operations import CONFLICTS, OperationRunner
+from .reader import Reader
+from .waiter import catching_up, wait_for
+
+_AFTER_FAILURE = (
+    "A failed import leaves the stack as it was, and its instance FAILED_IMPORT. If AWS refuses to try again, "
+    "remove that instance first, with state: absent and retain_stacks: true."
+)
+
+
+def import_stacks(context: Context, wanted: WantedImport) -> View:
+    task = _Task(context, wanted)
+    return verdict.with_result(task.preview if context.check_mode else task.run, task.result)
+
+
+class _Task:
+    def __init__(self, context: Context, wanted: WantedImport) -> None:
+        self._context = context
+        self._wanted = wanted
+        self._api = context.api(wanted.stack_set, wanted.call_as)
+        # An import needs the same reads, and waits for the same operations, as a task that adds these instances.
+        group = Group(Targets("organizational_unit_ids", units=wanted.units))
+        self._as_addition = Wanted(wanted.stack_set, wanted.call_as, groups=(group,))
+        self._reader = Reader(context, self._api, self._as_addition)
+        self._runner = OperationRunner(context, self._api)
+        self._record = self._runner.record
+        self._live = self._first_live = Live(context.aws.region)
+        self._reported = Plan()
+        # The operation that each place was sent in.
+        self._sent: dict[Place, str] = {}
+
+    def preview(self) -> None:
+        self._read()
+        verdict.warn_of_unfinished(self._context, self._api, self._live.unfinished)
+        self._plan()
+
+    def run(self) -> None:
+        self._read()
+        calls, refusals = list(self._plan_when_free().calls), 0
+        while calls:
+            try:
+                self._import(calls[0], is_last=len(calls) == 1)
+            except StackSetError as error:
+                if error.code in CONFLICTS:
+                    verdict.back_off(self._context, error, refusals)
+                    refusals += 1
+                elif error.code != "ValidationError":
+                    raise
+                self._read()
+                refused, calls = calls[0], list(self._plan_when_free().calls)
+                # Any other refusal stands, unless someone else has just imported one of these stacks.
+                if error.code not in CONFLICTS and refused in calls:
+                    raise
+            else:
+                calls = [] if self._record.broken else calls[1:]
+        if self._sent:
+            self._read_back()
+
+    def result(self) -> View:
+        context, wanted, plan, live = self._context, self._wanted, self._reported, self._live
+        own = [live.instances[place] for place in sorted(wanted.stacks) if place in live.instances]
+        result = {
+            "changed": bool(plan.to_create if context.check_mode else self._sent),
+            "plan": {**plan_view(plan), "to_import": [wanted.stacks[place] for place in sorted(plan.to_create)]},
+            "instance_counts": instance_counts(own),
+            **record_view(self._record, context.secrets),
+            "skipped_instances": verdict.suspended_view(filter(live.is_suspended, wanted.stacks)),
+        }
+        name = wanted.stack_set.name
+        if context.return_instances:
+            result["stack_instances"] = [instance_view(item, name, wanted.call_as, context.secrets) for item in own]
+        if context.diff and plan.to_create:
+            result["diff"] = plan_diff(name, plan, self._first_live, frozenset(), context.secrets)
+        return result
+
+    def _read(self) -> None:
+        self._reader.remember(self._record.operations.values())
+        self._live = self._reader.read()
+        if self._live.stack_set:
+            Hiding(self._context, self._live.stack_set, self._wanted.no_log_parameters)
+        else:
+            verdict.report_missing_set(self._context, self._api)
+
+    def _plan(self) -> ImportPlan:
+        plan = plan_import(self._wanted, self._live, self._context.preferences.sequence, self._sent)
+        if self._sent:
+            self._reported = merged(self._reported, plan.effect)
+            return plan
+        self._reported, self._first_live = plan.effect, self._live
+        largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)
+        capped = self._context.preferences.strict_mode_warning(largest) if largest else None
+        suspended = sorted(filter(self._live.is_suspended, self._wanted.stacks))
+        skipped = f"Skipped, because the account is suspended: {listing(suspended)}." if suspended else None
+        for warning in filter(None, (*plan.effect.warnings, capped, skipped)):
+            self._context.warn(warning)
+        return plan
+
+    def _plan_when_free(self) -> ImportPlan:
+        scope = Plan(scope=frozenset(self._wanted.stacks))
+        while in_the_way := (
+            blockers.before_planning(self._as_addition, self._live)
+            or blockers.before_applying(self._api, self._as_addition, self._live, scope)
+        ):
+            self._reader.remember(wait_for(self._context, self._api, in_the_way))
+            self._read()
+        return self._plan()
+
+    def _import(self, call: ImportCall, is_last: bool) -> None:
+        """One at a time, under managed execution too: AWS's limit of ten stacks is for the set, not the call."""
+        request = {
+            "StackIds": [self._wanted.stacks[place] for place in call.places],
+            **({"OrganizationalUnitIds": list(call.units)} if call.units else {}),
+            **preferences_for(self._context.preferences, {place.region for place in call.places}),
+        }
+        operation_id = new_operation_id(Kind.IMPORT)
+        operation = self._runner.start("ImportStacksToStackSet", operation_id, request, len(call.places))
+        self._sent.update(dict.fromkeys(call.places, operation_id))
+        if self._context.wait or not is_last:
+            self._runner.finish([operation])
+        else:
+            self._runner.refresh()
+
+    def _read_back(self) -> None:
+        record, stacks = self._record, self._wanted.stacks
+        failed = {result.place for results in record.failed.values() for result in results}
+        done = {place for place, key in self._sent.items() if record.operations[key].status == "SUCCEEDED"} - failed
+        missing: list[Place] = []
+        for _attempt in catching_up(self._context, "the imported stacks"):
+            self._read()
+            live = self._live
+            missing = [
+                place
+                for place in sorted(done)
+                if not (is_adopted(live.instances.get(place), stacks[place]) or live.is_suspended(place))
+            ]
+            if not missing or record.broken:
+                break
+        record.suspended.update(filter(self._live.is_suspended, failed))
+        verdict.judge(self._context, record, _AFTER_FAILURE if record.failures else "")
+        if missing:
+            raise StackSetError(
+                f"AWS reported success, but {self._api.reference} does not hold the stack of {listing(missing)}. "
+                "Something else may be changing it, or AWS has passed these over. Run the task again."
+            )

@@ -1,0 +1,119 @@
+"""Sees operations that the task did not start to their end, or stops them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._core.errors import StackSetError, listing
+from .._core.live import Instance, Operation
+from .._input.operation import WantedEnd
+from .._output.failures import failure_message
+from .._output.views import View, instance_view, record_view
+from . import verdict
+from .context import Context
+from .hiding import Hiding
+from .operations import OperationRunner
+
+_STOPPABLE = ("QUEUED", "RUNNING")
+
+
+def end_operations(context: Context, wanted: WantedEnd) -> View:
+    task = _Task(context, wanted)
+    return verdict.with_result(task.run, task.result)
+
+
+class _Task:
+    def __init__(self, context: Context, wanted: WantedEnd) -> None:
+        self._context = context
+        self._wanted = wanted
+        self._api = context.api(wanted.stack_set, wanted.call_as)
+        self._runner = OperationRunner(context, self._api)
+        self._record = self._runner.record
+        # As they were before.
+        self._to_stop: list[Operation] = []
+        self._changed = False
+        self._instances: list[Instance] = []
+
+    def run(self) -> None:
+        context = self._context
+        stack_set = self._api.describe()
+        if stack_set is None:
+            verdict.report_missing_set(context, self._api)
+            return
+        Hiding(context, stack_set, self._wanted.no_log_parameters)
+        operations = self._chosen()
+        while operations:
+            self._end(operations)
+            if self._wanted.operation_ids or context.check_mode or not context.wait:
+                break
+            # `all` holds only once nothing is left, and more may have come meanwhile.
+            operations = self._chosen()
+        verdict.note_suspensions(context, self._api, self._record)
+        if context.return_instances:
+            listed = sorted(self._api.instances().items())
+            self._instances = [item for _place, item in listed if item.last_operation_id in self._record.operations]
+        if not self._wanted.stop:
+            verdict.judge(context, self._record)
+        elif problem := failure_message(replace(self._record, operations={}), context.secrets):
+            context.warn(problem)
+
+    def result(self) -> View:
+        context, name = self._context, self._wanted.stack_set.name
+        result = {
+            "changed": self._changed,
+            "plan": {"to_stop": [operation.operation_id for operation in self._to_stop]},
+            **record_view(self._record, context.secrets),
+            "skipped_instances": verdict.suspended_view(self._record.suspended),
+        }
+        if context.return_instances:
+            call_as = self._wanted.call_as
+            result["stack_instances"] = [
+                instance_view(item, name, call_as, context.secrets) for item in self._instances
+            ]
+        if context.diff and self._to_stop:
+            lines = (f"- stop {item.operation_id} ({item.action}, {item.status})\n" for item in self._to_stop)
+            result["diff"] = [{"prepared": f"operations of {name}: {len(self._to_stop)} to stop\n{''.join(lines)}"}]
+        return result
+
+    def _chosen(self) -> list[Operation]:
+        if self._wanted.operation_ids is None:
+            return verdict.unfinished_operations(self._api)[::-1]
+        found = {operation_id: self._api.operation(operation_id) for operation_id in self._wanted.operation_ids}
+        unknown = [operation_id for operation_id, operation in found.items() if operation is None]
+        if unknown:
+            raise StackSetError(
+                f"operation_ids: {self._wanted.stack_set.name} has no operation {listing(map(repr, unknown))}. "
+                "cfn_stack_set_info lists those that it has, with include: [operations]."
+            )
+        return [operation for operation in found.values() if operation]
+
+    def _end(self, operations: list[Operation]) -> None:
+        context = self._context
+        for operation in operations:
+            self._runner.observe(operation)
+        # Queued ones first, and the last of those before the others: each stop lets the next in line start.
+        stoppable = [item for item in reversed(operations) if self._wanted.stop and item.status in _STOPPABLE]
+        stoppable.sort(key=lambda operation: operation.status != "QUEUED")
+        self._to_stop += stoppable
+        for operation in stoppable:
+            self._changed |= context.check_mode or self._stop(operation)
+        self._runner.finish([operation for operation in operations if operation.finished])
+        unfinished = [operation for operation in operations if not operation.finished]
+        if context.check_mode:
+            verdict.warn_of_unfinished(context, self._api, (item for item in unfinished if item not in stoppable))
+        elif context.wait:
+            self._runner.finish(unfinished)
+        else:
+            self._runner.refresh()
+
+    def _stop(self, operation: Operation) -> bool:
+        """Whether it was stopped. It may have ended by itself a moment before."""
+        try:
+            self._api.call("StopStackSetOperation", {"OperationId": operation.operation_id})
+        except StackSetError as error:
+            # The repeat after a lost response can be refused in the same way.
+            now = self._api.operation(operation.operation_id) if error.code == "InvalidOperationException" else None
+            if now is None or now.status in _STOPPABLE:
+                raise
+            return now.status in ("STOPPING", "STOPPED")
+        return True

@@ -1,0 +1,158 @@
+#!/usr/bin/python
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cfn_stack_set_import
+short_description: Adopt existing stacks into a CloudFormation stack set
+version_added: 1.0.0
+author: stacksets.aws contributors (!UNKNOWN)
+description:
+  - Makes existing stacks instances of a set, ten in each operation. No stack is created, replaced or deleted.
+  - Stacks that the set holds already are left alone, so a rerun continues where a failed one stopped.
+  - The set must exist, with the same template as the stacks.
+options:
+  name:
+    description: The stack set's name, id or ARN. A missing set is an error, and in check mode a warning.
+    type: str
+    required: true
+    aliases: [stack_set_name]
+  stack_ids:
+    description:
+      - The stacks' ARNs, any number, at most one for each account and region.
+      - Where the set holds another stack in one of these places, the task fails before any write.
+    type: list
+    elements: raw
+    required: true
+  organizational_unit_ids:
+    description:
+      - For a service-managed set, the OUs to map the stacks to, by id or path. Each account must be under one.
+      - A target that already covers an account in that region is always used. Otherwise, without this option, the task
+        takes an OU above the account that is a target in another region, or the account's parent.
+      - The OU becomes a target. Under auto-deployment that enrols the accounts that join it later, so there the task
+        adds only OUs that are named here.
+      - Required where the organization cannot be read.
+    type: list
+    elements: raw
+  no_log_parameters:
+    description: Parameters to hide as if they were NoEcho.
+    type: list
+    elements: str
+extends_documentation_fragment:
+  - stacksets.aws.shared
+  - stacksets.aws.attributes
+attributes:
+  check_mode:
+    support: full
+    details: The stacks themselves are in other accounts and are not read. Only the real run finds out that one is
+      missing, belongs to another set, or has another template.
+  diff_mode:
+    support: full
+notes:
+  - AWS imports no stack with NoEcho parameters, and none from the management account into a service-managed set. The
+    task refuses both before any write.
+  - A failure tolerance in O(operation_preferences) holds for each operation of ten stacks.
+seealso:
+  - module: stacksets.aws.cfn_stack_set
+  - module: stacksets.aws.cfn_stack_set_instance
+"""
+
+EXAMPLES = r"""
+- name: Note the stacks of one account
+  stacksets.aws.cfn_stack_set_info:
+    name: baseline
+    accounts: ["888888888888"]
+  register: old
+
+- name: Release them from their set, and keep them
+  stacksets.aws.cfn_stack_set_instance:
+    stack_set_name: baseline
+    accounts: ["888888888888"]
+    regions: all
+    state: absent
+    retain_stacks: true
+
+- name: Create the set that is to hold them
+  stacksets.aws.cfn_stack_set:
+    name: baseline-dev
+    template: baseline.yml
+    permission_model: SERVICE_MANAGED
+
+- name: Adopt them
+  stacksets.aws.cfn_stack_set_import:
+    name: baseline-dev
+    stack_ids: "{{ old.stack_sets[0].stack_instances | map(attribute='stack_id') }}"
+    organizational_unit_ids: [/Workloads/Dev]
+"""
+
+RETURN = r"""
+plan:
+  description: What the task does, or in check mode would, in the shape of M(stacksets.aws.cfn_stack_set)'s plan.
+  returned: always
+  type: dict
+  contains:
+    to_import: {description: The ids of the stacks to adopt., type: list, elements: str}
+    to_create: {description: "Their accounts by region: the instances that the set gains.", type: dict}
+    counts: {description: The number of those in C(to_create)., type: dict}
+    targets_added: {description: "The OUs that become targets, by region.", type: dict}
+    complete: {description: False where the organization could not be read., type: bool}
+instance_counts:
+  description: C(total), and a count for each detailed status in lower case, over the places of O(stack_ids).
+  returned: always
+  type: dict
+operations:
+  description: The operations that the task started.
+  returned: always
+  type: list
+  elements: dict
+  contains:
+    operation_id: {description: The operation's id., type: str}
+    action: {description: "V(CREATE), V(UPDATE), V(DELETE) or V(DETECT_DRIFT).", type: str}
+    status: {description: Its status when the task last saw it., type: str, sample: SUCCEEDED}
+    creation_timestamp: {description: When it was submitted., type: str}
+    end_timestamp: {description: "When it ended, or null.", type: str}
+    failed_count: {description: How many instances failed in it., type: int}
+failures:
+  description: Failed instances by cause, the largest first, each with C(reason), C(count), C(instances) and C(hint).
+  returned: always
+  type: list
+  elements: dict
+cancelled_count:
+  description: How many instances AWS never tried, because an operation failed or was stopped.
+  returned: always
+  type: int
+skipped_instances:
+  description: Suspended accounts, which are no failure, each with C(account), C(region), C(reason) and C(hint).
+  returned: always
+  type: list
+  elements: dict
+stack_instances:
+  description: The instances in the places of O(stack_ids), as in M(stacksets.aws.cfn_stack_set_info).
+  returned: with O(return_instances)
+  type: list
+  elements: dict
+timed_out:
+  description: True where O(wait_timeout) ran out. The operation goes on.
+  returned: after a time-out
+  type: bool
+"""
+
+from ..module_utils._input.imports import IMPORT, wanted_import
+from ..module_utils._module import Result, StackSetsModule
+from ..module_utils._run.adoption import import_stacks
+
+
+def main() -> None:
+    module = StackSetsModule(IMPORT)
+
+    def task() -> Result:
+        wanted = wanted_import(module.params)
+        return import_stacks(module.context(), wanted)
+
+    module.run(task)
+
+
+if __name__ == "__main__":
+    main()
