@@ -47,8 +47,9 @@ options:
     type: bool
     default: false
   override:
-    description: Options that replace those of every entry. A null removes the option.
-    type: dict
+    description: Mappings of options that replace those of every entry, in turn. A null removes the option.
+    type: list
+    elements: dict
   max_parallel:
     description: The most sets to work on at once.
     type: int

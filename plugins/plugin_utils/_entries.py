@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from functools import reduce
 from typing import Any
 
 from ..module_utils._core.errors import StackSetError
-from ..module_utils._input.entries import labelled
-from ..module_utils._input.prepare import canonical_names
-from ..module_utils._input.spec import SHARED, STACK_SET
+from ..module_utils._input.entries import labelled, overlaid
 from ._files import with_template_files
 from ._survey import is_blank, mapping, mappings
 
@@ -25,11 +24,11 @@ _BLANK_IS_UNSET = (
 
 def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
     arguments = _tidied(given)
-    override = mapping(arguments.pop("override", {}), "override", _OPTIONS)
+    overrides = mappings(arguments.pop("override"), "override", _OPTIONS) if arguments.get("override") else []
     entries = mappings(arguments.get("stack_sets"), "stack_sets", _OPTIONS)
     removing = _is_absent(arguments)
     arguments["stack_sets"] = [
-        _with_files(_overlaid(entry, override), f"stack_sets[{index}]", locate, removing)
+        _with_files(reduce(overlaid, overrides, entry), f"stack_sets[{index}]", locate, removing)
         for index, entry in enumerate(entries)
     ]
     return arguments
@@ -38,14 +37,14 @@ def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
 def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Locate) -> dict[str, Any]:
     arguments = _tidied(given)
     entry = mapping(arguments.get("stack_set"), "stack_set", _OPTIONS)
-    arguments["stack_set"] = [_with_files(entry, "stack_set", locate)]
+    arguments["stack_set"] = _with_files(entry, "stack_set", locate)
     if "waves" in arguments:
         arguments["waves"] = mappings(arguments["waves"], "waves", "update_targets or {percent: 25}")
     if "check_tasks" in arguments:
         arguments["check_tasks"] = locate_tasks(str(arguments["check_tasks"]).strip())
     rollback = mapping(arguments.pop("rollback", {}), "rollback", "the template and parameters to go back to")
     if rollback:
-        arguments["rollback"] = [rollback, _with_files(_overlaid(entry, rollback), "rollback", locate)]
+        arguments["rollback"] = _with_files(rollback, "rollback", locate)
     return arguments
 
 
@@ -67,19 +66,6 @@ def _tidied(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _is_absent(options: Mapping[str, object]) -> bool:
     return str(options.get("state")).strip().lower() == "absent"
-
-
-def _overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dict[str, object]:
-    """An option replaces its aliases and its other sources too, and a null only removes."""
-    names = canonical_names({**SHARED, **STACK_SET})
-
-    def family(key: str) -> str:
-        stem = key.removesuffix("_body").removesuffix("_url")
-        return stem if stem.endswith("template") else names.get(key, key)
-
-    replaced = set(map(family, override))
-    kept = {key: value for key, value in entry.items() if family(key) not in replaced}
-    return {**kept, **{key: value for key, value in override.items() if value is not None}}
 
 
 def _with_files(entry: dict[str, object], option: str, locate: Locate, removing: bool = False) -> dict[str, object]:

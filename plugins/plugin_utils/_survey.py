@@ -9,7 +9,7 @@ import yaml
 
 from ..module_utils._core.errors import StackSetError
 
-_MAX_VALUES = 1_000_000
+_MAX_VALUES = 250_000
 
 
 def is_blank(value: object) -> bool:

@@ -25,7 +25,7 @@ STACK_SETS: Spec = {
     "stack_sets": {"type": "list", "elements": "dict", "required": True},
     "state": STACK_SET["state"],
     "purge_instances": STACK_SET["purge_instances"],
-    "override": {"type": "dict"},
+    "override": {"type": "list", "elements": "dict"},
     "max_parallel": {"type": "int", "default": 20},
     "outputs_role_name": {"type": "str"},
     **APPROVAL_AND_FILES,
@@ -69,6 +69,19 @@ def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry
         return Entry(wanted_stack_set(options), options, tuple(options["after"] or ()), tuple(_implied_after(options)))
     except StackSetError as error:
         raise StackSetError(f"{labelled(option, given)}: {error.message}") from None
+
+
+def overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dict[str, object]:
+    """An option replaces its aliases and its other sources too, and a null only removes."""
+    names = canonical_names(_ENTRY)
+
+    def family(key: str) -> str:
+        stem = key.removesuffix("_body").removesuffix("_url")
+        return stem if stem.endswith("template") else names.get(key, key)
+
+    replaced = set(map(family, override))
+    kept = {key: value for key, value in entry.items() if family(key) not in replaced}
+    return {**kept, **{key: value for key, value in override.items() if value is not None}}
 
 
 def labelled(option: str, given: Mapping[str, object]) -> str:

@@ -84,13 +84,16 @@ def _view(outcome: Outcome) -> View:
 def _summary(name: str, outcome: Outcome) -> str:
     if outcome.status != "changed":
         return f"{name}: {outcome.status}"
-    plan = outcome.result["plan"]
+    return f"{name}: {plan_summary(outcome.result['plan'])}"
+
+
+def plan_summary(plan: View) -> str:
     action = {"none": [], "update": [f"update {', '.join(plan['changes'])}"]}
     parts = action.get(plan["stack_set"], [f"{plan['stack_set']} the set"])
     parts += [
         f"{counted(number, 'instance')} {key.replace('_', ' ')}" for key, number in plan["counts"].items() if number
     ]
-    return f"{name}: {'; '.join(parts) or 'change OU targets'}"
+    return "; ".join(parts) or "change OU targets"
 
 
 def _warn_of(outcomes: Mapping[str, Outcome], warn: Callable[[str], None]) -> None:

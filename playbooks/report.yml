@@ -1,0 +1,26 @@
+---
+- name: Report on stack sets
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  vars_files: [vars/shared.yml]
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  module_defaults:
+    group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
+  pre_tasks:
+    - name: Load the variables
+      ansible.builtin.import_tasks: tasks/variables.yml
+  tasks:
+    # The role would take a relative path from this playbook's folder, and nothing can override an extra variable.
+    - name: Write the report
+      stacksets.aws.cfn_stack_set_report:
+        path: "{{ report_path | default('', true) | trim | default('stacksets-report.html', true) | expanduser | realpath }}"
+        stack_sets: "{{ report_stack_sets | default(omit, true) }}"
+        plans: "{{ report_plans | default(stacksets_plans | default(omit, true), true) }}"
+        title: "{{ report_title | default(omit, true) }}"
+      register: report_result
+
+    - name: Show the summary
+      ansible.builtin.debug:
+        msg: "{{ report_result.path }}: {{ report_result.summary }}"

@@ -1,0 +1,26 @@
+---
+- name: Check one set without hiding the others
+  block:
+    - name: Detect drift in {{ drift_name }}
+      stacksets.aws.cfn_stack_set_drift:
+        name: "{{ drift_name }}"
+        # Old enough to take the detection that this run has started.
+        max_age: "{{ drift_max_age | default(0, true) | int + (drift_elapsed | int if drift_names | length > 1 else 0) }}"
+        fail_on_drift: "{{ drift_fail | default(true) | string | trim or true }}"
+      vars:
+        drift_elapsed: "{{ now().timestamp() - drift_began | float }}"
+      register: drift_result
+
+  rescue:
+    - name: Note the problem of {{ drift_name }}
+      ansible.builtin.set_fact:
+        drift_problems: "{{ drift_problems + [drift_name ~ ': ' ~ drift_result.msg] }}"
+
+  always:
+    - name: Note the counts of {{ drift_name }}
+      ansible.builtin.set_fact:
+        drift_found: "{{ drift_found | combine({drift_name: drift_counted}) }}"
+      vars:
+        drift_counted:
+          drift_status: "{{ drift_result.drift_status | default('UNKNOWN') }}"
+          drift_counts: "{{ drift_result.drift_counts | default({}) }}"

@@ -1,0 +1,20 @@
+---
+# The shared options of every module, from variables that a survey may send as text or leave blank.
+stacksets_shared_options:
+  region: "{{ stacksets_region | default('') }}"
+  call_as: "{{ stacksets_call_as | default('') }}"
+  profile: "{{ stacksets_profile | default('') }}"
+  wait_timeout: "{{ stacksets_wait_timeout | default('') }}"
+  ignore_failed_instances: "{{ stacksets_ignore_failed_instances | default('') }}"
+  operation_preferences: >-
+    {{ (stacksets_operation_preferences | from_yaml or '') if stacksets_operation_preferences | default(none) is string
+       else stacksets_operation_preferences | default('') }}
+  default_tags: >-
+    {{ (stacksets_default_tags | from_yaml or '') if stacksets_default_tags | default(none) is string
+       else stacksets_default_tags | default('') }}
+  # Blank is an error for these two, since it would lift a guard.
+  allowed_caller_account_ids: "{{ stacksets_allowed_caller_account_ids | default(omit) }}"
+  assume_role: "{{ {'role_arn': stacksets_role_arn} if stacksets_role_arn is defined else omit }}"
+
+# A playbook that runs by name has its own folder inside the collection, where the user's files are not.
+stacksets_files_dir: "{{ stacksets_vars_file | default('', true) | trim | dirname | realpath }}"

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.errors import AnsibleError
+
+from ..module_utils._core.errors import StackSetError
+from ..plugin_utils._entries import waves_arguments, within
+from .cfn_stack_sets import ActionModule as SetsAction
+
+
+class ActionModule(SetsAction):
+    def module_arguments(self) -> dict[str, Any]:
+        return waves_arguments(self._task.args, self.locate, self._locate_tasks)
+
+    def _locate_tasks(self, path: str) -> str:
+        """A file that is missing or broken would otherwise show only after the first wave."""
+        try:
+            found: str = self._find_needle("tasks", within(self._task.args.get("files_dir"), "tasks", path))
+            tasks = self._loader.load_from_file(found)
+        except (AnsibleError, OSError) as error:
+            detail = " ".join(str(error).partition("\nIf you are using a module")[0].split())
+            raise StackSetError(
+                f"check_tasks {path!r} cannot be read. Correct the path or the file. {detail}"
+            ) from None
+        if not (
+            tasks and isinstance(tasks, list) and all(isinstance(task, dict) and "hosts" not in task for task in tasks)
+        ):
+            raise StackSetError(f"check_tasks {path!r} is not a list of tasks. Give a file that include_tasks takes.")
+        return found

@@ -1,0 +1,80 @@
+"""Divides a set's instances into waves, and decides what a run does in each.
+
+AWS is the only state, and it cannot tell whether a wave's check has passed. So the division ignores how far
+the rollout has come, and every run checks every wave.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from .errors import StackSetError, listing
+from .live import Live, Place
+from .scopes import expand
+from .wanted import Targets
+
+
+@dataclass(frozen=True)
+class WantedWave:
+    targets: Targets
+    # Of the set's accounts.
+    percent: float | None = None
+
+
+@dataclass(frozen=True)
+class Wave:
+    places: frozenset[Place]
+    # Those that do not run the wanted definition yet.
+    behind: frozenset[Place] = frozenset()
+    pauses: bool = False
+
+
+def divide(wanted: Sequence[WantedWave], live: Live, staying: frozenset[Place], coming: frozenset[Place]) -> list[Wave]:
+    """An instance belongs to the first wave that names it. The last wave has the rest, and those still to come."""
+    left = set(staying)
+    total = len({place.account for place in staying})
+    waves = []
+    for wave in wanted:
+        places = _named(wave.targets, live, live.instances.keys() | coming) & left
+        if wave.percent is not None:
+            chosen = set(sorted({place.account for place in places})[: math.ceil(total * wave.percent / 100)])
+            places = {place for place in places if place.account in chosen}
+        waves.append(Wave(frozenset(places)))
+        left -= places
+    return [*waves, Wave(frozenset(left | coming))]
+
+
+def with_progress(waves: Sequence[Wave], behind: frozenset[Place]) -> list[Wave]:
+    """A pause comes before each wave that has updates to make, so that a killed job cannot cut one short."""
+    result = [replace(wave, behind=wave.places & behind) for wave in waves]
+    filled = [index for index, wave in enumerate(result) if wave.places]
+    for index, following in pairwise(filled):
+        result[index] = replace(result[index], pauses=bool(result[following].behind))
+    return result
+
+
+def _named(targets: Targets, live: Live, known: set[Place]) -> set[Place]:
+    scope = expand(targets, live, service_managed=True)
+    strangers = {
+        "account": scope.named - {place.account for place in known},
+        "region": set(targets.regions) - {place.region for place in known},
+    }
+    for what, names in strangers.items():
+        # A dry run ahead of the set's creation knows no instance to hold them against.
+        if names and known:
+            raise StackSetError(
+                f"{targets.option}: the set has no instance in the {what} {listing(sorted(names))}. "
+                "Correct or remove it."
+            )
+    places = {
+        place
+        for place in known
+        if (targets.all_accounts or place.account in scope.accounts)
+        and (targets.all_regions or place.region in targets.regions)
+    }
+    if known and not places:
+        raise StackSetError(f"{targets.option} matches no instance of the set. Correct or remove it.")
+    return places

@@ -1,0 +1,112 @@
+"""Reads the options of a rollout."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from .._core.entries import Entry
+from .._core.errors import StackSetError
+from .._core.waves import WantedWave
+from .._module import validated
+from .entries import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
+from .spec import STACK_SET, Options, Spec
+from .targets import read_wave
+
+WAVES: Spec = {
+    "stack_set": {"type": "dict", "required": True},
+    "waves": {"type": "list", "elements": "dict"},
+    "pause": {"type": "int", "default": 0},
+    "check_tasks": {"type": "path"},
+    "rollback": {"type": "dict"},
+    "rollback_when": {"type": "str", "choices": ["failure", "now", "never"], "default": "failure"},
+    **APPROVAL_AND_FILES,
+}
+_WAVE: Spec = {**STACK_SET["update_targets"]["options"], "percent": {"type": "float"}}
+
+# Laid over the user's options. A wave is over only when AWS says so, and the approval is for the whole rollout.
+EVERY_STEP: Options = {"wait": True, "retry_outdated": True, "expected_plan": None}
+# New instances, overrides and removals would reach accounts outside a wave.
+DEFINITION_ONLY: Options = {**EVERY_STEP, "stack_instances": None, "purge_instances": None}
+
+
+@dataclass(frozen=True)
+class Rollout:
+    forward: Entry
+    back: Entry | None
+    # The options that `rollback` gives.
+    restored: frozenset[str]
+    waves: tuple[WantedWave, ...]
+    pause: int
+    check_tasks: str | None
+    rollback_when: str
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [self.forward, *filter(None, (self.back,))]
+
+
+def read_rollout(task: Options, check_mode: bool) -> Rollout:
+    given, rollback, going_back = task["stack_set"], task["rollback"], task["rollback_when"] == "now"
+    if task["pause"] < 0:
+        raise StackSetError(f"pause is {task['pause']}. Give 0 seconds or more.")
+    if going_back and not rollback:
+        raise StackSetError(
+            "rollback_when is now, but rollback is empty. Give the template and parameters to go back to."
+        )
+    if not (going_back or task["waves"]):
+        raise StackSetError("waves is empty, and empty never means all. Give at least one, such as {percent: 25}.")
+    forward = _entry(given, task, "stack_set")
+    back = _entry(overlaid(overlaid(given, DEFINITION_ONLY), rollback), task, "rollback") if rollback else None
+    if back and back.name != forward.name:
+        raise StackSetError(
+            f"rollback names the set {back.name!r}, and stack_set {forward.name!r}. Leave its name out."
+        )
+    if back and going_back:
+        (back,) = with_approvals([back], task, check_mode)
+    else:
+        (forward,) = with_approvals([forward], task, check_mode)
+    waves = _waves(task["waves"] or ())
+    return Rollout(
+        forward, back, frozenset(rollback or ()), waves, task["pause"], task["check_tasks"], task["rollback_when"]
+    )
+
+
+def _entry(given: Mapping[str, object], task: Options, option: str) -> Entry:
+    entry = read_entry(given, task, option)
+    misplaced = {
+        "state: absent": entry.wanted.set_absent,
+        "update_targets": entry.wanted.wave,
+        "after": entry.after,
+        "another set's output": entry.references,
+    }
+    for what, found in misplaced.items():
+        if found:
+            cure = "Give it as one of the waves" if what == "update_targets" else "Use the deploy role for that"
+            raise StackSetError(f"{option} has {what}, which a rollout does not take. {cure}.")
+    return replace(entry, wanted=replace(entry.wanted, retry_outdated=True))
+
+
+def _waves(given: Sequence[Mapping[str, object]]) -> tuple[WantedWave, ...]:
+    waves = tuple(_wave(wave, f"waves[{index}]") for index, wave in enumerate(given))
+    total = sum(wave.percent or 0 for wave in waves if wave.targets.all_accounts and wave.targets.all_regions)
+    if round(total, 6) > 100:
+        raise StackSetError(
+            f"waves: the percentages add up to {total:g}. Each is a further share of the accounts, not a running "
+            "total; what is left over forms the last wave by itself."
+        )
+    return waves
+
+
+def _wave(given: Mapping[str, object], option: str) -> WantedWave:
+    nested = given.get("update_targets")
+    options = validated(nested if len(given) == 1 and isinstance(nested, Mapping) else given, _WAVE, f"{option}.")
+    percent = options["percent"]
+    if all(value is None for value in options.values()):
+        raise StackSetError(f"{option} is empty, and empty never means all. Give one of {', '.join(_WAVE)}.")
+    if percent is not None and not 0 < percent <= 100:
+        raise StackSetError(f"{option}.percent is {percent:g}. Give a number above 0, and 100 at most.")
+    try:
+        return WantedWave(replace(read_wave(options), option=option), percent)
+    except StackSetError as error:
+        raise StackSetError(f"{option}: {error.message}") from None

@@ -1,0 +1,7 @@
+---
+- name: Go back to rollout_rollback
+  stacksets.aws.cfn_stack_sets:
+    stack_sets: "{{ rollout_stack_set }}"
+    override: ["{{ rollout_plan.rollback.override }}", "{{ rollout_rollback }}"]
+    files_dir: "{{ rollout_files_dir }}"
+  register: rollout_result

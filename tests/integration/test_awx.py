@@ -1,0 +1,153 @@
+"""The kit in examples/awx, run by ansible-runner as AWX would run it."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import ansible_runner
+import pytest
+import yaml
+from ansible_collections.stacksets.aws.plugins.module_utils._core.regions import DEFAULT_REGIONS
+from stacksets_sandbox import Sandbox, generate_organization
+from support.organization import DEV_APP
+from support.playbooks import BIN, ROOT, environment
+
+KIT = ROOT / "examples" / "awx"
+SETUP = yaml.safe_load((KIT / "setup.yml").read_text())[0]["vars"]
+TEMPLATES = {template["name"]: template for template in SETUP["job_templates"]}
+WORKFLOWS = {workflow["name"]: workflow for workflow in SETUP["workflows"]}
+EVENT_BYTES = 700_000
+
+
+def answers(owner, **given):
+    """What a survey sends: an answer to every question, blank where there is no default."""
+    questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
+    defaults = {question["variable"]: question["default"] for question in questions}
+    assert given.keys() <= defaults.keys()
+    return {**defaults, **given}
+
+
+class Job:
+    def __init__(self, status, events):
+        self.status, self.events = status, events
+        self.output = "\n".join(event.get("stdout", "") for event in events)
+        stats = [event for event in events if event["event"] == "playbook_on_stats"]
+        assert stats, self.output
+        self.artifacts = stats[0]["event_data"]["artifact_data"]
+
+
+class Awx:
+    def __init__(self, sandbox, folder):
+        self.world, self.project = sandbox.world, folder / "project"
+        self._sandbox, self._folder = sandbox, folder
+        shutil.copytree(KIT, self.project)
+
+    def launch(self, name, variables, status="successful", on_event=lambda event: None):
+        template, events = TEMPLATES[name], []
+        # AWX's credential sets the keys and no region, and its inventories name localhost.
+        env = {key: value for key, value in environment(self._sandbox).items() if not key.endswith("_REGION")}
+        self.world.clear_calls()
+        finished = ansible_runner.run(
+            private_data_dir=str(self._folder),
+            playbook=template["playbook"],
+            inventory="localhost",
+            cmdline="--diff --check" if template["job_type"] == "check" else "--diff",
+            extravars={**template["extra_vars"], **variables},
+            envvars=env,
+            event_handler=lambda event: (events.append(event), on_event(event)) and False,
+            suppress_env_files=True,
+            quiet=True,
+            timeout=600,
+        )
+        job = Job(finished.status, events)
+        assert job.status == status, job.output
+        assert "DEPRECATION WARNING" not in job.output
+        return job
+
+
+@pytest.fixture
+def awx(tmp_path, monkeypatch):
+    # ansible-runner lays its variables over this process's own.
+    for name in [name for name in os.environ if name.startswith("ANSIBLE_") or name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with Sandbox() as sandbox:
+        yield Awx(sandbox, tmp_path)
+
+
+def test_the_workflows_apply_exactly_what_was_approved(awx):
+    workflow = WORKFLOWS["StackSets deploy"]
+    survey = answers(workflow)
+    assert "Approval is required" in awx.launch(workflow["apply"], survey, "failed").output
+
+    dry = awx.launch(workflow["dry_run"], survey)
+    assert awx.world.writes() == []
+    assert dry.artifacts["stacksets_plans"]["alerts"]["counts"]["to_create"] == 10
+    assert f"{DEV_APP}  dev" in dry.output
+
+    template = awx.project / "files" / "alerts.yml"
+    approved_text = template.read_text()
+    template.write_text(approved_text.replace("audit-log", "another-key"))
+    refused = awx.launch(workflow["apply"], {**survey, **dry.artifacts}, "failed")
+    assert "alerts: expected_plan" in refused.output
+    assert (awx.world.writes(), refused.artifacts["stacksets_checksums"]) == ([], {})
+
+    template.write_text(approved_text)
+    seen_while_running = []
+
+    def note_progress(event):
+        if "audit-log: CREATE RUNNING" in event.get("stdout", ""):
+            seen_while_running.append(awx.world.snapshot("alerts") is None)
+
+    awx.world.configure(operation_seconds=4)
+    applied = awx.launch(workflow["apply"], {**survey, **dry.artifacts}, on_event=note_progress)
+    assert seen_while_running[0]
+    assert applied.artifacts["stacksets_plans"] == dry.artifacts["stacksets_plans"]
+    assert applied.artifacts["stacksets_results"]["alerts"]["instance_counts"]["succeeded"] == 10
+
+    awx.world.configure(operation_seconds=0.1)
+    workflow = WORKFLOWS["StackSets rollout"]
+    survey = answers(workflow, rollout_waves='[{"accounts": "audit"}]')
+    dry = awx.launch(workflow["dry_run"], survey)
+    assert awx.world.writes() == []
+    assert "wave 2 (the rest): 1 of 1 instance to update" in dry.output
+    awx.launch(workflow["apply"], {**survey, **dry.artifacts})
+    assert [len(operation["results"]) for operation in awx.world.snapshot("audit-log")["operations"][1:]] == [1, 1]
+    assert {item["parameters"]["RetentionDays"] for item in awx.world.snapshot("audit-log")["instances"]} == {"400"}
+
+    awx.world.drift("alerts", DEV_APP, "us-east-1", "Alerts", "/DisplayName", "ours", "theirs")
+    nightly = awx.launch("StackSets drift", answers(TEMPLATES["StackSets drift"]), "failed")
+    found = {name: result["drift_status"] for name, result in nightly.artifacts["stacksets_drift"].items()}
+    assert found == {"alerts": "DRIFTED", "audit-log": "IN_SYNC"}
+    assert [write["action"] for write in awx.world.writes()] == ["DetectStackSetDrift"] * 2
+    assert DEV_APP in nightly.output
+
+
+def test_events_fit_at_600_accounts_in_17_regions(awx):
+    awx.world.reset(generate_organization(600))
+    group = {"deployment_targets": {"organizational_unit_ids": "/unit-1"}, "regions": sorted(DEFAULT_REGIONS)[:17]}
+    options = {"template": "audit-log.yml", "permission_model": "SERVICE_MANAGED", "stack_instances": [group]}
+    # Whole, the plans of five sets would be over the limit.
+    sets = yaml.safe_dump([{"name": f"set-{number}", **options} for number in range(5)])
+    job = awx.launch("StackSets dry run", {**answers(WORKFLOWS["StackSets deploy"]), "deploy_stack_sets": sets})
+    assert max(len(json.dumps(event)) for event in job.events) < EVENT_BYTES
+    (result,) = (
+        event["event_data"]["res"]
+        for event in job.events
+        if event["event"] == "runner_on_ok" and event["event_data"]["task"] == "Deploy the stack sets"
+    )
+    assert result["plans"] == job.artifacts["stacksets_plans"]
+    assert [(plan["counts"]["to_create"], plan["truncated"]) for plan in result["plans"].values()] == [
+        (10_200, True)
+    ] * 5
+
+
+def test_ansible_builder_accepts_the_execution_environment(tmp_path):
+    shutil.copy(KIT / "execution-environment.yml", tmp_path)
+    galaxy = yaml.safe_load((ROOT / "galaxy.yml").read_text())
+    tarball = "{namespace}-{name}-{version}.tar.gz".format(**galaxy)
+    (tmp_path / tarball).touch()
+    subprocess.run([BIN / "ansible-builder", "create"], cwd=tmp_path, check=True, capture_output=True)
+    build = tmp_path / "context" / "_build"
+    (collection,) = yaml.safe_load((build / "requirements.yml").read_text())["collections"]
+    assert (build / collection["name"]).is_file()

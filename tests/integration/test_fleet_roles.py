@@ -1,0 +1,121 @@
+"""The roles deploy and rollout, and the playbooks that run by name, with real ansible-playbook."""
+
+import json
+import shutil
+
+import pytest
+from stacksets_sandbox import Sandbox
+from support.organization import DEV_APP, PROD_WEB
+from support.playbooks import ROOT, run_playbook
+
+SECRET_TEMPLATE = """
+Parameters:
+  Version: {Type: String}
+  Password: {Type: String, NoEcho: true}
+Resources:
+  Topic: {Type: AWS::SNS::Topic}
+"""
+SECRETS = ("hunter2-password", "hunter2-key", "hunter2-print", "hunter2-old")
+GROUPS = [{"accounts": [DEV_APP, PROD_WEB], "regions": ["us-east-1"]}]
+
+
+@pytest.fixture
+def sandbox():
+    with Sandbox() as running:
+        running.world.configure(operation_seconds=0.05)
+        yield running
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content))
+    return path
+
+
+def including(role, **variables):
+    return {"ansible.builtin.include_role": {"name": role}, "vars": variables}
+
+
+def play(*tasks):
+    return [{"hosts": "localhost", "gather_facts": False, "tasks": list(tasks)}]
+
+
+def deployed(sandbox, key):
+    return [instance["parameters"][key] for instance in sandbox.world.snapshot("app")["instances"]]
+
+
+def test_a_calling_role_s_files_are_found_and_no_secret_shows(sandbox, tmp_path):
+    def app(version, password=SECRETS[0]):
+        keys = {"access_key": "own", "secret_key": SECRETS[1], "no_echo_fingerprint_key": SECRETS[2]}
+        parameters = {"Version": version, "Password": password}
+        return {"name": "app", "template": "app.yml", "parameters": parameters, "stack_instances": GROUPS, **keys}
+
+    role = tmp_path / "roles" / "platform"
+    write(role / "files" / "app.yml", SECRET_TEMPLATE)
+    write(role / "tasks" / "probe.yml", [{"ansible.builtin.debug": {"msg": "probed {{ rollout_wave.accounts[0] }}"}}])
+    write(role / "tasks" / "main.yml", [including("stacksets.aws.deploy"), including("stacksets.aws.rollout")])
+    variables = {
+        "deploy_stack_sets": json.dumps([app("1", SECRETS[3])]),
+        "rollout_stack_set": app("2"),
+        "rollout_waves": [{"accounts": [DEV_APP]}],
+        "rollout_check_tasks": "probe.yml",
+        "rollout_pause": "1",
+        "rollout_rollback": {"parameters": app("1", SECRETS[3])["parameters"]},
+    }
+    sandbox.world.fail_account(PROD_WEB, f"Cannot use {SECRETS[0]}", times=1, actions=["UPDATE"])
+    playbook, given = write(tmp_path / "site.yml", play(including("platform"))), write(tmp_path / "v.json", variables)
+    output = run_playbook(sandbox, playbook, "-vvv", "--diff", "-e", f"@{given}", succeeds=False)
+
+    assert [secret for secret in SECRETS if secret in output] == []
+    steps = ("Pausing for 1 seconds", f"probed {DEV_APP}", "Cannot use ****", "back on rollout_rollback")
+    assert sorted(steps, key=output.index) == list(steps)
+    assert "halted at the task 'Update wave 2'" in output
+    assert (deployed(sandbox, "Version"), deployed(sandbox, "Password")) == (["1", "1"], [SECRETS[3]] * 2)
+
+
+def test_the_last_wave_s_failed_check_is_not_skipped_by_a_rerun(sandbox, tmp_path):
+    client = sandbox.client("cloudformation")
+    client.create_stack_set(StackSetName="app", TemplateBody=(ROOT / "examples/files/baseline.yml").read_text())
+    client.create_stack_instances(StackSetName="app", Accounts=[DEV_APP, PROD_WEB], Regions=["us-east-1"])
+    sandbox.world.settle()
+    write(tmp_path / "tasks" / "check.yml", [{"ansible.builtin.assert": {"that": "not rollout_wave.last"}}])
+    variables = {
+        "stacksets_files_dir": str(tmp_path),
+        "stacksets_operation_preferences": "max_concurrent_count: 1",
+        "rollout_stack_set": "name: app\nparameters: {RetentionDays: 90}",
+        "rollout_waves": "- percent: 50",
+        "rollout_check_tasks": "chekc.yml",
+    }
+
+    def run(**changes):
+        sandbox.world.clear_calls()
+        return run_playbook(sandbox, "stacksets.aws.rollout", variables={**variables, **changes}, succeeds=False)
+
+    assert "check_tasks 'chekc.yml' cannot be read" in run()
+    assert sandbox.world.calls() == []
+    assert "it resumes" in run(rollout_check_tasks="check.yml")
+    assert [write["params"]["OperationPreferences"] for write in sandbox.world.writes()] == [
+        {"MaxConcurrentCount": 1}
+    ] * 2
+
+    again = run(rollout_check_tasks="check.yml", rollout_pause=600, rollout_rollback="parameters: {RetentionDays: 30}")
+    assert "not rollout_wave.last" in again
+    assert (sandbox.world.writes(), "Pausing" in again, deployed(sandbox, "RetentionDays")) == ([], False, ["90"] * 2)
+
+
+def test_the_playbooks_run_by_name_from_the_user_s_folder(sandbox, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
+    monkeypatch.chdir(tmp_path)
+    blanks = dict.fromkeys(("stacksets_vars_file", "stacksets_call_as", "stacksets_operation_preferences"), "")
+
+    def run(name, **variables):
+        return run_playbook(sandbox, f"stacksets.aws.{name}", variables={**blanks, **variables})
+
+    run("bootstrap", bootstrap_permission_model="SERVICE_MANAGED", bootstrap_delegated_administrators="log-archive")
+    assert [write["action"] for write in sandbox.world.writes()] == ["RegisterDelegatedAdministrator"]
+    sets = [{"name": "app", "template": "baseline.yml", "stack_instances": GROUPS}]
+    run("deploy", deploy_stack_sets=json.dumps(sets), deploy_state="", deploy_require_approval="")
+    sandbox.world.drift("app", DEV_APP, "us-east-1", "AuditLog", "/RetentionInDays", "30", "1")
+    assert DEV_APP in run("drift", drift_stack_sets="app,\n", drift_fail="no", drift_max_age="")
+    run("report", report_path="out/fleet.md", report_stack_sets="", report_plans="")
+    assert DEV_APP in (tmp_path / "out" / "fleet.md").read_text()
