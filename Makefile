@@ -4,6 +4,8 @@ PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export UV_PYTHON_DOWNLOADS := never
 export UV_LINK_MODE ?= copy
+# Without cached bytecode, every task would compile Ansible and botocore anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 BIN := .venv/bin
 UV := .dev/uv/bin/uv
@@ -19,7 +21,7 @@ PYTHON_core-newest := 3.13
 MATRIX_TESTS ?= tests/integration
 
 .PHONY: help demo test lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients opentofu \
-	bench model docs build lock clean
+	bench model docs picture build lock clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -75,10 +77,13 @@ bench: $(DEV) .dev/clients/.installed ## Measure speed and memory; BENCH holds t
 	$(BIN)/python -m benchmarks $(BENCH)
 
 model: $(DEV) ## Run 5,000 scenarios of the model-based test
-	STACKSETS_MODEL_SCENARIOS=5000 $(BIN)/pytest tests/model
+	STACKSETS_MODEL_SCENARIOS=5000 $(BIN)/pytest -n 2 tests/model
 
 docs: $(DEV) ## Write docs/reference/ from the source
 	$(BIN)/python -m scripts.reference
+
+picture: $(DEV) ## Redraw the picture of the report (needs Chromium)
+	$(BIN)/python docs/images/make_report_picture.py
 
 build: $(DEV) ## Build the collection's tarball into build/
 	$(BIN)/ansible-galaxy collection build --force --output-path build

@@ -24,6 +24,7 @@ build_ignore:
   - benchmarks
   - build
   - docs/development.md
+  - docs/images/*.py
   - Makefile
   - pyproject.toml
   - requirements
