@@ -72,6 +72,7 @@ attributes:
     support: N/A
     details: The module changes nothing.
 notes:
+  - AWS's lists can lag a few seconds behind an operation that has just ended.
   - NoEcho values are shown as V(****), in parameters, in overrides and as defaults in the template.
   - AWS never tells a NoEcho parameter's value, so an output that repeats one cannot be recognized.
 seealso:
@@ -136,7 +137,9 @@ stack_sets:
       returned: when included
       type: str
     targets:
-      description: Each OU target's C(organizational_unit_id) and C(regions). Empty on a self-managed set.
+      description:
+        - Each OU target's C(organizational_unit_id) and C(regions). Empty on a self-managed set.
+        - AWS may not tell the regions of a target that has no instance.
       returned: when included
       type: list
       elements: dict

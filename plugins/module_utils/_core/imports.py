@@ -46,9 +46,9 @@ def is_adopted(instance: Instance | None, stack_id: str) -> bool:
 
 
 def plan_import(
-    wanted: WantedImport, live: Live, region_order: Sequence[str] = (), sent: Collection[Place] = ()
+    wanted: WantedImport, live: Live, region_order: Sequence[str] = (), tried: Collection[Place] = ()
 ) -> ImportPlan:
-    """`sent` are the places that this task has dealt with, for better or worse."""
+    """`tried` are the places that this task has dealt with, for better or worse."""
     name = wanted.stack_set.name
     stack_set = live.stack_set or StackSet(name, permission_model=SERVICE_MANAGED if wanted.units else SELF_MANAGED)
     if wanted.units and not stack_set.service_managed:
@@ -57,17 +57,16 @@ def plan_import(
     places = [
         place
         for place, stack_id in sorted(wanted.stacks.items())
-        if not (place in sent or is_adopted(live.instances.get(place), stack_id) or live.is_suspended(place))
+        if not (place in tried or is_adopted(live.instances.get(place), stack_id) or live.is_suspended(place))
     ]
     if places:
         _refuse_taken(wanted, live, places)
         _refuse_no_echo(stack_set)
     known = frozenset(target for target in live.targets if target.unit in stack_set.units)
-    units = {
-        place: _units_for(place, stack_set, known, given, live) if stack_set.service_managed else () for place in places
-    }
-    targets = {UnitTarget(unit, place.region) for place in places for unit in units[place]}
-    added = frozenset(targets - known)
+    units = _mapping(places, stack_set, known, given, live)
+    # Again with the new targets counted in, so that none is added below another.
+    units = _mapping(places, stack_set, known | _targets_of(units), given, live)
+    added = _targets_of(units) - known
     effect = Plan(
         to_create=dict.fromkeys(places, "by importing the stack that is there"),
         targets_added=added,
@@ -115,6 +114,18 @@ def _refuse_no_echo(stack_set: StackSet) -> None:
             f"The template of {stack_set.name} has NoEcho parameters ({listing(sorted(secret))}), and AWS imports no "
             "such stack. Use a dynamic reference in their place, in the set and in the stacks."
         )
+
+
+def _mapping(
+    places: list[Place], stack_set: StackSet, known: frozenset[UnitTarget], given: tuple[str, ...], live: Live
+) -> dict[Place, tuple[str, ...]]:
+    if not stack_set.service_managed:
+        return dict.fromkeys(places, ())
+    return {place: _units_for(place, stack_set, known, given, live) for place in places}
+
+
+def _targets_of(units: Mapping[Place, tuple[str, ...]]) -> frozenset[UnitTarget]:
+    return frozenset(UnitTarget(unit, place.region) for place, chosen in units.items() for unit in chosen)
 
 
 def _units_for(

@@ -10,6 +10,7 @@ from .._core.marks import Kind, new_operation_id
 from .._core.plan import Plan, merged
 from .._core.wanted import Group, Targets, Wanted
 from .._output.diff import plan_diff
+from .._output.failures import failure_message
 from .._output.views import View, instance_counts, instance_view, plan_view, record_view
 from . import blockers, verdict
 from .context import Context
@@ -42,8 +43,9 @@ class _Task:
         self._record = self._runner.record
         self._live = self._first_live = Live(context.aws.region)
         self._reported = Plan()
-        # The operation that each place was sent in.
-        self._sent: dict[Place, str] = {}
+        # The operation that each place was tried in.
+        self._tried: dict[Place, str] = {}
+        self._refusals = 0
 
     def preview(self) -> None:
         self._read()
@@ -52,31 +54,22 @@ class _Task:
 
     def run(self) -> None:
         self._read()
-        calls, refusals = list(self._plan_when_free().calls), 0
-        while calls:
+        while calls := self._plan_when_free().calls:
             try:
-                self._import(calls[0], is_last=len(calls) == 1)
+                got_through = all(self._import(call, is_last=call is calls[-1]) for call in calls)
             except StackSetError as error:
-                if error.code in CONFLICTS:
-                    verdict.back_off(self._context, error, refusals)
-                    refusals += 1
-                elif error.code != "ValidationError":
-                    raise
-                self._read()
-                refused, calls = calls[0], list(self._plan_when_free().calls)
-                # Any other refusal stands, unless someone else has just imported one of these stacks.
-                if error.code not in CONFLICTS and refused in calls:
-                    raise
-            else:
-                calls = [] if self._record.broken else calls[1:]
-        if self._sent:
+                self._recover(error, calls)
+                continue
             self._read_back()
+            if got_through or self._record.broken:
+                break
+        verdict.judge(self._context, self._record, _AFTER_FAILURE if self._record.failures else "")
 
     def result(self) -> View:
         context, wanted, plan, live = self._context, self._wanted, self._reported, self._live
         own = [live.instances[place] for place in sorted(wanted.stacks) if place in live.instances]
         result = {
-            "changed": bool(plan.to_create if context.check_mode else self._sent),
+            "changed": bool(plan.to_create if context.check_mode else self._record.operations),
             "plan": {**plan_view(plan), "to_import": [wanted.stacks[place] for place in sorted(plan.to_create)]},
             "instance_counts": instance_counts(own),
             **record_view(self._record, context.secrets),
@@ -98,8 +91,8 @@ class _Task:
             verdict.report_missing_set(self._context, self._api)
 
     def _plan(self) -> ImportPlan:
-        plan = plan_import(self._wanted, self._live, self._context.preferences.sequence, self._sent)
-        if self._sent:
+        plan = plan_import(self._wanted, self._live, self._context.preferences.sequence, self._tried)
+        if self._record.operations:
             self._reported = merged(self._reported, plan.effect)
             return plan
         self._reported, self._first_live = plan.effect, self._live
@@ -121,8 +114,8 @@ class _Task:
             self._read()
         return self._plan()
 
-    def _import(self, call: ImportCall, is_last: bool) -> None:
-        """One at a time, under managed execution too: AWS's limit of ten stacks is for the set, not the call."""
+    def _import(self, call: ImportCall, is_last: bool) -> bool:
+        """Whether to go on. One at a time, under managed execution too: AWS's limit of ten is for the whole set."""
         request = {
             "StackIds": [self._wanted.stacks[place] for place in call.places],
             **({"OrganizationalUnitIds": list(call.units)} if call.units else {}),
@@ -130,30 +123,51 @@ class _Task:
         }
         operation_id = new_operation_id(Kind.IMPORT)
         operation = self._runner.start("ImportStacksToStackSet", operation_id, request, len(call.places))
-        self._sent.update(dict.fromkeys(call.places, operation_id))
+        self._tried.update(dict.fromkeys(call.places, operation_id))
         if self._context.wait or not is_last:
             self._runner.finish([operation])
         else:
             self._runner.refresh()
+        if self._record.operations[operation_id].status not in ("FAILED", "STOPPED"):
+            return True
+        # Where only a suspended account has ended the operation, what it cancelled is planned again.
+        for place in set(call.places) - {result.place for result in self._record.failed[operation_id]}:
+            del self._tried[place]
+        return False
+
+    def _recover(self, error: StackSetError, calls: tuple[ImportCall, ...]) -> None:
+        if error.code in CONFLICTS:
+            verdict.back_off(self._context, error, self._refusals)
+            self._refusals += 1
+            self._read_back()
+            return
+        if error.code == "ValidationError":
+            # The refusal stands, unless someone else has just imported one of these stacks.
+            refused = next(call for call in calls if call.places[0] not in self._tried)
+            self._read_back()
+            if any(is_adopted(self._live.instances.get(place), self._wanted.stacks[place]) for place in refused.places):
+                return
+        earlier = failure_message(self._record, self._context.secrets)
+        raise StackSetError(f"{error.message} {earlier or ''}".strip(), error.code) from None
 
     def _read_back(self) -> None:
         record, stacks = self._record, self._wanted.stacks
         failed = {result.place for results in record.failed.values() for result in results}
-        done = {place for place, key in self._sent.items() if record.operations[key].status == "SUCCEEDED"} - failed
+        done = {place for place, key in self._tried.items() if record.operations[key].status == "SUCCEEDED"} - failed
         missing: list[Place] = []
         for _attempt in catching_up(self._context, "the imported stacks"):
             self._read()
             live = self._live
+            record.suspended.update(filter(live.is_suspended, failed))
             missing = [
                 place
                 for place in sorted(done)
                 if not (is_adopted(live.instances.get(place), stacks[place]) or live.is_suspended(place))
             ]
-            if not missing or record.broken:
-                break
-        record.suspended.update(filter(self._live.is_suspended, failed))
-        verdict.judge(self._context, record, _AFTER_FAILURE if record.failures else "")
-        if missing:
+            # Only its instance tells whether a failure was a suspended account.
+            if not missing and failed <= live.instances.keys():
+                return
+        if missing and not record.broken:
             raise StackSetError(
                 f"AWS reported success, but {self._api.reference} does not hold the stack of {listing(missing)}. "
                 "Something else may be changing it, or AWS has passed these over. Run the task again."

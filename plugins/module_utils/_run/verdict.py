@@ -36,7 +36,7 @@ def warn_of_unfinished(context: Context, api: StackSetApi, operations: Iterable[
     for operation in operations:
         context.warn(
             f"Operation {operation.operation_id} ({operation.action}) is {operation.status} on {api.reference}. "
-            "A real run goes on from where it ends, and its result may differ."
+            "A real run may have to wait for it, and its result may differ."
         )
 
 
@@ -54,9 +54,9 @@ def back_off(context: Context, refusal: StackSetError, refusals_before: int) -> 
 
 
 def note_suspensions(context: Context, api: StackSetApi, record: Record) -> None:
-    """AWS may count a suspended account as a failure, and it is none."""
+    """AWS may count a suspended account as a failure, and it is none, unless others were cancelled because of it."""
     failed = {result.place for result in record.failures}
-    if not failed:
+    if not failed or record.cancelled:
         return
     skipped = api.instances({"Filters": [{"Name": "DETAILED_STATUS", "Values": "SKIPPED_SUSPENDED_ACCOUNT"}]})
     try:
