@@ -132,7 +132,9 @@ def _echo(value: object, name: str, rules: Mapping[str, Any]) -> object:
     if "options" in rules:
         return _without_secrets(value, rules["options"])
     # A template can hold a NoEcho default, a URL a signature, aws_config a proxy's password.
-    opaque = rules.get("elements") == "dict" or name in (*_PARAMETER_OPTIONS, "aws_config") or name.endswith("_body")
+    opaque = name.endswith("_body") or (
+        "dict" in (rules.get("type"), rules.get("elements")) and not name.endswith("tags")
+    )
     if opaque or rules.get("no_log"):
         return MASK
     return value.partition("?")[0] if name.endswith("_url") and isinstance(value, str) else value

@@ -21,7 +21,7 @@ NAME = "fleet"
 # Random tasks can be wrong in these ways. Any other refusal is a fault.
 REFUSALS = re.compile(
     "with different parameter_overrides|so INTERSECTION cannot reach it|AWS reaches .* only by making"
-    "|update_targets|AWS cannot delete the stack of|there is no stack set"
+    "|update_targets|AWS cannot delete the stack of|there is no stack set|Nothing is purged on that basis"
 )
 
 
@@ -107,8 +107,7 @@ class Run:
             event("refused")
             return
         expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
-        if self.troubled_run(step, dry, before, expected) == "stuck":
-            return
+        self.troubled_run(step, dry, before, expected)
 
         rerun = self.task(step)
         assert not rerun["failed"], rerun["msg"]

@@ -17,7 +17,7 @@ from .text import MASK
 from .wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 
 # Changes that get a call of their own, and reach no instance.
-SETTINGS_ONLY = ("managed_execution", "auto_deployment")
+SETTINGS_ONLY = ("managed_execution", "auto_deployment", "permission_model")
 
 
 @dataclass(frozen=True)
@@ -89,20 +89,25 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     rolls_out = any(option not in SETTINGS_ONLY for option in changes)
     if rolls_out:
         _check_capabilities(definition, after, summary, notes)
-    else:
-        after = replace(before, managed_execution=after.managed_execution, auto_deployment=after.auto_deployment)
-    new_model = "permission_model" in changes
     # AWS refuses ManagedExecution beside a template, and AutoDeployment beside targets.
-    execution = Call(Kind.MANAGED_EXECUTION, settings=replace(before, managed_execution=after.managed_execution))
-    auto_deployment = Call(Kind.AUTO_DEPLOYMENT, settings=replace(before, auto_deployment=after.auto_deployment))
+    executing = replace(before, managed_execution=after.managed_execution)
+    deploying = replace(executing, auto_deployment=after.auto_deployment, permission_model=after.permission_model)
+    new_model = "permission_model" in changes
+    if new_model:
+        deploying = replace(
+            deploying,
+            administration_role_arn=after.administration_role_arn,
+            execution_role_name=after.execution_role_name,
+        )
+    second = Call(Kind.AUTO_DEPLOYMENT, settings=deploying, changes_permission_model=new_model)
     return DefinitionPlan(
-        after,
+        after if rolls_out else deploying,
         tuple(sorted(changes)),
         given,
         changed_parameters,
-        first=(execution,) if "managed_execution" in changes else (),
-        second=(auto_deployment,) if "auto_deployment" in changes and not new_model else (),
-        rollout=replace(update, changes_permission_model=new_model) if rolls_out else None,
+        first=(Call(Kind.MANAGED_EXECUTION, settings=executing),) if "managed_execution" in changes else (),
+        second=(second,) if new_model or "auto_deployment" in changes else (),
+        rollout=update if rolls_out else None,
     )
 
 

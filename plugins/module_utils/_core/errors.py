@@ -31,10 +31,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def near_matches(name: str, known: Iterable[str]) -> str:
+def near_matches(name: str, known: Iterable[str], otherwise: str | None = None) -> str:
     """A sentence that offers what the user may have meant."""
     choices = sorted(set(known))
-    close = set(difflib.get_close_matches(name.casefold(), {choice.casefold() for choice in choices}, n=5))
+    spelled = {choice.casefold(): choice for choice in choices}
+    close = difflib.get_close_matches(name.casefold(), spelled, n=3)
     if close:
-        return f"Did you mean {listing(repr(choice) for choice in choices if choice.casefold() in close)}?"
-    return f"There are: {listing(map(repr, choices))}." if choices else "There are none."
+        return f"Did you mean {' or '.join(repr(spelled[match]) for match in close)}?"
+    return otherwise or (f"There are: {listing(map(repr, choices))}." if choices else "There are none.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -150,6 +150,16 @@ class Live:
     @property
     def unfinished(self) -> list[Operation]:
         return [operation for operation in self.operations.values() if not operation.finished]
+
+    def within(self, organization: Organization) -> Live:
+        """An instance may report an OU below the target that deployed it, and only the tree shows which that is."""
+        own = self.stack_set.units if self.stack_set else frozenset()
+        targets = set(self.targets)
+        for unit, region in {(instance.unit, place.region) for place, instance in self.instances.items()}:
+            above = [other for other in organization.units.get(unit or "", ()) if other in own]
+            if above and unit not in own and not any(UnitTarget(other, region) in targets for other in above):
+                targets.add(UnitTarget(above[-1], region))
+        return replace(self, organization=organization, targets=frozenset(targets))
 
     def is_suspended(self, place: Place) -> bool:
         instance = self.instances.get(place)

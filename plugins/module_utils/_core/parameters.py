@@ -82,11 +82,15 @@ def _render(raw: object, declaration: Declaration, option: str, shown: bool) -> 
                 "for JSON, pass it through to_json and string."
             )
         raw = MASK if keep else raw["value"]
-    if raw == MASK:
-        return Value(no_echo=declaration.no_echo)
     items = raw if isinstance(raw, (list, tuple)) else [raw]
     texts = [_scalar(item, declaration, option, shown) for item in items]
     text = ",".join(texts)
+    if text == MASK:
+        return Value(no_echo=declaration.no_echo)
+    if MASK in texts:
+        raise StackSetError(
+            f"{option} holds {MASK} among its items, and only a whole value can be kept. Give them all."
+        )
     blank = text == "" and not explicit
     if size_of(text) > MAX_VALUE_BYTES:
         raise StackSetError(f"{option} has {size_of(text):,} bytes, and AWS takes {MAX_VALUE_BYTES:,}. Shorten it.")

@@ -34,6 +34,8 @@ class Call:
     parameters: Mapping[str, str | None] | None = field(default=None, repr=False)
     no_echo_values: Mapping[str, str] = field(default_factory=dict, repr=False)
     retain_stacks: bool = False
+    # One of two ways to address these instances. If it does not reach them, the next plan takes the other.
+    tentative: bool = False
     # The settings to send, for a call on the set.
     settings: StackSet | None = None
     template: Template | None = None

@@ -15,7 +15,7 @@ from .marks import Kind
 from .overrides import Overrides, group_overrides, overrides_by_place
 from .plan import Call, Done, Notes, Plan, Stage
 from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
-from .scopes import Scope, expand
+from .scopes import Scope, expand, unmatched_tags
 from .settings import is_service_managed
 from .standing import standing_of
 from .updates import UpdatePlanner
@@ -35,8 +35,18 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         definition = plan_definition(wanted, wanted.definition, live, done, notes)
     removals = still_to_remove(_removals(wanted, live, scopes, notes), live, done)
 
+    for problem in filter(None, (unmatched_tags(scope, live) for scope in scopes)):
+        if wanted.purge_instances and removals.places:
+            raise StackSetError(f"{problem} Nothing is purged on that basis: correct the tags, or drop the group.")
+        notes.warnings.append(problem)
+
     values = [None if group is None else dict(group) for group in overrides]
     intent = approval.Intent(wanted, live, scopes, definition.given, values, hidden_names(wanted, live))
+    if not intent.knows_what_is_secret:
+        notes.warnings.append(
+            "plan.checksum covers the names in parameter_overrides but not their values, since it is not yet known "
+            "which are NoEcho. For expected_plan to cover them, plan again once the stack set declares them."
+        )
     if wanted.max_deletions is not None:
         approval.check_max_deletions(wanted.max_deletions, removals, live, done)
     if wanted.expected_plan:
@@ -50,7 +60,7 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         to_delete={} if wanted.retain_stacks else removed,
         to_detach=removed if wanted.retain_stacks else {},
         targets_removed=removals.targets,
-        stages=(*_alone(definition.first), *removal_stages(removals, wanted, live), *_alone(definition.second)),
+        stages=(*_alone(definition.first), *removal_stages(removals, wanted, live, done), *_alone(definition.second)),
         complete=wanted.set_absent or live.organization_problem is None,
         checksum=approval.checksum(intent, removals),
         scope=_own_places(wanted, scopes, removals),

@@ -103,7 +103,7 @@ def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
     return Removals(removals.places - stuck, targets, removals.reason)
 
 
-def removal_stages(removals: Removals, wanted: Wanted, live: Live) -> list[Stage]:
+def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -> list[Stage]:
     """Instances by account first; then OU targets whole, the innermost first."""
     unreachable = {place for place in removals.places if live.is_suspended(place) or live.instances[place].inoperable}
     stuck = sorted(place for place in unreachable if live.instances[place].stack_id)
@@ -113,20 +113,28 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live) -> list[Stage
             "Remove it with retain_stacks: true, which drops the instance and leaves the stack; "
             "to spare the other stacks from that, use a cfn_stack_set_instance task for these accounts alone."
         )
-    by_account: dict[bool, set[tuple[Row, str]]] = {}
+    by_account: dict[tuple[bool, bool], set[tuple[Row, str]]] = {}
     with_target = {(Row(target.unit, ""), target.region) for target in removals.targets}
     for place in removals.places:
         unit = live.instances[place].unit or ""
+        ancestors = live.organization.ancestors_of_account(place.account) if live.organization else ()
         # An unreachable instance that gets here without retain_stacks has no stack to leave behind.
         retain = wanted.retain_stacks or place in unreachable
-        inside = live.organization is not None and unit in live.organization.ancestors_of_account(place.account)
-        goes_with_target = (
-            inside and UnitTarget(unit, place.region) in removals.targets and retain == wanted.retain_stacks
-        )
-        cells = with_target if goes_with_target else by_account.setdefault(retain, set())
-        cells.add((Row(unit, place.account), place.region))
+        going = [other for other in (*_above(unit, live), unit) if UnitTarget(other, place.region) in removals.targets]
+        if going and unit in ancestors and retain == wanted.retain_stacks:
+            with_target.add((Row(going[-1], place.account), place.region))
+            continue
+        # Whether AWS finds a moved account under its old OU or its new one is unknown, so they are tried in turn.
+        moved = bool(unit and ancestors) and unit not in ancestors
+        if moved and place in done.removed:
+            targeted = [other for other in ancestors if any(target.unit == other for target in live.targets)]
+            unit, moved = (targeted or ancestors)[-1], False
+        by_account.setdefault((retain, moved), set()).add((Row(unit, place.account), place.region))
 
-    batches = [Batch(Call(Kind.DELETE, retain_stacks=retain), frozenset(cells)) for retain, cells in by_account.items()]
+    batches = [
+        Batch(Call(Kind.DELETE, retain_stacks=retain, tentative=moved), frozenset(cells))
+        for (retain, moved), cells in by_account.items()
+    ]
     stages = stages_for(batches, wanted.region_order, live.organization)
     whole = Call(Kind.DELETE, Address((), account_filter="NONE"), retain_stacks=wanted.retain_stacks)
     units = {target.unit for target in removals.targets}

@@ -47,10 +47,14 @@ def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool
     if targets.all_accounts:
         return Scope(targets, regions, frozenset(place.account for place in live.instances))
 
-    listed = _account_ids(targets.accounts, organization, option)
+    listed = _account_ids(
+        targets.accounts, organization, option if option.endswith("accounts") else f"{option}.accounts"
+    )
     excluded = _account_ids(targets.excluded_accounts, organization, f"{option}.exclude_accounts")
     if organization:
-        units = _unit_ids(targets.units, organization, option, must_exist)
+        units = _unit_ids(
+            targets.units, organization, option if option == "id" else f"{option}.organizational_unit_ids", must_exist
+        )
         members = _members(units, targets, organization)
         excluded_units = _unit_ids(targets.excluded_units, organization, f"{option}.exclude_organizational_units", True)
         excluded |= organization.members(excluded_units)
@@ -79,6 +83,17 @@ def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool
     return Scope(targets, regions, frozenset(accounts - excluded), units, frozenset(listed), frozenset(excluded))
 
 
+def unmatched_tags(scope: Scope, live: Live) -> str | None:
+    """A misspelt tag matches nobody, and so looks like the wish to deploy nowhere."""
+    tags = live.organization.tags if live.organization else {}
+    if not scope.targets.account_tags or scope.accounts or not tags:
+        return None
+    known = {f"{key}={value}" for account_tags in tags.values() for key, value in account_tags.items()}
+    asked = [f"{key}={value}" for key, values in scope.targets.account_tags.items() for value in values]
+    unknown = [near_matches(tag, known) for tag in asked if tag not in known]
+    return " ".join([f"{scope.targets.option}.account_tags ({listing(asked)}) matches no account.", *unknown[:1]])
+
+
 def _reporting(units: frozenset[str], live: Live) -> set[str]:
     return {place.account for place, instance in live.instances.items() if instance.unit in units}
 
@@ -91,9 +106,8 @@ def _unit_ids(references: Iterable[str], organization: Organization, option: str
     units = frozenset(organization.unit_id(reference, option) for reference in references)
     for unit in sorted(units):
         if must_exist and unit not in organization.units:
-            raise StackSetError(
-                f"{option}: {unit!r} is not in the organization. {near_matches(unit, organization.units)}"
-            )
+            close = near_matches(unit, organization.units, "Correct the id, or give the OU's path.")
+            raise StackSetError(f"{option}: {unit!r} is not in the organization. {close}")
     return units
 
 

@@ -63,7 +63,8 @@ def changed_settings(definition: Definition, before: StackSet, after: StackSet) 
         "tags": not same_tags,
         "permission_model": not same_model,
         "administration_role_arn": same_model and before.administration_role_arn != after.administration_role_arn,
-        "execution_role_name": same_model and before.execution_role_name != after.execution_role_name,
+        "execution_role_name": (same_model or after.has_custom_role)
+        and before.execution_role_name != after.execution_role_name,
         "auto_deployment": after.service_managed
         and (before.auto_deployment or AutoDeployment()) != after.auto_deployment,
         "managed_execution": before.managed_execution != after.managed_execution,

@@ -20,7 +20,15 @@ _BLANK_IS_UNSET = frozenset((
     "administration_role_arn", "execution_role_name", "template_bucket",
 )) - {"assume_role", "allowed_caller_account_ids"}  # fmt: skip
 # Their items may be names or paths, which hold spaces.
-_NAMES = frozenset(("accounts", "exclude_accounts", "organizational_unit_ids", "exclude_organizational_units"))
+_NAMES = frozenset(
+    (
+        "accounts",
+        "exclude_accounts",
+        "organizational_unit_ids",
+        "exclude_organizational_units",
+        "delegated_administrators",
+    )
+)
 
 
 def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:

@@ -54,7 +54,8 @@ class Applier:
                 if self._context.wait:
                     self.runner.finish(started)
                 raise
-            if (self._context.wait or calls is not rounds[-1]) and not self.runner.finish(started):
+            must_wait = self._context.wait or calls is not rounds[-1] or any(call.tentative for call in plan.calls)
+            if must_wait and not self.runner.finish(started):
                 return False
         return True
 
@@ -62,7 +63,7 @@ class Applier:
         """What AWS has reported as done, and what a plan made from a fresh read therefore cannot hold."""
         work = set(self._set_work)
         for operation_id, call in self._calls.items():
-            if self.runner.record.operations[operation_id].status == "SUCCEEDED":
+            if self.runner.record.operations[operation_id].status == "SUCCEEDED" and not call.tentative:
                 work |= call.work
                 if call.kind in (*_DEFINING, Kind.CREATE):
                     work.update((Kind.RETRY, place) for place in call.places)
@@ -79,7 +80,13 @@ class Applier:
         everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
         request.update(preferences_for(self._context.preferences, call.address.regions if call.address else everywhere))
         operation_id = new_operation_id(call.kind, self._wanted.fingerprint_key, call.no_echo_values, call.role_digest)
-        operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None)
+        try:
+            operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None)
+        except StackSetError as error:
+            if not (call.tentative and error.code == "ValidationError"):
+                raise
+            self.done = replace(self.done, removed=self.done.removed | call.places)
+            return []
         self._calls[operation_id] = call
         self._note(call)
         return [operation]

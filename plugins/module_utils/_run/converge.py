@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
 from .._core import template
-from .._core.errors import StackSetError, listing
+from .._core.errors import TIMED_OUT, StackSetError, listing
 from .._core.live import Live, Operation
 from .._core.plan import Plan, merged
 from .._core.planner import make_plan
@@ -29,6 +30,7 @@ _OUTDATED_PLAN = frozenset((
     SET_NOT_FOUND, "StackInstanceNotFoundException", "NameAlreadyExistsException", "CreatedButModifiedException",
     "StackSetNotEmptyException",
 ))  # fmt: skip
+_AWS_STILL_ANSWERS = frozenset((TIMED_OUT, "ValidationError", "AccessDenied", "LimitExceededException"))
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
@@ -66,6 +68,8 @@ def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome])
     try:
         return work(task)
     except StackSetError as error:
+        if task.applier.wrote and error.code in _AWS_STILL_ANSWERS:
+            task.take_last_look()
         earlier = failure_message(task.applier.runner.record, context.secrets)
         sentences = dict.fromkeys(filter(None, (error.message, earlier)))
         failure = StackSetError(" ".join(sentences), error.code)
@@ -87,7 +91,8 @@ class _Task:
         self._refusals = self._outdated_plans = 0
 
     def result(self, changed: bool, predicted: bool = False) -> dict[str, Any]:
-        stack_set = self._reported.after if predicted else self._live.stack_set
+        unread = changed and self._live is self._first_live and self._reported.action == "create"
+        stack_set = self._reported.after if predicted or unread else self._live.stack_set
         return task_result(
             self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, self._context
         )
@@ -117,7 +122,7 @@ class _Task:
             except StackSetError as error:
                 self._recover(error)
                 continue
-            if got_through and not self._context.wait:
+            if got_through and not self._context.wait and not any(call.tentative for call in plan.calls):
                 self.applier.runner.refresh()
                 self._read()
                 break
@@ -132,6 +137,12 @@ class _Task:
         if problem:
             self._context.warn(problem)
         return self.result(self.applier.wrote)
+
+    def take_last_look(self) -> None:
+        """So that a failure reports the set as the task leaves it. The first error is the one to show."""
+        with suppress(StackSetError):
+            self.applier.runner.collect_failures_so_far()
+            self._read()
 
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
@@ -202,7 +213,10 @@ class _Task:
             min(20.0, 0.25 * 2 ** min(self._refusals, 7)), f"the set to be free. {error.message}"
         )
         self._refusals += 1
-        self._read_back()
+        if self.applier.wrote:
+            self._read_back()
+        else:
+            self._read()
 
     def _read_back(self) -> Plan:
         """What is left to do. Work that AWS has reported as done, and still seems open, is a lagging read at first."""
@@ -217,7 +231,7 @@ class _Task:
             shown = (self._live.instances.get(place) for place in failed)
             lagging = any(instance and instance.status == "CURRENT" and not instance.suspended for instance in shown)
             if not self._record.broken:
-                left = make_plan(wanted, self._live, self.applier.done) if self.applier.wrote else Plan()
+                left = make_plan(wanted, self._live, self.applier.done)
             if not lagging and left.work.isdisjoint(self.applier.completed_work()):
                 break
         if self._record.broken:

@@ -53,6 +53,11 @@ class OperationRunner:
             if operation.finished:
                 self._collect_failures(operation)
 
+    def collect_failures_so_far(self) -> None:
+        for operation_id, operation in self.record.operations.items():
+            if operation.failed_count and operation_id not in self.record.failed:
+                self.record.failed[operation_id] = list(self._api.results(operation_id, "FAILED"))
+
     def _exists(self, operation_id: str) -> bool:
         try:
             return self._api.operation(operation_id) is not None

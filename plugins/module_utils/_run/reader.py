@@ -114,7 +114,7 @@ class Reader:
         reader = OrganizationReader(self._context.aws)
         try:
             units = {target.unit for target in live.targets} | live.unlisted_units
-            return replace(live, organization=reader.read(wanted.all_targets, units))
+            return live.within(reader.read(wanted.all_targets, units))
         except StackSetError as error:
             if error.code == TIMED_OUT or "Expired" in error.code:
                 raise
