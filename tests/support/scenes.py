@@ -152,3 +152,8 @@ def after(aws, monkeypatch, seconds, event):
             pending.pop()()
 
     monkeypatch.setattr(clock, "sleep", sleep_and_see)
+
+
+def built_in():
+    """A harness of its own on the built-in organization, with the default switches."""
+    return Harness(World(clock=ManualClock()))
