@@ -1,0 +1,20 @@
+"""The rows of the table, by the names that pick them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ..figures import Figure
+from . import concurrency, scale, small_fleet, waiting
+
+ROWS: dict[str, Callable[[], list[Figure]]] = {
+    "idle": small_fleet.idle,
+    "one-call": small_fleet.beside_one_call,
+    "new-template": small_fleet.new_template,
+    "accounts": scale.accounts,
+    "ous": scale.organizational_units,
+    "overrides": scale.throttled_overrides,
+    "waiting": waiting.noticing_the_end,
+    "groups": concurrency.groups,
+    "sets": concurrency.sets,
+}
