@@ -26,7 +26,9 @@ options:
     type: list
     elements: raw
   purge_delegated_administrators:
-    description: Deregister those that O(delegated_administrators) does not list.
+    description:
+      - Deregister those that O(delegated_administrators) does not list.
+      - An empty list is then an error. To deregister all, give O(delegated_administrators=none).
     type: bool
     default: false
 attributes:

@@ -81,7 +81,8 @@ summary:
 counts:
   description:
     - The number of C(stack_sets), C(accounts), C(regions) and C(instances), and of instances that are C(current),
-      C(failed), C(inoperable), C(outdated), C(running) or C(suspended). C(drifted) ones are in one of those too.
+      C(failed), C(inoperable), C(outdated), C(running), C(suspended) or C(drifted).
+    - A drifted instance is never counted as current, but may be counted under another status too.
   returned: success
   type: dict
 """

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .errors import counted
+from .errors import counted, listing
 from .live import Place
 
 
@@ -46,12 +46,10 @@ class Cell(NamedTuple):
 
     @property
     def states(self) -> tuple[str, ...]:
-        return (self.state, "drifted") if self.drifted else (self.state,)
-
-    @property
-    def shown(self) -> tuple[str, ...]:
-        """A tick beside a drifted stack would say that all is well."""
-        return ("drifted",) if self.drifted and self.state == "current" else self.states
+        """A drifted stack is not current: a tick would say that all is well."""
+        if not self.drifted:
+            return (self.state,)
+        return ("drifted",) if self.state == "current" else (self.state, "drifted")
 
 
 class Whereabouts(NamedTuple):
@@ -120,6 +118,10 @@ class PlanReport:
         return "Instances only" if self.action == "none" else f"{self.action.capitalize()} the stack set"
 
     @property
+    def changes_label(self) -> str:
+        return "Sets" if self.action == "create" else "Differs in"
+
+    @property
     def caveats(self) -> list[str]:
         listed = f"The list is cut: it shows {len(self.grid.cells):,} of {sum(self.counts.values()):,} instances."
         incomplete = "The organization could not be read, so more accounts may be touched than the plan names."
@@ -182,7 +184,8 @@ class Report:
         if changed:
             names = {plan.name for plan in self.plans if plan.changed}
             work = ", ".join(f"{number:,} to {action}" for action, number in self.planned.items() if number)
-            sentences.append(f"The plan changes {counted(len(names), 'stack set')}: {work or 'no instance is listed'}.")
+            sentences.append(f"The plan changes {counted(len(names), 'stack set')}.")
+            sentences += [f"Instances: {work}."] if work else []
         elif self.plans and not failed:
             sentences.append("The plan changes nothing.")
         return " ".join(sentences)
@@ -219,6 +222,16 @@ def state_of(status: str | None, detailed_status: str | None, has_stack: bool, s
     if detailed_status == "RUNNING" or (detailed_status == "PENDING" and (set_is_busy or not has_stack)):
         return "running"
     return "current" if status == "CURRENT" else "outdated"
+
+
+def where(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
+    """The regions of the first accounts that a cause of failure hit, and how many instances that leaves out."""
+    regions: dict[str, list[str]] = {}
+    for instance in cause["instances"]:
+        if instance["account"] in regions or len(regions) < limit:
+            regions.setdefault(instance["account"], []).append(instance["region"])
+    rest = cause["count"] - sum(map(len, regions.values()))
+    return {account: listing(names, 4) for account, names in regions.items()}, rest
 
 
 def printable(text: str, limit: int) -> str:

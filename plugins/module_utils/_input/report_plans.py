@@ -48,7 +48,7 @@ def _of_result(result: Mapping[str, Any], option: str, name: str | None) -> Iter
     if isinstance(result.get("plans"), Mapping):
         yield from _plans(result["plans"], f"{option}.plans", None)
         if problem:
-            yield PlanReport(name or _UNNAMED, problem=problem)
+            yield PlanReport(name or "(all stack sets)", problem=problem)
     elif isinstance(result.get("results"), list):
         yield from _plans(result["results"], f"{option}.results", name)
     elif isinstance(result.get("plan"), Mapping):

@@ -69,7 +69,8 @@ def _statements(actions: list[str] | None, statements: list[dict[str, Any]] | No
 def _statement(given: Mapping[str, Any], option: str) -> Statement:
     for key in given:
         if key not in _STATEMENT_KEYS:
-            raise StackSetError(f"{option}: {key!r} is no part of a statement. {near_matches(key, _STATEMENT_KEYS)}")
+            offer = near_matches(str(key), _STATEMENT_KEYS)
+            raise StackSetError(f"{option}: {key!r} is no part of a statement. {offer}")
     statement = {"Effect": "Allow", **given}
     if statement["Effect"] not in ("Allow", "Deny"):
         raise StackSetError(f"{option}.Effect is {statement['Effect']!r}. Give Allow or Deny.")

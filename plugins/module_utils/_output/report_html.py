@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._core.errors import counted
-from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, printable
+from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, printable, where
 from .report_script import SCRIPT
 from .report_style import STYLE
 
@@ -19,7 +19,7 @@ from .report_style import STYLE
 _ROWS_AT_ONCE = 100
 _MAX_LABELLED_REGIONS = 6
 _OPEN_CAUSES = 5
-_PLACES_OF_A_CAUSE = 12
+_ACCOUNTS_OF_A_CAUSE = 12
 _ALWAYS_TILED = ("failed", "drifted", "outdated", "current")
 
 
@@ -106,7 +106,7 @@ def _tile(report: Report, state: str) -> str:
 
 
 def _bar(grid: Grid) -> str:
-    counts = Counter(cell.shown[0] for cell in grid.cells.values())
+    counts = Counter(cell.states[0] for cell in grid.cells.values())
     parts = (f'<i class="{state}" style="flex:{counts[state]}"></i>' for state in STATUSES if counts[state])
     return f'<span class="bar" aria-hidden="true">{"".join(parts)}</span>'
 
@@ -121,12 +121,9 @@ def _failures(report: Report) -> list[str]:
 
 
 def _cause(report: Report, name: str, group: Mapping[str, Any]) -> str:
-    places = [
-        f"<li>{_account(report, item['account'])} <span>{_text(item['region'])}</span></li>"
-        for item in group["instances"][:_PLACES_OF_A_CAUSE]
-    ]
-    if group["count"] > len(places):
-        places.append(f'<li class="rest">and {group["count"] - len(places):,} more</li>')
+    regions, rest = where(group, _ACCOUNTS_OF_A_CAUSE)
+    places = [f"<li>{_account(report, account)} <span>{_text(text)}</span></li>" for account, text in regions.items()]
+    places += [f'<li class="rest">and {counted(rest, "more instance")}</li>'] if rest else []
     count = _pill(group["state"], f"{group['count']:,} {group['state']}")
     return (
         f'<article class="card cause"><h3>{count} <a href="#set-{_text(name)}">{_text(name)}</a></h3>'
@@ -159,10 +156,12 @@ def _plan(report: Report, plan: PlanReport) -> Iterator[str]:
     yield f"{_tally(plan.counts)}</div>"
     facts = {
         "The task failed": f"<samp>{_text(plan.problem)}</samp>" if plan.problem else "",
-        "Differs in": ", ".join(f"<code>{_text(name)}</code>" for name in plan.changes),
+        plan.changes_label: ", ".join(f"<code>{_text(name)}</code>" for name in plan.changes),
         "New OU targets": _targets(report, plan.targets_added),
         "Removed OU targets": _targets(report, plan.targets_removed),
-        "Checksum": f"<code>{_text(plan.checksum)}</code>" if plan.checksum and plan.changed else "",
+        "Checksum": f"<code>{_text(plan.checksum, len(plan.checksum))}</code>"
+        if plan.checksum and plan.changed
+        else "",
     }
     if any(facts.values()):
         listed = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
@@ -207,7 +206,7 @@ def _cell(cell: Cell | None) -> str:
     if cell is None:
         return "<td></td>"
     title = f' title="{_text(cell.reason, 400)}"' if cell.reason else ""
-    return f"<td{title}>{''.join(map(_pill, cell.shown))}</td>"
+    return f"<td{title}>{''.join(map(_pill, cell.states))}</td>"
 
 
 def _account(report: Report, account: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .._core.errors import counted, listing
-from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable
+from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable, where
 
 # GitHub takes 65,536 characters in a comment.
 MAX_BYTES = 60_000
@@ -67,11 +67,12 @@ def _blocks(report: Report, limit: int) -> Iterator[str]:
 def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
     yield f"### {_code(plan.name, False)}: {plan.headline.lower()}"
     facts = [f"The task failed: {_code(plan.problem, False, 1000)}"] if plan.problem else []
-    facts += [f"Differs in: {listing((_code(name, False) for name in plan.changes), 20)}"] if plan.changes else []
+    changes = listing((_code(name, False) for name in plan.changes), 20)
+    facts += [f"{plan.changes_label}: {changes}"] if changes else []
     for verb, by_region in (("New", plan.targets_added), ("Removed", plan.targets_removed)):
         targets = [f"{_code(unit, False)} ({listing(regions)})" for unit, regions in report.targets(by_region).items()]
         facts += [f"{verb} OU targets: {listing(targets, limit)}"] if targets else []
-    facts += [f"Checksum: {_code(plan.checksum, False)}"] if plan.checksum else []
+    facts += [f"Checksum: {_code(plan.checksum, False, MAX_BYTES)}"] if plan.checksum else []
     facts += [f"**{caveat}**" for caveat in plan.caveats]
     if facts:
         yield "\n".join(f"- {fact}" for fact in facts)
@@ -79,8 +80,9 @@ def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
 
 
 def _failure(report: Report, name: str, group: Mapping[str, Any], limit: int) -> Iterator[str]:
-    places = [f"{_account(report, item['account'], False)} in {item['region']}" for item in group["instances"][:limit]]
-    more = f" and {group['count'] - len(places):,} more" if group["count"] > len(places) else ""
+    regions, rest = where(group, limit)
+    places = [f"{_account(report, account, False)} ({text})" for account, text in regions.items()]
+    more = f" and {counted(rest, 'more instance')}" if rest else ""
     yield f"**{MARKS[group['state']].sign} {group['count']:,} {group['state']}** in {_code(name, False)}"
     yield (
         f"- Reason: {_code(group['reason'], False, 1000)}\n"
@@ -93,7 +95,7 @@ def _grid(report: Report, grid: Grid, limit: int) -> Iterator[str]:
     accounts, labelled = report.ordered(grid), len(grid.regions) <= _MAX_LABELLED_REGIONS
 
     def shown(cell: Cell | None) -> str:
-        return " ".join(_label(state) if labelled else MARKS[state].sign for state in cell.shown) if cell else ""
+        return " ".join(_label(state) if labelled else MARKS[state].sign for state in cell.states) if cell else ""
 
     def row(account: str) -> list[str]:
         cells = (shown(grid.rows[account].get(region)) for region in grid.regions)

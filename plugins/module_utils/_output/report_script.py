@@ -57,6 +57,9 @@ SCRIPT = """
     account.value = unit.value = status.value = "";
     filter();
   });
+  document.addEventListener("click", ({target}) => {
+    if (target.hash && document.getElementById(target.hash.slice(1)).hidden) form.reset();
+  });
   form.hidden = false;
   filter();
 })();

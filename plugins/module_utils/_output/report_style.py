@@ -88,11 +88,12 @@ th code { margin-left: 4px; }
 .bar { display: flex; gap: 2px; height: 8px; overflow: hidden; border-radius: 4px; }
 .bar i { min-width: 4px; background: var(--ink); }
 .grid td:nth-child(2) { color: var(--quiet); }
-.grid tbody tr > :nth-child(-n+2) { min-width: 170px; max-width: 340px; white-space: normal; overflow-wrap: anywhere; }
+.grid tr > :nth-child(-n+2) { width: 24%; min-width: 150px; white-space: normal; overflow-wrap: anywhere; }
+.grid tr > :first-child { width: 29%; }
 .grid th code { white-space: nowrap; }
-.grid tr > :nth-child(n+3) { width: 140px; padding-right: 8px; padding-left: 8px; }
+.grid tr > :nth-child(n+3) { padding-right: 8px; padding-left: 8px; }
 .grid td:empty:nth-child(n+3)::before { content: "·"; margin-left: 11px; color: var(--quiet); }
-.compact tr > :nth-child(n+3) { width: 32px; padding-right: 3px; padding-left: 3px; }
+.compact tr > :nth-child(n+3) { padding-right: 3px; padding-left: 3px; }
 .compact tr > :nth-child(n+3):last-child { padding-right: 16px; }
 .compact thead span { display: inline-block; margin-left: 4px; writing-mode: vertical-rl; rotate: 180deg; }
 .compact b { padding: 0; font-size: 0; vertical-align: middle; }
@@ -102,7 +103,8 @@ th code { margin-left: 4px; }
 .head { display: flex; flex-wrap: wrap; gap: 8px 16px; align-items: center; justify-content: space-between; }
 .head, .cause { padding: 13px 16px; }
 .head p { font-size: 13px; }
-.facts { display: grid; grid-template-columns: max-content 1fr; gap: 3px 20px; padding: 0 16px 13px; }
+.facts { display: grid; grid-template-columns: 140px 1fr; gap: 3px 20px; padding: 0 16px 13px; }
+.facts code { user-select: all; }
 .facts dt { color: var(--quiet); }
 .cause { display: grid; gap: 8px; }
 .cause h3 b { margin-right: 6px; }

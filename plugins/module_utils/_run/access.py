@@ -38,8 +38,12 @@ class _Access:
 
 def ensure_access(options: Options, connect: Callable[[], Context]) -> View:
     references, purge = values.account_references(options[_OPTION], _OPTION), options[f"purge_{_OPTION}"]
-    if purge and options[_OPTION] is None:
-        raise StackSetError(f"purge_{_OPTION} is true without {_OPTION}. List those that stay; [] removes all.")
+    if purge and not references:
+        raise StackSetError(
+            f"purge_{_OPTION} is true and {_OPTION} is empty, and empty never means all. "
+            "List those that stay, or give 'none' to remove every one."
+        )
+    references = () if [item.lower() for item in references] == ["none"] else references
     context = connect()
     aws = context.aws
     management, caller = _management_account(aws), aws.caller_account()

@@ -122,7 +122,18 @@ def _with_names(context: Context, report: Report) -> Report:
         key: Whereabouts(organization.paths.get(account.ancestors[-1], ""), account.name)
         for key, account in organization.accounts.items()
     }
-    return replace(report, accounts=accounts, unit_paths=organization.paths)
+    sets = [_with_suspensions(item, organization.inactive) for item in report.sets]
+    return replace(report, sets=sets, accounts=accounts, unit_paths=organization.paths)
+
+
+def _with_suspensions(item: SetReport, suspended: frozenset[str]) -> SetReport:
+    """An instance says that its account is suspended only once an operation has tried it."""
+    waiting = {
+        place: cell._replace(state="suspended")
+        for place, cell in item.grid.cells.items()
+        if place.account in suspended and cell.state == "outdated"
+    }
+    return replace(item, grid=Grid({**item.grid.cells, **waiting})) if waiting else item
 
 
 def _read_file(path: str) -> str:

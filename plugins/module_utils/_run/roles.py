@@ -82,9 +82,10 @@ def _role_names(context: Context, wanted: WantedRoles, options: Options) -> tupl
         administration = administration or (stack_set.administration_role_arn or "").rpartition("/")[2]
         execution = execution or stack_set.execution_role_name
     elif options["name"]:
-        raise StackSetError(
-            f"name: there is no stack set {options['name']!r}. Leave name out to prepare for a new one."
-        )
+        missing = f"name: there is no stack set {options['name']!r}. Leave name out to prepare for a new one."
+        if not context.check_mode:
+            raise StackSetError(missing)
+        context.warn(f"{missing} A real run fails unless an earlier task creates it.")
     administration, execution = administration or ADMINISTRATION_ROLE, execution or EXECUTION_ROLE
     if len({name.lower() for name in (administration, execution, wanted.member_role_name.rpartition("/")[2])}) < 3:
         raise StackSetError(
@@ -99,12 +100,6 @@ def _accounts(aws: Gateway, targets: Targets) -> tuple[list[str], Organization |
         raise StackSetError(f"{targets.option}.accounts_url is not read for roles. Give the ids in accounts.")
     organization = OrganizationReader(aws).read([targets]) if targets.units or needs_names(targets) else None
     scope = expand(targets, Live(aws.region, organization=organization), service_managed=False, must_exist=True)
-    if organization and targets.account_filter == "INTERSECTION":
-        outside = sorted(scope.accounts - organization.members(scope.units))
-        if outside:
-            raise StackSetError(
-                f"{targets.option}.accounts: {listing(outside)} is not in the OUs. Use account_filter_type: UNION."
-            )
     return sorted(scope.accounts), organization
 
 

@@ -1,0 +1,154 @@
+"""The HTML report, in headless Chromium."""
+
+import os
+import re
+
+import pytest
+from support.browser import MISSING, chromium, find_chromium
+from support.reports import HOSTILE, deploy, deploy_with_trouble, hostile_fleet, large_fleet, report
+
+# The lowest contrast, as WCAG defines it, between any visible text and what lies behind it.
+LOWEST_CONTRAST = """() => {
+  const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((value) => value / 255)
+    .map((value) => value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4)
+    .reduce((sum, value, index) => sum + value * [0.2126, 0.7152, 0.0722][index], 0.05);
+  const behind = (node) => getComputedStyle(node).backgroundColor === "rgba(0, 0, 0, 0)"
+    ? behind(node.parentElement) : getComputedStyle(node).backgroundColor;
+  return Math.min(...[...document.querySelectorAll("main *")].filter((node) => node.innerText).map((node) => {
+    const ratio = luminance(getComputedStyle(node).color) / luminance(behind(node));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(MISSING)
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Every page must load itself and nothing else, and raise no error or dialog."""
+    path, pages, events = tmp_path / "report.html", [], []
+
+    def opened(aws, arguments=None, **settings):
+        result = report(aws, path, **arguments or {})
+        assert not result["failed"], result["msg"]
+        page = browser.new_page(**settings)
+        pages.append(page)
+        page.on("request", lambda request: events.append(request.url))
+        for kind in ("console", "pageerror"):
+            page.on(kind, lambda message: events.append(str(message)))
+        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert events == [path.as_uri()] * len(pages)
+
+
+def names(page, card=".set"):
+    return [text.split()[0] for text in page.locator(f"{card} tbody tr:visible th").all_inner_texts()]
+
+
+def test_filters_narrow_by_ou_account_and_status(aws, open_report):
+    deploy_with_trouble(aws)
+    page = open_report(aws)
+    everyone = ["prod-eu", "dev", "shared-services", "prod-data", "prod-web"]
+    assert names(page) == everyone
+    page.select_option("#unit", "/Workloads")
+    assert names(page) == everyone
+    page.select_option("#unit", "/Workloads/Prod")
+    assert names(page) == ["prod-data", "prod-web"]
+    page.fill("#account", " WEB")
+    page.press("#account", "Enter")
+    assert (names(page), page.inner_text("#matches")) == (["prod-web"], "1 account matches")
+    page.select_option("#status", "failed")
+    assert (names(page), page.inner_text("#matches")) == ([], "No account matches")
+    page.click("text=Clear")
+    assert names(page) == everyone
+    page.select_option("#status", "drifted")
+    assert names(page) == ["dev"]
+    page.select_option("#status", "")
+    page.fill("#account", "7777")
+    assert names(page) == ["prod-eu"]
+
+
+def test_a_plan_names_its_accounts_and_is_filtered_too(aws, open_report):
+    deploy(aws)
+    dry = deploy(aws, units=["/Security", "/Workloads/Prod"], purge_instances=True, max_deletions=-1, check_mode=True)
+    page = open_report(aws, {"plans": dry})
+    assert "6 to delete, 4 to create" in page.locator(".verdict").first.inner_text()
+    page.select_option("#status", "create")
+    assert (names(page, ".plan"), names(page)) == (["audit", "log-archive"], [])
+
+
+def test_a_link_reaches_a_set_that_the_filter_hid(aws, open_report):
+    deploy(aws)
+    deploy(aws, "audit", ["/Security"])
+    page = open_report(aws)
+    page.select_option("#unit", "/Workloads")
+    page.click(".sets >> text=audit")
+    assert page.is_visible("#set-audit")
+
+
+@pytest.mark.parametrize(("scheme", "is_dark"), [("light", False), ("dark", True)])
+def test_both_schemes_are_legible(aws, open_report, scheme, is_dark):
+    deploy_with_trouble(aws)
+    deploy(aws, "canary", ["/Security"])
+    aws.stack_set(name="canary", parameters={"RetentionDays": 7}, update_targets={"accounts": ["audit"]})
+    dry = deploy(aws, parameters={"RetentionDays": 7}, check_mode=True)
+    page = open_report(aws, {"plans": dry}, color_scheme=scheme)
+    background = page.evaluate("getComputedStyle(document.body).backgroundColor")
+    assert (max(map(int, re.findall(r"\d+", background))) < 60) == is_dark
+    assert page.evaluate(LOWEST_CONTRAST) >= 4.5
+
+
+def test_each_status_has_a_sign_of_its_own_where_there_is_no_room_for_words(aws, open_report):
+    regions = ["us-east-1", "us-east-2", "us-west-1", "us-west-2", "eu-west-1", "eu-west-2", "eu-west-3"]
+    deploy_with_trouble(aws, regions=regions)
+    page = open_report(aws, viewport={"width": 400, "height": 800})
+    signs = "cells => cells.map((cell) => [cell.textContent, getComputedStyle(cell, '::before').content])"
+    assert dict(page.locator(".compact b").evaluate_all(signs)) == {"Failed": '"✕"', "Drifted": '"≠"', "Current": '"✓"'}
+    assert page.evaluate("document.documentElement.scrollWidth") == 400
+
+
+def test_hostile_text_stays_text(open_report):
+    page = open_report(*hostile_fleet())
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+    assert page.title() == page.inner_text("h1") == page.inner_text(".plan h3") == HOSTILE
+    for place in (".cause samp", ".places", ".facts", ".set .head", ".set tbody th"):
+        assert HOSTILE in page.locator(place).first.inner_text()
+    assert HOSTILE in page.locator("td[title]").first.get_attribute("title")
+    assert "\u202e" not in page.content()
+    page.select_option("#unit", f"/Workloads/{HOSTILE.replace('/', '')}")
+    assert page.inner_text("#matches") == "1 account matches"
+
+
+def test_ten_thousand_instances_are_all_there_but_not_all_laid_out(open_report):
+    aws = large_fleet(2500)
+    aws.world.fail_account("100000002400", region="us-west-2")
+    deploy(aws, units=["/"], regions=["us-east-1", "us-west-2", "eu-west-1", "eu-west-2"])
+    page = open_report(aws)
+    assert page.inner_text(".verdict") == "Of 10,000 instances: 1 failed."
+    assert (len(names(page)), names(page)[0]) == (100, "account-2400")
+    page.click("text=Show more")
+    assert page.inner_text(".more span") == "400 of 2,500 accounts shown"
+    page.fill("#account", "100000002499")
+    assert names(page) == ["account-2499"]
+    page.fill("#account", "")
+    page.select_option("#unit", "/unit-1")
+    assert page.inner_text("#matches") == "125 accounts match"
+
+
+def test_without_its_script_the_page_shows_every_account(open_report):
+    aws = large_fleet(120)
+    deploy(aws, units=["/"], regions=["us-east-1"])
+    page = open_report(aws, java_script_enabled=False)
+    assert len(names(page)) == 120
+    assert not page.is_visible("#filters")
