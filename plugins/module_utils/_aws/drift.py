@@ -46,7 +46,13 @@ def drifted_resources(api: StackSetApi, operation_id: str, place: Place) -> list
         "StackInstanceRegion": place.region,
         "StackInstanceResourceDriftStatuses": ["MODIFIED", "DELETED"],
     }
-    found = map(_resource, api.paged("ListStackInstanceResourceDrifts", request))
+    try:
+        found = list(map(_resource, api.paged("ListStackInstanceResourceDrifts", request)))
+    except StackSetError as error:
+        # Auto-deployment can remove an instance at any moment.
+        if error.code == "StackInstanceNotFoundException":
+            return []
+        raise
     return sorted(found, key=lambda resource: resource.logical_id)
 
 

@@ -280,3 +280,22 @@ def test_a_suspended_account_that_ends_the_detection_fails_the_task(aws, drift):
     deploy(aws)
     aws.world.suspend_account(PROD_WEB)
     assert "never tried: 3 instances" in drift(operation_preferences={"failure_tolerance_count": 0})["msg"]
+
+
+def test_an_instance_that_goes_meanwhile_hides_no_other(aws, drift):
+    deploy(aws)
+    bend(aws)
+    aws.world.inject("error", "ListStackInstanceResourceDrifts", code="StackInstanceNotFoundException")
+    result = drift()
+    assert (result["failed"], rows(result, "account")) == (False, [(PROD_DATA,)])
+
+
+def test_a_fleet_is_read_only_as_far_as_max_differences_needs(aws, drift):
+    accounts = [str(100_000_000_000 + number) for number in range(150)]
+    aws.stack_set(name="web", template_body=TEMPLATE, stack_instances=[{"accounts": accounts, "regions": [EAST]}])
+    for account in accounts:
+        aws.world.drift("web", account, EAST, "Topic")
+    assert rows(drift(max_differences=-1), "account") == [(account,) for account in accounts]
+    result = aws.is_idle(drift, max_age=600, max_differences=5)
+    assert (len(result["drifted"]), result["drifted_instances"]) == (5, {EAST: accounts})
+    assert len(aws.world.calls(action="ListStackInstanceResourceDrifts")) == 20

@@ -57,10 +57,7 @@ def held(aws):
 
 
 def targets(aws):
-    aws.world.set_switch("targets_without_auto_deployment", "listed")
-    aws.world.set_switch("filtered_create_target", "listed")
-    listed = aws.world.call("cloudformation", "ListStackSetAutoDeploymentTargets", {"StackSetName": "web"})
-    return {(row["OrganizationalUnitId"], region) for row in listed["Summaries"] for region in row["Regions"]}
+    return {(unit, region) for unit, regions in aws.world.snapshot("web")["targets"].items() for region in regions}
 
 
 @pytest.mark.parametrize("settings", [{}, SERVICE], ids=["self", "service"])

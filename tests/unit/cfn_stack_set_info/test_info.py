@@ -1,4 +1,5 @@
 import json
+import sys
 from functools import partial
 
 import pytest
@@ -162,7 +163,7 @@ def test_an_unreadable_organization_is_a_warning(aws, info, action, name):
 
 def test_a_filter_by_name_needs_the_organization(aws, info):
     deploy(aws)
-    assert "'prod-web'?" in aws.refuses(info, accounts="prod-wed")
+    assert "Did you mean 'prod-web'" in aws.refuses(info, accounts="prod-wed")
     aws.world.inject("denied", times=None)
     assert "accounts holds names" in aws.refuses(info, accounts="prod-web")
 
@@ -251,3 +252,10 @@ def test_one_sets_secret_leaves_another_sets_template_alone(aws, info):
 def test_bad_input(aws, info, arguments, says):
     assert says in aws.refuses(partial(info, **arguments))
     assert aws.world.calls() == []
+
+
+def test_a_template_whose_defaults_cannot_be_found_is_withheld(aws, info, monkeypatch):
+    aws.stack_set(name="web", template_body=secret_template("hunter-two"))
+    monkeypatch.setitem(sys.modules, "yaml", None)
+    result = info(include="template")
+    assert (the_set(result)["template"], "withheld" in result["warnings"][0]) == (None, True)
