@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
@@ -49,6 +50,8 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         except StackSetError as error:
             timed_out = {"timed_out": True} if error.code == TIMED_OUT else {}
             self.fail_json(msg=error.message, **{**error.result, **timed_out, **self._call_log()})
+        # Spares the interpreter a last search for garbage as it exits.
+        gc.freeze()
         self.exit_json(**result, **self._call_log())
 
     def context(self, options: Options | None = None) -> Context:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 from .._core.errors import TIMED_OUT, StackSetError
+
+TICK_SECONDS = 2.0
 
 
 class Clock(Protocol):
@@ -30,8 +33,10 @@ class SystemClock:
 class Deadline:
     """`wait_timeout`: one budget for all the waiting that a task does."""
 
-    def __init__(self, clock: Clock, seconds: float) -> None:
+    def __init__(self, clock: Clock, seconds: float, tick: Callable[[str], None] = lambda waiting_for: None) -> None:
+        """`tick` hears every few seconds what is being waited for."""
         self.clock = clock
+        self._tick = tick
         self._seconds = seconds
         self._end = clock.now() + seconds
 
@@ -43,4 +48,8 @@ class Deadline:
                 "Nothing was stopped: run the task again to continue from here.",
                 TIMED_OUT,
             )
-        self.clock.sleep(min(seconds, left))
+        left = min(seconds, left)
+        while left > 0:
+            self.clock.sleep(min(left, TICK_SECONDS))
+            left -= TICK_SECONDS
+            self._tick(waiting_for)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +12,9 @@ from typing import Any, Protocol
 
 from .._core.errors import StackSetError
 from .._core.ids import REGION
+
+# Loading boto3 and its models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
+gc.set_threshold(200_000)
 
 try:
     import boto3
@@ -46,6 +51,9 @@ class Clients(Protocol):
 class Connection:
     def __init__(self, options: Mapping[str, Any]) -> None:
         _check_version()
+        # AWX and CI set variables to nothing, and boto3 would take that for a value.
+        for name in [name for name, value in os.environ.items() if name.startswith("AWS_") and not value.strip()]:
+            del os.environ[name]
         self._options = options
         self._endpoint_url = _setting(options, "endpoint_url", "AWS_URL")
         bundle = _setting(options, "aws_ca_bundle", "AWS_CA_BUNDLE")
@@ -123,7 +131,10 @@ class Connection:
                 if options["access_key"]
                 else _setting(options, "session_token", "AWS_SESSION_TOKEN")
             )
-            return _key_arguments(Keys(access_key, secret_key, token))
+            keys = Keys(
+                _key(access_key, "access_key"), _key(secret_key, "secret_key"), token and _key(token, "session_token")
+            )
+            return _key_arguments(keys)
         if given:
             raise StackSetError(
                 f"{given[0]} is given without {'secret_key' if access_key else 'access_key'}. Give both keys."
@@ -141,6 +152,15 @@ class Connection:
 
 def _setting(options: Mapping[str, Any], name: str, *variables: str) -> str | None:
     return next(filter(None, (options[name], *map(os.environ.get, variables))), None)
+
+
+def _key(text: str, option: str) -> str:
+    """An HTTP library quotes a header that it cannot send, in a form that Ansible does not mask."""
+    if not re.fullmatch(r"[!-~]+", text.strip()):
+        raise StackSetError(
+            f"{option} holds a space, a line end or a character outside ASCII. Copy it again, in one piece."
+        )
+    return text.strip()
 
 
 def _key_arguments(keys: Keys | None) -> dict[str, str | None]:

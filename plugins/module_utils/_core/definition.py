@@ -83,6 +83,8 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     )
     changes += ["force_update"] if wanted.force_update and not done.definition else []
     _warn_of_question_marks(sent, stored, notes)
+    if definition.output_bucket and not (definition.role_template or before.output_bucket_path):
+        notes.warnings.append("output_bucket has no effect without execution_role_template: AWS keeps only that in it.")
     if not changes:
         return DefinitionPlan(before, given=given)
 

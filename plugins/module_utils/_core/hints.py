@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+_TRANSFORMS = "A service-managed set runs transforms only with execution_role_template."
+
 _FOR_ERRORS = (
     (
         "NoCredentialsError|PartialCredentialsError",
@@ -42,7 +44,13 @@ _FOR_ERRORS = (
     ("InsufficientCapabilities", "Add what AWS names to capabilities."),
     ("must have values", "Give these in parameters: AWS needs them on the set even where instances override them."),
     ("Region .* is not supported", "Correct regions; an opt-in region must be enabled in this account too."),
-    ("Template format error", "Correct the template."),
+    ("Template format error|Invalid template", "Correct the template."),
+    ("(?i)transform|macro", _TRANSFORMS),
+    (
+        "StackNotFoundException|is not the ARN of a stack",
+        "Correct stack_ids: each is the full id of a stack that exists.",
+    ),
+    ("already belongs to a StackSet", "Remove its instance from the other set first, with retain_stacks: true."),
     (
         "StackSetNotEmpty",
         "Remove what is left with cfn_stack_set_instance and state: absent; INOPERABLE ones need retain_stacks.",
@@ -87,7 +95,12 @@ _FOR_REASONS = (
         "The resource {0} failed. Mend it in the template or the account, and run the task again.",
     ),
     (r"Validation failed with", "The cause is only in the events of the stack in that account and region."),
-    (r"(?i)transform|macro", "A service-managed set runs transforms only with execution_role_template."),
+    (r"(?i)transform|macro", _TRANSFORMS),
+    (
+        r"(?i)template.*(not match|differ)",
+        "A stack can be imported only with the same template as the set. Update the stack, remove the INOPERABLE "
+        "instance with retain_stacks: true, and import it again.",
+    ),
     (r"failure tolerance has exceeded", "It was not tried, because others failed first. Run the task again."),
 )
 

@@ -48,7 +48,8 @@ def render_all(
 ) -> dict[str, Value]:
     """A null counts as not listed. A name that the template lacks is taken as a hidden String."""
     values = {}
-    for name, raw in given.items():
+    for key, raw in given.items():
+        name = str(key)
         declaration = declared.get(name, Declaration())
         shown = name in declared and name not in hidden and not declaration.no_echo
         if raw is not None and raw != {"value": None}:

@@ -110,18 +110,21 @@ def _parse_yaml(text: str, option: str) -> Node:
                 kind = "text" if resolved == _STRING_TAG else "literal"
                 open_collections[-1][2].append(Node(kind, event.tag or "", event.value))
     except (yaml.YAMLError, UnicodeError) as error:
-        raise StackSetError(f"{option} is not valid YAML: {_yaml_problem(error)}. Correct it.") from None
+        raise StackSetError(f"{option} is not valid YAML: {_yaml_problem(error, text)}. Correct it.") from None
     documents = [document for document in documents if document != _literal("")]
     if len(documents) != 1:
         raise StackSetError(f"{option} holds {len(documents)} YAML documents. Give exactly one template.")
     return documents[0]
 
 
-def _yaml_problem(error: Exception) -> str:
+def _yaml_problem(error: Exception, text: str) -> str:
     # The error's own text quotes the line, which may hold a secret.
     mark = getattr(error, "problem_mark", None)
     if mark:
-        return f"{getattr(error, 'problem', '')} at line {mark.line + 1}, column {mark.column + 1}"
+        line = text.split("\n")[mark.line : mark.line + 1]
+        tabbed = "\t" in "".join(line)[: mark.column + 1]
+        problem = "a tab where YAML takes only spaces" if tabbed else getattr(error, "problem", "")
+        return f"{problem} at line {mark.line + 1}, column {mark.column + 1}"
     return f"{getattr(error, 'reason', 'unreadable text')} at position {getattr(error, 'position', 0)}"
 
 

@@ -79,6 +79,10 @@ def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
     if rules.get("type") == "list" and rules.get("elements") != "dict":
         items = value if isinstance(value, (list, tuple)) else [value]
         return [_choice(part, rules, option) for item in items for part in _split(item, name in _NAMES, option)]
+    if rules.get("type") == "int" and isinstance(value, bool):
+        raise StackSetError(f"{option} is {str(value).lower()}. Give a whole number.")
+    if rules.get("type") in ("str", "path") and isinstance(value, (list, Mapping)):
+        raise StackSetError(f"{option} is a {'list' if isinstance(value, list) else 'mapping'}. Give it as text.")
     return _choice(value, rules, option)
 
 

@@ -99,7 +99,7 @@ def tags(given: Mapping[object, object], option: str) -> dict[str, str]:
 
 def matching(value: str | None, pattern: str, option: str, cure: str) -> str | None:
     if value is not None and not re.fullmatch(pattern, value, re.DOTALL):
-        raise StackSetError(f"{option} is {value[:200]!r}. {cure}")
+        raise StackSetError(f"{option} is {value[:100] + '...' * (len(value) > 100)!r}. {cure}")
     return value
 
 

@@ -119,7 +119,7 @@ def _definition(options: Options) -> Definition:
         default_tags=values.tags(options["default_tags"] or {}, "default_tags"),
         purge_tags=options["purge_tags"],
         permission_model=options["permission_model"],
-        auto_deployment=_auto_deployment(options["auto_deployment"]),
+        auto_deployment=_auto_deployment(options["auto_deployment"], parse_id(options["name"]).name),
         managed_execution=_managed_execution(options["managed_execution"]),
         role_template=role_template,
         use_admin_execution_role=options["use_admin_execution_role"],
@@ -127,12 +127,13 @@ def _definition(options: Options) -> Definition:
     )
 
 
-def _auto_deployment(options: Options | None) -> WantedAutoDeployment | None:
+def _auto_deployment(options: Options | None, name: str) -> WantedAutoDeployment | None:
     if options is None:
         return None
     depends_on = options["depends_on"]
     for reference in depends_on or ():
-        values.stack_set_id(reference, "auto_deployment.depends_on")
+        if values.stack_set_id(reference, "auto_deployment.depends_on").name == name:
+            raise StackSetError(f"auto_deployment.depends_on: {reference!r} is this set itself. Name only other sets.")
     return WantedAutoDeployment(
         options["enabled"],
         options["retain_stacks_on_account_removal"],
@@ -143,4 +144,6 @@ def _auto_deployment(options: Options | None) -> WantedAutoDeployment | None:
 def _managed_execution(value: object) -> bool | None:
     if isinstance(value, Mapping) and set(value) == {"active"}:
         value = value["active"]
+    if isinstance(value, Mapping):
+        raise StackSetError(f"managed_execution is {value!r}. Give true, false or {{active: true}}.")
     return None if value is None else values.boolean(value, "managed_execution")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .._aws.clock import Clock
+from .._aws.clock import TICK_SECONDS, Clock
 from .._core.live import Operation, OperationResult
 from .._core.secrets import Secrets
 
@@ -16,6 +16,8 @@ _LEAST_GAP_SECONDS = 1
 
 @dataclass
 class _Shown:
+    stack_set: str
+    operation: Operation
     began: float
     # Someone else's operation may be half done when we first see it.
     done_at_first: int
@@ -30,17 +32,28 @@ class Progress:
         self._clock = clock
         self._secrets = secrets
         self._shown: dict[str, _Shown] = {}
+        self._last_said = clock.now()
 
     def operation(self, stack_set: str, operation: Operation) -> None:
         if not self._path:
             return
         now = self._clock.now()
-        shown = self._shown.setdefault(operation.operation_id, _Shown(now, operation.done_count or 0))
+        first_sight = _Shown(stack_set, operation, now, operation.done_count or 0)
+        shown = self._shown.setdefault(operation.operation_id, first_sight)
+        shown.operation = operation
         state = (operation.status, operation.done_count, operation.failed_count)
         gap = 0 if state[:1] != shown.state[:1] else _LEAST_GAP_SECONDS if state != shown.state else _HEARTBEAT_SECONDS
         if now - shown.at >= gap or not shown.state:
             shown.state, shown.at = state, now
             self.say(f"{stack_set}: {_line(operation, now - shown.began, shown.done_at_first)}")
+
+    def waiting(self, waiting_for: str) -> None:
+        """Between polls and retries, so that a long wait never looks like a hang."""
+        for shown in list(self._shown.values()):
+            if not shown.operation.finished and shown.operation.operation_id in waiting_for:
+                self.operation(shown.stack_set, shown.operation)
+        if self._clock.now() - self._last_said > _HEARTBEAT_SECONDS + TICK_SECONDS:
+            self.say(f"waiting for {waiting_for}"[:600])
 
     def wants_failure(self, operation: Operation) -> bool:
         shown = self._shown.get(operation.operation_id)
@@ -52,6 +65,7 @@ class Progress:
         self.say(f"{stack_set}: first failure, {result.place}: {reason[:600]}")
 
     def say(self, line: str) -> None:
+        self._last_said = self._clock.now()
         # Progress is a courtesy: a file that cannot be written must not fail a rollout.
         if self._path:
             with suppress(OSError), open(self._path, "a", encoding="utf-8", errors="replace") as file:

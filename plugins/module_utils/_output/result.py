@@ -15,6 +15,9 @@ from .._core.wanted import Wanted
 from .diff import plan_diff
 from .views import View, instance_counts, instance_view, plan_view, record_view, stack_set_view
 
+# A fleet of closed accounts would overflow an AWX event.
+_MAX_LISTED_SKIPPED = 1000
+
 
 class Presentation(Protocol):
     @property
@@ -39,13 +42,15 @@ def task_result(
 ) -> View:
     hidden = hidden_names(wanted, planned_from) | hidden_names(wanted, live)
     own = [instance for place, instance in live.instances.items() if plan.scope is None or place in plan.scope]
+    skipped = list(_skipped(plan, live, stack_set))
     result = {
         "changed": changed,
         "plan": plan_view(plan),
         "stack_set": stack_set and stack_set_view(stack_set, hidden),
         "instance_counts": instance_counts(own),
         **record_view(record, how.secrets),
-        "skipped_instances": list(_skipped(plan, live, stack_set)),
+        "skipped_instances": skipped[:_MAX_LISTED_SKIPPED],
+        "skipped_count": len(skipped),
         "unverified_parameters": list(plan.unverified_parameters),
     }
     if how.return_instances:

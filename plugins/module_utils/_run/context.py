@@ -63,7 +63,9 @@ def make_context(
     preferences = read_preferences(options["operation_preferences"])
     allowed = values.account_ids(options["allowed_caller_account_ids"], "allowed_caller_account_ids")
     secrets, clock = Secrets(), clock or SystemClock()
-    aws = Gateway(clients or Connection(options), Deadline(clock, options["wait_timeout"]), secrets, workers)
+    progress = Progress(os.environ.get(PROGRESS_VARIABLE), clock, secrets)
+    deadline = Deadline(clock, options["wait_timeout"], progress.waiting)
+    aws = Gateway(clients or Connection(options), deadline, secrets, workers)
     if options["assume_role"]:
         aws = aws.assuming(_role(options["assume_role"]))
     if allowed and (caller := aws.caller_account()) not in allowed:
@@ -76,7 +78,7 @@ def make_context(
         secrets=secrets,
         preferences=preferences,
         warn=warn,
-        progress=Progress(os.environ.get(PROGRESS_VARIABLE), clock, secrets),
+        progress=progress,
         check_mode=check_mode,
         diff=diff,
         wait=options["wait"],

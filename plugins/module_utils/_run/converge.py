@@ -23,6 +23,7 @@ from .context import Context
 from .operations import CONFLICTS
 from .reader import Reader
 from .sources import with_sources
+from .verdict import back_off, judge, warn_of_unfinished
 from .waiter import catching_up, poll_interval, wait_for
 
 # Refusals that show the plan to be older than the set. Planning again mends them, or nothing does.
@@ -99,11 +100,7 @@ class _Task:
 
     def preview(self) -> Preview:
         self._read()
-        for operation in self._live.unfinished:
-            self._context.warn(
-                f"Operation {operation.operation_id} ({operation.action}) is {operation.status} on "
-                f"{self._wanted.stack_set.name}. A real run plans after it, and its plan may differ."
-            )
+        warn_of_unfinished(self._context, self._api, self._live.unfinished)
         plan = self._report(self._plan())
         return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
 
@@ -131,11 +128,7 @@ class _Task:
             idle_rounds = idle_rounds + 1 if self._progress() == progress_before else 0
             if idle_rounds == _MAX_ROUNDS_WITHOUT_PROGRESS:
                 raise StackSetError(f"{self._wanted.stack_set.name} does not reach the wanted state: {_left(plan)}.")
-        problem = failure_message(self._record, self._context.secrets)
-        if problem and (self._record.broken or not self._context.ignore_failed_instances):
-            raise StackSetError(problem)
-        if problem:
-            self._context.warn(problem)
+        judge(self._context, self._record)
         return self.result(self.applier.wrote)
 
     def take_last_look(self) -> None:
@@ -208,10 +201,7 @@ class _Task:
         self._outdated_plans += outdated
         if not (error.code in CONFLICTS or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
             raise error
-        # The operation in the way may not be listed yet, so this cannot rely on the waiter alone.
-        self._context.deadline.pause(
-            min(20.0, 0.25 * 2 ** min(self._refusals, 7)), f"the set to be free. {error.message}"
-        )
+        back_off(self._context, error, self._refusals)
         self._refusals += 1
         if self.applier.wrote:
             self._read_back()

@@ -18,7 +18,7 @@ from .._core.settings import is_service_managed
 from .._core.standing import Standing, standing_of
 from .._core.template import Summary
 from .._core.text import MASK
-from .._core.wanted import Wanted
+from .._core.wanted import Template, Wanted
 from .context import Context
 from .snapshot import SnapshotReader
 
@@ -62,15 +62,21 @@ class Reader:
             )
             return self._api.summary() if needed and live.stack_set else None
         if self._wanted_summary is None:
-            if source.text is None:
-                self._wanted_summary = self._api.summary(
-                    {"TemplateURL": for_cloudformation(self._context.aws, source.url or "")}
-                )
-            elif template.size_of(source.text) > template.MAX_BODY_BYTES:
-                self._wanted_summary = template.summarize(source.text)
-            else:
-                self._wanted_summary = self._api.summary({"TemplateBody": source.text})
+            self._wanted_summary = self._summary_of(source)
         return self._wanted_summary
+
+    def _summary_of(self, source: Template) -> Summary:
+        if source.text and template.size_of(source.text) > template.MAX_BODY_BYTES:
+            return template.summarize(source.text)
+        try:
+            if source.text:
+                return self._api.summary({"TemplateBody": source.text})
+            return self._api.summary({"TemplateURL": for_cloudformation(self._context.aws, source.url or "")})
+        except StackSetError as error:
+            if error.code != "ValidationError":
+                raise
+            at_fault = f"{source.option} {source.url.partition('?')[0]!r}" if source.url else source.option
+            raise StackSetError(f"AWS refuses {at_fault}. {error.message}", error.code) from None
 
     def _dependencies(self) -> dict[str, str | None]:
         definition = self._wanted.definition

@@ -12,7 +12,6 @@ from .context import Context
 
 # Seconds between the reads of a list that lags behind an operation's end.
 _CATCH_UP_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
-_LONGEST_SILENCE = 5.0
 
 
 def poll_interval(waited: float) -> float:
@@ -48,12 +47,7 @@ def wait_for(
         if not pending:
             return list(latest.values())
         named = listing(f"operation {key} ({latest[key].action}, {latest[key].status})" for key in pending)
-        left = poll_interval(clock.now() - began)
-        while left > 0:
-            context.deadline.pause(min(left, _LONGEST_SILENCE), f"{named} on {api.reference}")
-            left -= _LONGEST_SILENCE
-            for operation_id in pending if left > 0 else ():
-                context.progress.operation(api.reference, latest[operation_id])
+        context.deadline.pause(poll_interval(clock.now() - began), f"{named} on {api.reference}")
 
 
 def _poll(context: Context, api: StackSetApi, known: Operation) -> Operation:
