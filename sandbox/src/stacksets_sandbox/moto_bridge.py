@@ -125,7 +125,7 @@ def _locate(url: str, option: str) -> tuple[str, str, str | None]:
     except ValueError:
         raise unsupported from None
     host = _BUCKET_HOST.fullmatch(parts.hostname or "")
-    path = unquote(parts.path).removeprefix("/")
+    path = unquote(parts.path.replace("+", " ")).removeprefix("/")  # S3 reads a plus as a space
     if parts.scheme == "s3" and option != "TemplateURL":
         bucket, key = parts.netloc, path
     elif parts.scheme not in ("http", "https"):
