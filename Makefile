@@ -18,7 +18,10 @@ CORES := core-2.16 core-2.19 core-newest
 PYTHON_core-2.16 := 3.10
 PYTHON_core-2.19 := 3.11
 PYTHON_core-newest := 3.13
-MATRIX_TESTS ?= tests/integration
+# The main job, and what leans on Ansible's internals or its templating.
+MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
+	'tests/integration/test_playbooks.py::test_target[whole_organization]' \
+	$(patsubst %,tests/integration/test_%.py,fleet_roles input progress secrets setup_errors)
 
 .PHONY: help demo test lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients opentofu \
 	bench model docs picture build lock clean
