@@ -38,6 +38,7 @@ options:
   no_log_parameters:
     description:
       - Parameters to hide as if they were NoEcho, for templates that forgot to say so. AWS still shows their values.
+      - Give it on every task for the set, since each returns the set's parameters.
       - A name that the template lacks is an error.
     type: list
     elements: str
@@ -66,5 +67,8 @@ notes:
   - OUs are expanded through the Organizations API. Where those reads are denied, the task still converges by OU id,
     purges nothing, warns, and sets C(plan.complete) to V(false).
   - NoEcho values appear in no result, diff, error or log of the module, so the task needs no C(no_log).
+    Ansible itself prints loop items, and the playbook's lines around an error, so keep the values in variables.
+  - While it waits, the task prints progress lines, except under C(no_log). Where Ansible's output goes into a pipe,
+    as in most CI systems, they are live only with E(PYTHONUNBUFFERED=1).
   - The diff shows at most 400 lines of the template and 25 accounts for each reason. C(plan) is never cut short.
 """

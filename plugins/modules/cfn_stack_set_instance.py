@@ -357,11 +357,15 @@ cancelled_count:
   type: int
 skipped_instances:
   description:
-    - The C(account), C(region), C(reason) and C(hint) of each instance that cannot be reached.
+    - The C(account), C(region), C(reason) and C(hint) of each instance that cannot be reached, 1,000 at most.
     - These are in suspended accounts, C(INOPERABLE), or in the management account of a service-managed set.
   returned: with RV(plan)
   type: list
   elements: dict
+skipped_count:
+  description: How many instances cannot be reached, listed or not.
+  returned: with RV(plan)
+  type: int
 unverified_parameters:
   description: The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
   returned: with RV(plan)

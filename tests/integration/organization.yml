@@ -5,10 +5,12 @@
 sandbox_url: ""
 in_sandbox: "{{ sandbox_url | length > 0 }}"
 
-# Stack sets and buckets get names that start with this.
+# Stack sets get names that start with this.
 prefix: stacksets-test
 home_region: us-east-1
 other_region: eu-west-1
+# In the management account and the home region. It must exist; on the sandbox the targets make it.
+bucket: stacksets-test-templates
 
 # Each OU holds exactly the accounts that are listed for it below.
 ous:

@@ -20,3 +20,18 @@ def test_target(target):
         assert sandbox.world.calls(), "the target never called AWS"
         left = sandbox.client("cloudformation").list_stack_sets(Status="ACTIVE")["Summaries"]
         assert [summary["StackSetName"] for summary in left] == [], "the target did not clean up"
+
+
+def test_a_target_runs_without_the_sandboxs_controls():
+    """As it would in a real organization."""
+    with Sandbox() as sandbox:
+        run_playbook(sandbox, HERE / "targets/canary/playbook.yml", env=SETTINGS)
+        actions = [call["action"] for call in sandbox.world.writes()]
+    assert actions == [
+        "CreateStackSet",
+        "CreateStackInstances",
+        "UpdateStackSet",
+        "UpdateStackSet",
+        "DeleteStackInstances",
+        "DeleteStackSet",
+    ]

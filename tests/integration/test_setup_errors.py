@@ -1,0 +1,41 @@
+"""What a first run lacks: boto3, a region or credentials."""
+
+import pytest
+from stacksets_sandbox import Sandbox
+from support.plays import run_tasks
+
+LACKS = {
+    "boto3": ('PYTHONPATH: "{{ playbook_dir }}/without_boto3"', "pip install 'boto3>="),
+    "region": ('AWS_REGION: "", AWS_DEFAULT_REGION: ""', "Give the region option, set AWS_REGION"),
+    "credentials": (
+        'AWS_ACCESS_KEY_ID: "", AWS_SECRET_ACCESS_KEY: "", BOTO_CONFIG: /dev/null',
+        "Give access_key and secret_key or a profile",
+    ),
+}
+TASK = """
+- stacksets.aws.cfn_stack_set: {name: first, state: absent}
+  environment: {%s}
+  register: lacking
+  ignore_errors: true
+- name: %s
+  ansible.builtin.debug: {msg: "lines={{ lacking.msg.splitlines() | length }} {{ lacking.msg }}"}
+"""
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("setup")
+    (folder / "without_boto3").mkdir()
+    for library in ("boto3", "botocore"):
+        (folder / f"without_boto3/{library}.py").write_text("raise ModuleNotFoundError")
+    with Sandbox() as sandbox:
+        tasks = "".join(TASK % (variables, name) for name, (variables, _cure) in LACKS.items())
+        by_task, _output = run_tasks(sandbox, folder, tasks)
+        assert sandbox.world.calls() == []
+    return by_task
+
+
+@pytest.mark.parametrize("name", LACKS)
+def test_the_cure_is_one_line(printed, name):
+    assert "lines=1 " in printed[name]
+    assert LACKS[name][1] in printed[name].replace("''", "'")
