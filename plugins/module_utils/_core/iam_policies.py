@@ -75,8 +75,8 @@ def _allows(statement: Statement, action: str) -> bool:
 
 
 def _matches(statement: Statement, key: str, value: str) -> bool:
-    def fits(value: str, pattern: str) -> bool:
-        return fnmatchcase(value.lower(), pattern.lower()) if key == "Action" else fnmatchcase(value, pattern)
+    def fits(text: str, glob: str) -> bool:
+        return fnmatchcase(text.lower(), glob.lower()) if key == "Action" else fnmatchcase(text, glob)
 
     if f"Not{key}" in statement:
         return not any(fits(value, pattern) or fits(pattern, value) for pattern in many(statement[f"Not{key}"]))

@@ -26,7 +26,7 @@ STATUSES = {
     "drifted": Mark("≠", "Drifted"),
     "outdated": Mark("↻", "Outdated"),
     "running": Mark("…", "Running"),
-    "suspended": Mark("‖", "Suspended"),
+    "suspended": Mark("⊘", "Suspended"),
     "current": Mark("✓", "Current"),
 }
 ACTIONS = {
@@ -124,7 +124,7 @@ class PlanReport:
     @property
     def caveats(self) -> list[str]:
         listed = f"The list is cut: it shows {len(self.grid.cells):,} of {sum(self.counts.values()):,} instances."
-        incomplete = "The organization could not be read, so more accounts may be touched than the plan names."
+        incomplete = "The plan is incomplete: more accounts may be touched than it names."
         return [text for text, holds in ((listed, self.cut), (incomplete, not self.complete)) if holds]
 
 
@@ -168,7 +168,7 @@ class Report:
     def verdict(self) -> str:
         total = self.counts["instances"]
         if not total:
-            return "No instances are deployed." if self.sets else "There are no stack sets."
+            return "No instances are deployed." if self.sets else "There is no existing stack set to show."
         if self.worst == "current":
             return "The one instance is current." if total == 1 else f"All {total:,} instances are current."
         troubles = [

@@ -56,6 +56,8 @@ def roles_failure_message(view: View) -> str:
     sentences += [f"{listing(group['accounts'], 5)}: {group['reason']}" for group in groups[:_CAUSES_IN_MESSAGE]]
     if len(groups) > _CAUSES_IN_MESSAGE:
         sentences.append(f"`failures` has {counted(len(groups) - _CAUSES_IN_MESSAGE, 'more cause')}.")
+    if any("sts:AssumeRole" in group["reason"] for group in groups):
+        sentences.append("member_role_name chooses the role that is assumed in each account.")
     return " ".join(sentences)
 
 

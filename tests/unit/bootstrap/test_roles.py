@@ -164,6 +164,7 @@ def test_an_unreachable_account_does_not_hide_the_others(aws, roles):
     assert (real["ready_accounts"], real["skipped_accounts"]) == ([DEV_APP], [PROD_EU_APP])
     assert [group["accounts"] for group in real["failures"]] == [[PROD_WEB, PROD_DATA]]
     assert "role/OrganizationAccountAccessRole" in real["msg"]
+    assert "member_role_name chooses" in real["msg"]
     assert role_in(aws, DEV_APP)["inline"] == LEAST
     assert real["msg"] in aws.is_idle(roles, deployment_targets=targets, ignore_failed_instances=True)["warnings"]
     aws.world.deny_assume_role(PROD_WEB, False)
