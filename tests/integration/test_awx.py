@@ -45,6 +45,11 @@ class Awx:
 
     def launch(self, name, variables, status="successful", on_event=lambda event: None):
         template, events = TEMPLATES[name], []
+
+        def keep(event):
+            events.append(event)
+            on_event(event)
+
         # AWX's credential sets the keys and no region, and its inventories name localhost.
         env = {key: value for key, value in environment(self._sandbox).items() if not key.endswith("_REGION")}
         self.world.clear_calls()
@@ -55,7 +60,7 @@ class Awx:
             cmdline="--diff --check" if template["job_type"] == "check" else "--diff",
             extravars={**template["extra_vars"], **variables},
             envvars=env,
-            event_handler=lambda event: (events.append(event), on_event(event)) and False,
+            event_handler=keep,
             suppress_env_files=True,
             quiet=True,
             timeout=600,
