@@ -2,6 +2,7 @@
 
 import ast
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 
 import botocore.session
@@ -120,6 +121,7 @@ def test_the_main_modules_send_every_field_that_is_not_excused(seen):
     assert [pattern for pattern in EXCUSED if any(fnmatchcase(field, pattern) for field in seen)] == []
 
 
+@cache
 def words_in(path):
     """Text constants, keyword arguments and attributes: where a request's fields are spelt."""
     nodes = list(ast.walk(ast.parse(path.read_text())))

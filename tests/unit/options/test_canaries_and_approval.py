@@ -318,4 +318,8 @@ def test_checksums_of_format_v1_stay_as_users_have_stored_them(aws):
     found = [checksum(aws.stack_set, **WANTED)]
     self_managed(aws, A, B, C)
     found += [checksum(aws.instances, name=NAME, **in_units(X)), checksum(aws.stack_set, **PURGING)]
-    assert found == ["PIN"]
+    assert found == [
+        "v1-315223d30bb9da8cb21e652b20d8c43a",
+        "v1-60fb7f5e5ff9eef9ffba57202e9f9def",
+        "v1-d0a33f3f45181779c57b2b6d3bd392bb-2-800000000000000000000100000000000009000800400000000000000000000",
+    ]

@@ -41,6 +41,7 @@ RESULT_KEYS = {
     "failures",
     "cancelled_count",
     "skipped_instances",
+    "skipped_count",
     "unverified_parameters",
 }
 ANSIBLES_OWN = {"changed", "failed", "diff", "warnings"}
