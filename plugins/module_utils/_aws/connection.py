@@ -45,7 +45,8 @@ class Clients(Protocol):
     def reload(self) -> None:
         """Read the task's credentials anew: another process may have refreshed them."""
 
-    def known_regions(self) -> frozenset[str]: ...
+    def known_regions(self) -> frozenset[str]:
+        """In every partition."""
 
 
 class Connection:

@@ -74,7 +74,7 @@ def bucket_region(aws: Gateway, bucket: str) -> str | None:
 
 def upload_template(aws: Gateway, destination: str, text: str) -> str:
     """Named by its content, so that no upload ever changes what an earlier URL holds."""
-    bucket, _, prefix = destination.partition("/")
+    bucket, _slash, prefix = destination.partition("/")
     content = text.encode("utf-8")
     key = f"{prefix.strip('/') or 'stacksets'}/{hashlib.sha256(content).hexdigest()}.template"
     region = bucket_region(aws, bucket) or aws.region
@@ -95,7 +95,7 @@ def _s3_object(url: str, at_fault: str) -> _S3Object:
     host = _S3_HOST.fullmatch(parts.hostname or "") if parts.scheme == "https" else None
     bucket, key = (host["bucket"] if host else parts.netloc), parts.path.lstrip("/")
     if host and not bucket:
-        bucket, _, key = key.partition("/")
+        bucket, _slash, key = key.partition("/")
     if not (host or parts.scheme == "s3") or not bucket or not key:
         raise StackSetError(
             f"{at_fault} is not an S3 object or an SSM document. Write https://BUCKET.s3.REGION.amazonaws.com/KEY, "

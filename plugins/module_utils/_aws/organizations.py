@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -37,8 +38,9 @@ class OrganizationReader:
         """With the OUs on the way to the wanted paths; with all, for the near matches, if one is not found."""
         root = next(unit for unit, above in organization.units.items() if not above)
         units, paths = dict(organization.units), {root: "/"}
-        queue = [root]
-        for parent in queue:
+        queue = deque([root])
+        while queue:
+            parent = queue.popleft()
             for child in self._children(parent):
                 unit, path = child["Id"], f"{paths[parent].rstrip('/')}/{child['Name']}"
                 units[unit], paths[unit] = (*units[parent], parent), path
@@ -60,8 +62,9 @@ class OrganizationReader:
     def _by_walking(self) -> Organization:
         units: dict[str, _Lineage] = {root["Id"]: () for root in self._list("ListRoots", {}, "Roots")}
         found = []
-        queue = list(units)
-        for parent in queue:
+        queue = deque(units)
+        while queue:
+            parent = queue.popleft()
             lineage = (*units[parent], parent)
             found += [
                 (reply, lineage) for reply in self._list("ListAccountsForParent", {"ParentId": parent}, "Accounts")

@@ -12,6 +12,16 @@ from .template import Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
 UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))
+DETAILED_STATUSES = (
+    "PENDING",
+    "RUNNING",
+    "SUCCEEDED",
+    "FAILED",
+    "CANCELLED",
+    "INOPERABLE",
+    "SKIPPED_SUSPENDED_ACCOUNT",
+    "FAILED_IMPORT",
+)
 
 
 class Place(NamedTuple):

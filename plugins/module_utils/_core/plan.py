@@ -10,7 +10,7 @@ from .marks import Kind
 from .wanted import Template
 
 # One piece of work: a kind of call on an instance, on an OU target, or (None) on the set itself.
-Work = tuple[Kind, Place | UnitTarget | None]
+Work = tuple[Kind, "Place | UnitTarget | None"]
 
 
 @dataclass(frozen=True)

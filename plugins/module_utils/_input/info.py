@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .._core.errors import StackSetError
 from .._core.ids import ParsedId
-from .._output.views import DETAILED_STATUSES
+from .._core.live import DETAILED_STATUSES
 from . import values
 from .prepare import empty_error
 from .spec import LIST, Options, Spec

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .._aws.clock import TICK_SECONDS, Clock
+from .._core.clock import TICK_SECONDS, Clock
 from .._core.live import Operation, OperationResult
 from .._core.secrets import Secrets
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import NamedTuple
 
 from .._core import hints
 from .._core.definition import hidden_names
@@ -19,15 +19,10 @@ from .views import View, instance_counts, instance_view, plan_view, record_view,
 _MAX_LISTED_SKIPPED = 1000
 
 
-class Presentation(Protocol):
-    @property
-    def secrets(self) -> Secrets: ...
-
-    @property
-    def diff(self) -> bool: ...
-
-    @property
-    def return_instances(self) -> bool: ...
+class Presentation(NamedTuple):
+    secrets: Secrets
+    diff: bool
+    return_instances: bool
 
 
 def task_result(

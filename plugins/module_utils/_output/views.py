@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from .._core.live import Instance, Operation, StackSet
+from .._core.live import DETAILED_STATUSES, Instance, Operation, StackSet
 from .._core.plan import Plan
 from .._core.record import Record
 from .._core.secrets import Secrets
@@ -15,17 +15,6 @@ from .._core.text import MASK
 from .failures import grouped_failures
 
 View = dict[str, Any]
-
-DETAILED_STATUSES = (
-    "PENDING",
-    "RUNNING",
-    "SUCCEEDED",
-    "FAILED",
-    "CANCELLED",
-    "INOPERABLE",
-    "SKIPPED_SUSPENDED_ACCOUNT",
-    "FAILED_IMPORT",
-)
 
 
 def stack_set_view(stack_set: StackSet, hidden: Collection[str] = ()) -> View:

@@ -6,10 +6,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .._aws.clock import Clock, Deadline, SystemClock
 from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.stack_sets import StackSetApi
+from .._aws.system_clock import SystemClock
+from .._core.clock import Clock, Deadline
 from .._core.errors import StackSetError, listing
 from .._core.ids import ParsedId
 from .._core.preferences import Preferences

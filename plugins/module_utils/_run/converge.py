@@ -16,7 +16,7 @@ from .._core.plan import Plan, merged
 from .._core.planner import make_plan
 from .._core.wanted import Wanted
 from .._output.failures import failure_message
-from .._output.result import task_result
+from .._output.result import Presentation, task_result
 from . import blockers
 from .applier import Applier, uploads_of
 from .context import Context
@@ -94,8 +94,9 @@ class _Task:
     def result(self, changed: bool, predicted: bool = False) -> dict[str, Any]:
         unread = changed and self._live is self._first_live and self._reported.action == "create"
         stack_set = self._reported.after if predicted or unread else self._live.stack_set
+        how = Presentation(self._context.secrets, self._context.diff, self._context.return_instances)
         return task_result(
-            self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, self._context
+            self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, how
         )
 
     def preview(self) -> Preview:

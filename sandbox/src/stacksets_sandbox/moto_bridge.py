@@ -17,6 +17,7 @@ from .wire import Reply
 SERVICES = ("cloudformation", "iam", "s3", "ssm", "sts")
 _LOCK = threading.RLock()  # moto's state belongs to the process and is not thread-safe
 _BUCKET_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com(?:\.cn)?")
+_AWS_POLICY = re.compile(r"PolicyArn=arn:([a-z-]+):iam::aws:policy/(?:[^&]*/)?([^&/]+)")
 _DOCUMENT = re.compile(r"(?:ssm-doc://)?arn:[^:]+:ssm:([^:]+):([0-9]{12}):document/([^:]+)(?::(.+))?")
 
 
@@ -42,6 +43,8 @@ class MotoBridge:
         environ = {**builder.get_environ(), "RAW_URI": target, "REQUEST_URI": target}
         with _LOCK:
             self._begin()
+            if service == "iam":
+                self._add_aws_policy(account, unquote(f"{query}&{body.decode('latin-1')}"))
             chunks, status, reply_headers = werkzeug.run_wsgi_app(_application(service), environ, buffered=True)
             return Reply(int(status[:3]), list(reply_headers), b"".join(chunks))
 
@@ -100,6 +103,16 @@ class MotoBridge:
             return content.encode()
         return (body if isinstance(body, str) else json.dumps(body)).encode()
 
+    def _add_aws_policy(self, account: str, request: str) -> None:
+        """Only the one that a call names: moto would build all of AWS's own policies for every account."""
+        named = _AWS_POLICY.search(request)
+        data = _aws_policies().get(named[2]) if named else None
+        if named and data:
+            policy = import_module("moto.iam.models").AWSManagedPolicy.from_data(named[2], account, named[1], data)
+            backend = self._backends("iam")[account][named[1]]
+            if backend.managed_policies.setdefault(policy.arn, policy) is policy:
+                backend.aws_managed_policies.append(policy)
+
     def _begin(self) -> None:
         """Forget what an earlier sandbox of this process left in moto."""
         if not self._used:
@@ -110,6 +123,11 @@ class MotoBridge:
     @staticmethod
     def _backends(service: str) -> Any:
         return getattr(import_module(f"moto.{service}.models"), f"{service}_backends")
+
+
+@cache
+def _aws_policies() -> Any:
+    return json.loads(import_module("moto.iam.aws_managed_policies").aws_managed_policies_data)
 
 
 @cache

@@ -1,0 +1,70 @@
+"""Runs every YAML example of the manual and of the plugins, top to bottom, one playbook for each file.
+
+Each starts on the built-in organization with the set `baseline` in /Workloads, and examples/files as its files.
+"""
+
+import ast
+import re
+import shutil
+from textwrap import indent
+
+import pytest
+import yaml
+from stacksets_sandbox import Sandbox, World
+from support.harness import Harness
+from support.playbooks import ROOT, run_playbook
+
+VARIABLES = {"vault_api_token": "a-token-from-the-vault", "vault_fingerprint_key": "a-long-key-from-the-vault"}
+PLAY = "- hosts: localhost\n  gather_facts: false\n  tasks:\n"
+
+
+def examples_in(path):
+    text = path.read_text()
+    if path.suffix == ".md":
+        return re.findall(r"^```yaml\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assignments = (node for node in ast.parse(text).body if isinstance(node, ast.Assign))
+    return [node.value.value for node in assignments if getattr(node.targets[0], "id", "") == "EXAMPLES"]
+
+
+# docs/reference repeats the plugins' examples.
+PATTERNS = ("README.md", "docs/*.md", "roles/*/README.md", "plugins/modules/*.py", "plugins/filter/*.py")
+SOURCES = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern)) if examples_in(path)]
+
+
+def as_plays(example):
+    items = yaml.safe_load(example)
+    assert isinstance(items, list), f"An example must be a list of tasks or of plays:\n{example}"
+    text = example.removeprefix("\n").removeprefix("---\n")
+    return text if "hosts" in items[0] or "import_playbook" in str(list(items[0])) else PLAY + indent(text, "    ")
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_the_examples_run(source, tmp_path):
+    if source.name == "sandbox.md":
+        for example in examples_in(source):
+            accounts = World(yaml.safe_load(example)).call("organizations", "ListAccounts")["Accounts"]
+            assert all(account["Id"] in example for account in accounts)
+        return
+    shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
+    playbook = tmp_path / "examples.yml"
+    playbook.write_text("\n".join(map(as_plays, examples_in(source))))
+    with Sandbox() as sandbox:
+        group = {"deployment_targets": {"organizational_unit_ids": "/Workloads"}, "regions": "us-east-1, eu-west-1"}
+        baseline = {"template_body": (tmp_path / "files" / "baseline.yml").read_text(), "stack_instances": [group]}
+        assert Harness(sandbox.world).stack_set(name="baseline", permission_model="SERVICE_MANAGED", **baseline)[
+            "changed"
+        ]
+        output = run_playbook(sandbox, playbook, variables=VARIABLES)
+    assert re.search(r"ok=[1-9]\d* .* failed=0 .* ignored=0", output), output
+
+
+def test_the_python_examples_of_the_sandbox_run(stacksets_sandbox):
+    examples = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / "docs" / "sandbox.md").read_text(), re.MULTILINE | re.DOTALL
+    )
+    assert examples
+    for example in examples:
+        names = {}
+        exec(example, names)
+        for test in (value for name, value in names.items() if name.startswith("test_")):
+            test(stacksets_sandbox)

@@ -1,0 +1,164 @@
+"""Each policy in docs/iam.md allows exactly the calls that its job makes."""
+
+import json
+import re
+
+import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._input.drift import DRIFT, wanted_detection
+from ansible_collections.stacksets.aws.plugins.module_utils._input.imports import IMPORT, wanted_import
+from ansible_collections.stacksets.aws.plugins.module_utils._input.info import INFO, read_query
+from ansible_collections.stacksets.aws.plugins.module_utils._input.operation import OPERATION, wanted_end
+from ansible_collections.stacksets.aws.plugins.module_utils._input.roles import ROLES
+from ansible_collections.stacksets.aws.plugins.module_utils._run.access import ACCESS, ensure_access
+from ansible_collections.stacksets.aws.plugins.module_utils._run.adoption import import_stacks
+from ansible_collections.stacksets.aws.plugins.module_utils._run.detection import detect_drift
+from ansible_collections.stacksets.aws.plugins.module_utils._run.ending import end_operations
+from ansible_collections.stacksets.aws.plugins.module_utils._run.info import describe_sets
+from ansible_collections.stacksets.aws.plugins.module_utils._run.roles import ensure_roles
+from stacksets_sandbox import default_organization
+from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
+from support.playbooks import ROOT
+from support.reports import report
+from support.scenes import large_template, ok
+
+TEMPLATE = (ROOT / "examples" / "files" / "baseline.yml").read_text()
+REGIONS = ["us-east-1"]
+GROUP = {
+    "deployment_targets": {"organizational_unit_ids": [WORKLOADS, EMPTY]},
+    "regions": REGIONS,
+    "parameter_overrides": {"RetentionDays": 7},
+}
+NO_CALLS = {"cloudformation:TagResource", "cloudformation:UntagResource"}
+PERMISSION_FOR = {"s3:HeadBucket": "s3:ListBucket"}
+POLICIES = {
+    heading: set(json.loads(policy[1])["Statement"]["Action"])
+    for heading, text in re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", (ROOT / "docs" / "iam.md").read_text(), re.M)
+    if (policy := re.search(r"```json\n(.*?)```", text, re.S))
+}
+
+
+def run(aws, spec, read, work, **arguments):
+    return ok(aws.run(spec, lambda options, connect: work(connect(), read(options)), arguments))
+
+
+def plan(aws, tmp_path):
+    ok(aws.stack_set(name="base", template_body=TEMPLATE, stack_instances=[GROUP], check_mode=True))
+    aws.world.start_foreign_operation("base", 5, "DELETE", organizational_unit_ids=[WORKLOADS], regions=REGIONS)
+    run(aws, OPERATION, wanted_end, end_operations, name="base", operation_ids="all")
+    ok(aws.instances(name="base", **GROUP, check_mode=True))
+    everything = ["template", "stack_instances", "operations", "targets", "parameter_overrides", "account_names"]
+    run(aws, INFO, read_query, describe_sets, include=everything)
+    ok(report(aws, tmp_path / "report.md"))
+
+
+def organization(aws, tmp_path):
+    targets = {"organizational_unit_ids": ["/Workloads/Prod"], "account_tags": {"env": "prod"}}
+    ok(aws.instances(name="base", **GROUP, check_mode=True))
+    for paths in (True, False):
+        aws.world.set_switch("account_paths", paths)
+        ok(aws.instances(name="base", deployment_targets=targets, regions=REGIONS, check_mode=True))
+
+
+def deploy(aws, tmp_path):
+    ok(aws.stack_set(name="new", template_body=TEMPLATE, stack_instances=[{"accounts": DEV_APP, "regions": REGIONS}]))
+    ok(aws.stack_set(name="base", tags={"team": "a"}, stack_instances=[{**GROUP, "parameter_overrides": {}}]))
+
+
+def remove(aws, tmp_path):
+    ok(aws.stack_set(name="base", state="absent", purge_instances=True))
+
+
+def stop(aws, tmp_path):
+    aws.world.start_foreign_operation("base", 600)
+    run(aws, OPERATION, wanted_end, end_operations, name="base", operation_ids="all", state="stopped")
+
+
+def drift(aws, tmp_path):
+    aws.world.drift("base", PROD_WEB, REGIONS[0], "AuditLog", "/RetentionInDays", "7", "1")
+    run(aws, DRIFT, wanted_detection, detect_drift, name="base")
+
+
+def adopt(aws, tmp_path):
+    ok(aws.instances(name="base", accounts=DEV_APP, regions=REGIONS, state="absent", retain_stacks=True))
+    aws.world.clear_calls()
+    run(aws, IMPORT, wanted_import, import_stacks, name="base", stack_ids=aws.world.retained_stacks()[0]["stack_id"])
+
+
+def outputs(aws, tmp_path):
+    run(aws, INFO, read_query, describe_sets, name="base", include="outputs", outputs_role_name="Reader")
+
+
+def documents(aws, tmp_path):
+    s3, ssm = aws.sandbox.client("s3"), aws.sandbox.client("ssm")
+    s3.create_bucket(Bucket="templates")
+    s3.put_bucket_versioning(Bucket="templates", VersioningConfiguration={"Status": "Enabled"})
+    version = s3.put_object(Bucket="templates", Key="base.yml", Body=TEMPLATE)["VersionId"]
+    document = json.dumps({"schemaVersion": "1.0", "templateBody": TEMPLATE})
+    ssm.create_document(Name="base", Content=document, DocumentType="Automation")
+    aws.world.clear_calls()
+    url = "https://templates.s3.amazonaws.com/base.yml"
+    for source in (url, f"{url}?versionId={version}", f"ssm-doc://arn:aws:ssm:us-east-1:{MANAGEMENT}:document/base"):
+        ok(aws.stack_set(name="base", template_url=source, check_mode=True))
+    ok(aws.stack_set(name="large", template_body=large_template(60_000), template_bucket="templates"))
+
+
+def trusted_access(aws, tmp_path):
+    aws.sandbox.reset({**default_organization(), "trusted_access": False, "delegated_administrators": []})
+    ok(aws.run(ACCESS, ensure_access, {"delegated_administrators": [AUDIT]}))
+    ok(
+        aws.run(
+            ACCESS, ensure_access, {"delegated_administrators": LOG_ARCHIVE, "purge_delegated_administrators": True}
+        )
+    )
+
+
+def roles(aws, tmp_path):
+    iam = aws.sandbox.client("iam", PROD_WEB)
+    trust = {"Effect": "Allow", "Principal": {"AWS": MANAGEMENT}, "Action": "sts:AssumeRole"}
+    name, topics = "AWSCloudFormationStackSetExecutionRole", "arn:aws:iam::aws:policy/AmazonSNSFullAccess"
+    iam.create_role(RoleName=name, AssumeRolePolicyDocument=json.dumps({"Version": "2012-10-17", "Statement": [trust]}))
+    iam.attach_role_policy(RoleName=name, PolicyArn=topics)
+    aws.world.clear_calls()
+    ok(aws.run(ROLES, ensure_roles, {"accounts": PROD_WEB, "extend_foreign_roles": True}))
+    first = {"execution_actions": "logs:*", "execution_policy_arns": topics}
+    second = {"execution_actions": [], "execution_policy_arns": [], "regions": "af-south-1", "tags": {"team": "a"}}
+    for arguments in (first, second):
+        ok(aws.run(ROLES, ensure_roles, {"accounts": DEV_APP, **arguments}))
+
+
+# Each job, with the policies that the page says it builds on.
+READ = ("Plan", "Organization")
+JOBS = {
+    "Plan": (plan, ("Organization",)),
+    "Organization": (organization, ("Plan",)),
+    "Deploy": (deploy, READ),
+    "Remove": (remove, READ),
+    "Stop": (stop, READ),
+    "Drift": (drift, READ),
+    "Import": (adopt, READ),
+    "Outputs": (outputs, READ),
+    "Documents": (documents, (*READ, "Deploy")),
+    "Bootstrap, service-managed": (trusted_access, ("Organization",)),
+    "Bootstrap, self-managed": (roles, ()),
+}
+
+
+def permission_for(call):
+    action = f"{call['service']}:{call['action']}"
+    if action == "s3:GetObject" and any(key.lower() == "versionid" for key in call["params"]):
+        return "s3:GetObjectVersion"
+    return PERMISSION_FOR.get(action, action)
+
+
+@pytest.mark.parametrize("heading", POLICIES)
+def test_the_policy_is_what_the_job_calls(heading, aws_over_http, tmp_path):
+    aws, (job, beside) = aws_over_http, JOBS[heading]
+    ok(aws.stack_set(name="base", template_body=TEMPLATE, permission_model="SERVICE_MANAGED", stack_instances=[GROUP]))
+    aws.world.clear_calls()
+    job(aws, tmp_path)
+    called = set(map(permission_for, aws.world.calls())) - {"sts:GetCallerIdentity"}
+    assert called.difference(*(POLICIES[other] for other in beside)) == POLICIES[heading] - NO_CALLS
+
+
+def test_every_job_has_a_policy():
+    assert POLICIES.keys() == JOBS.keys()
