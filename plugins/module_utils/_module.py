@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from ansible.module_utils.basic import AnsibleModule, missing_required_lib
+from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
@@ -45,7 +46,10 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         """The one `except` of a module."""
         try:
             if not HAS_BOTO3:
-                raise StackSetError(missing_required_lib(f"boto3>={OLDEST_BOTO3}"))
+                raise StackSetError(
+                    f"boto3 is missing. Run: {sys.executable} -m pip install 'boto3>={OLDEST_BOTO3}' "
+                    "(or set ansible_python_interpreter to a Python that has it)."
+                )
             result = task()
         except StackSetError as error:
             timed_out = {"timed_out": True} if error.code == TIMED_OUT else {}

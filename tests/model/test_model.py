@@ -128,14 +128,14 @@ class Run:
             self.world.start_foreign_operation(NAME, step.foreign_seconds)
         self.world.calls_left = step.kill_after
         try:
-            result = self.task(step)
+            result = self.task(step, wait=step.waits)
         except Killed:
             result = None
         self.world.calls_left = None
         self.world.clear_faults()
         self.world.heal_account()
         event("killed" if result is None else "failed" if result["failed"] else f"changed={result['changed']}")
-        if result is None or any(kind not in PASSING_FAULTS for kind, _times, _skip in step.faults):
+        if result is None or not step.waits or any(kind not in PASSING_FAULTS for kind, _times, _skip in step.faults):
             return
         if step.foreign_seconds and "Secret" in str(step.arguments.get("parameters")):
             # Someone else's update may have set the secret otherwise, so it is sent again.

@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("STACKSETS_ANSIBLE_BIN") or Path(sys.executable).parent)
+# ansible-core 2.16 warns of the task that it builds itself to check a role's arguments.
+ANSIBLES_OWN = "Using a mapping for `action`"
 
 
 def environment(sandbox, account=None):
@@ -41,5 +43,5 @@ def run_playbook(sandbox, playbook, *arguments, variables=None, account=None, en
     )
     assert (finished.returncode == 0) == succeeds, finished.stdout
     assert "Traceback" not in finished.stdout, finished.stdout
-    assert "DEPRECATION WARNING" not in finished.stdout, finished.stdout
+    assert finished.stdout.count("DEPRECATION WARNING") == finished.stdout.count(ANSIBLES_OWN), finished.stdout
     return finished.stdout

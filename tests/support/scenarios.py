@@ -1,6 +1,7 @@
 """Random scenarios for the model-based test: an organization, switches, and tasks with what goes wrong in each."""
 
 from dataclasses import dataclass, field
+from random import Random
 
 from hypothesis import strategies as st
 from stacksets_sandbox import SWITCHES
@@ -68,6 +69,7 @@ class Step:
     failing_account: str | None
     kill_after: int | None
     foreign_seconds: int
+    waits: bool
 
 
 @dataclass
@@ -199,6 +201,7 @@ def steps(draw, tree, first):
         failing_account=draw(rarely(member)),
         kill_after=draw(rarely(st.integers(1, 40), 3)),
         foreign_seconds=draw(rarely(st.sampled_from([1, 600]), 6)) or 0,
+        waits=draw(st.integers(0, 7)) < 7,
     )
 
 
@@ -219,7 +222,9 @@ def scenarios(draw):
         operation_preferences=draw(preferences),
         no_echo_fingerprint_key="a key that is long enough",
     )
-    flipped = draw(some(sorted(SWITCHES), 0, 12))
+    # Faults hide in pairs of switches, so up to half of them are flipped at once.
+    chance, random = draw(st.sampled_from([0, 0.1, 0.5, 0.5])), Random(draw(st.integers(0, 2**32)))
+    flipped = [name for name in SWITCHES if random.random() < chance]
     later = draw(st.lists(steps(tree, False), min_size=1, max_size=5))
     switches = {name: SWITCHES[name].values[1] for name in flipped}
     return Scenario(tree, switches, settings, shared, [draw(steps(tree, True)), *later])

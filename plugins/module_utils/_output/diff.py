@@ -117,8 +117,8 @@ def _instance_lines(name: str, plan: Plan, organization: Organization | None) ->
         ("~", "update", plan.to_update),
     )
     lines = [line for sign, verb, places in kinds for line in _blocks(sign, verb, places, organization)]
-    lines += _target_lines("-", "stop deploying to", plan.targets_removed, organization)
-    lines += _target_lines("+", "deploy to", plan.targets_added, organization)
+    lines += _target_lines("-", "drop", plan.targets_removed, organization)
+    lines += _target_lines("+", "new", plan.targets_added, organization)
     if not plan.complete:
         lines.append("! The organization could not be read: more accounts than these may be touched.")
     totals = ", ".join(f"{len(places):,} to {verb}" for _sign, verb, places in kinds if places) or "none is touched"
@@ -159,4 +159,4 @@ def _target_lines(
         path = organization.paths.get(unit) if organization else None
         units_in.setdefault(", ".join(regions), []).append(f"{unit} ({_shown(path)})" if path else unit)
     for where, units in list(units_in.items())[:_MAX_BLOCKS]:
-        yield f"{sign} {verb} OU {listing(units)} in {where}"
+        yield f"{sign} {verb} OU target {listing(units)} in {where}"

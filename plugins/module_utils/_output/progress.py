@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from .._core.clock import TICK_SECONDS, Clock
+from .._core.errors import counted, listing
 from .._core.live import Operation, OperationResult
+from .._core.marks import Kind
+from .._core.plan import Call
 from .._core.secrets import Secrets
 
 PROGRESS_VARIABLE = "STACKSETS_PROGRESS_FILE"
@@ -33,6 +37,10 @@ class Progress:
         self._secrets = secrets
         self._shown: dict[str, _Shown] = {}
         self._last_said = clock.now()
+
+    def starting(self, stack_set: str, call: Call, among: Sequence[Call]) -> None:
+        if self._path:
+            self.say(f"{stack_set}: operation {among.index(call) + 1} of {len(among)}: {_purpose(call)}")
 
     def operation(self, stack_set: str, operation: Operation) -> None:
         if not self._path:
@@ -76,6 +84,16 @@ def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}h {minutes:02}m" if hours else f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def _purpose(call: Call) -> str:
+    verb = {Kind.CREATE: "create", Kind.DELETE: "detach" if call.retain_stacks else "delete"}.get(call.kind, "update")
+    if call.places:
+        accounts, regions = (listing(sorted(set(side)), 3) for side in zip(*call.places, strict=True))
+        return f"{verb} {counted(len(call.places), 'instance')} ({accounts} in {regions})"
+    if call.targets:
+        return f"{'add' if call.kind is Kind.CREATE else 'remove'} the OU target {listing(sorted(call.targets), 3)}"
+    return "update the stack set alone"
 
 
 def _line(operation: Operation, elapsed: float, done_at_first: int) -> str:

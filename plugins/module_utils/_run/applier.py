@@ -18,6 +18,7 @@ from .context import Context
 from .operations import OperationRunner
 
 _DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
+_NO_OPERATIONS = (Kind.CREATE_SET, Kind.DELETE_SET)
 
 
 def uploads_of(plan: Plan) -> set[str]:
@@ -45,10 +46,13 @@ class Applier:
         # Uploads come first: a bucket that refuses one must not leave the plan half done.
         stages = [[self._resolved(call) for call in stage] for stage in plan.stages]
         rounds = stages if together else [[call] for stage in stages for call in stage]
+        operations = [call for calls in rounds for call in calls if call.kind not in _NO_OPERATIONS]
         for calls in rounds:
             started: list[Operation] = []
             try:
                 for call in calls:
+                    if call.kind not in _NO_OPERATIONS:
+                        self._context.progress.starting(self._api.reference, call, operations)
                     started += self._send(call, plan, live)
             except StackSetError:
                 if self._context.wait:
@@ -72,7 +76,7 @@ class Applier:
     def _send(self, call: Call, plan: Plan, live: Live) -> list[Operation]:
         settings = plan.before if call.kind is Kind.DELETE else plan.after or plan.before
         request = request_for(call, plan.before, settings is not None and settings.service_managed)
-        if call.kind in (Kind.CREATE_SET, Kind.DELETE_SET):
+        if call.kind in _NO_OPERATIONS:
             token = {"ClientRequestToken": str(uuid.uuid4())} if call.kind is Kind.CREATE_SET else {}
             self._write_set(call, {**request, **token})
             return []

@@ -63,7 +63,8 @@ def _decode(service: str, request: HttpRequest) -> tuple[str, Json]:
 def _decode_s3(method: str, path: str, query: dict[str, str]) -> tuple[str, Json]:
     """Enough of S3's routing to name the usual calls in the log."""
     bucket, _, key = unquote(path).removeprefix("/").partition("/")
-    params = {name: value for name, value in (("Bucket", bucket), ("Key", key)) if value}
+    named = (("Bucket", bucket), ("Key", key), ("VersionId", query.get("versionId")))
+    params = {name: value for name, value in named if value}
     subresource = next((name.capitalize() for name in _S3_SUBRESOURCES if name in query), "")
     action = _S3_VERBS[method] + ("Object" if key else "Bucket") + subresource
     if action == "GetBucket":

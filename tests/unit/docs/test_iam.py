@@ -145,7 +145,7 @@ JOBS = {
 
 def permission_for(call):
     action = f"{call['service']}:{call['action']}"
-    if action == "s3:GetObject" and any(key.lower() == "versionid" for key in call["params"]):
+    if action == "s3:GetObject" and "VersionId" in call["params"]:
         return "s3:GetObjectVersion"
     return PERMISSION_FOR.get(action, action)
 
