@@ -105,6 +105,8 @@ def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> 
 
 def _environment(fleet: Fleet, folder: Path, task: Task) -> dict[str, str]:
     shell = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+    # Without cached bytecode, compiling Ansible and boto3 would swamp what the rows compare.
+    shell.pop("PYTHONDONTWRITEBYTECODE", None)
     return {
         **isolated(shell, fleet.sandbox.environment()),
         "ANSIBLE_CONFIG": str(folder / "ansible.cfg"),

@@ -38,6 +38,8 @@ def run_tool():
         path = ROOT / ".dev" / program
         assert path.exists(), f"{path} is missing: `make clients` or `make opentofu` installs it."
         shell = {name: value for name, value in environment(sandbox).items() if not name.startswith("TF_")}
+        # The clients are large, and would be compiled anew for every command.
+        shell.pop("PYTHONDONTWRITEBYTECODE", None)
         finished = subprocess.run(
             [path, *arguments],
             env={**isolated(shell, sandbox.environment(account)), **(env or {})},

@@ -78,7 +78,7 @@ def test_group_aws_misses_our_modules_and_the_documented_anchor_feeds_both(
     (documented,) = yaml.safe_load(next(example for example in examples if "group/aws" in example))
     keys = {"deploy_access_key": sandbox.world.access_key(AUDIT), "deploy_secret_key": "dummy"}
     tasks = [
-        {THEIRS: {"name": "missing", "state": "absent", **WHERE}},
+        {THEIRS: {"name": "missing", "state": "absent", "template": str(BASELINE), **WHERE}},
         {"stacksets.aws.cfn_stack_set": {"name": "missing", "state": "absent"}},
     ]
 
