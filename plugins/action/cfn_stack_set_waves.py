@@ -5,7 +5,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 
 from ..module_utils._core.errors import StackSetError
-from ..plugin_utils._entries import waves_arguments, within
+from ..plugin_utils._entries import waves_arguments
 from .cfn_stack_sets import ActionModule as SetsAction
 
 
@@ -16,7 +16,7 @@ class ActionModule(SetsAction):
     def _locate_tasks(self, path: str) -> str:
         """A file that is missing or broken would otherwise show only after the first wave."""
         try:
-            found: str = self._find_needle("tasks", within(self._task.args.get("files_dir"), "tasks", path))
+            found = self._find_needle("tasks", path)
             tasks = self._loader.load_from_file(found)
         except (AnsibleError, OSError) as error:
             detail = " ".join(str(error).partition("\nIf you are using a module")[0].split())

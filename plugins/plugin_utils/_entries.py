@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
@@ -46,14 +45,6 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
     if rollback:
         arguments["rollback"] = _with_files(rollback, "rollback", locate)
     return arguments
-
-
-def within(directory: object, folder: str, path: str) -> str:
-    """The path under `files_dir` or its subfolder, where it exists there; else as given, for Ansible to search."""
-    if is_blank(directory):
-        return path
-    base = os.path.abspath(os.path.expanduser(str(directory)))
-    return next(filter(os.path.isfile, (os.path.join(base, folder, path), os.path.join(base, path))), path)
 
 
 def _tidied(given: Mapping[str, Any]) -> dict[str, Any]:

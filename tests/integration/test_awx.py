@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import ansible_runner
 import pytest
@@ -11,7 +12,7 @@ import yaml
 from ansible_collections.stacksets.aws.plugins.module_utils._core.regions import DEFAULT_REGIONS
 from stacksets_sandbox import Sandbox, generate_organization
 from support.organization import DEV_APP
-from support.playbooks import BIN, ROOT, environment
+from support.playbooks import ROOT, environment
 
 KIT = ROOT / "examples" / "awx"
 SETUP = yaml.safe_load((KIT / "setup.yml").read_text())[0]["vars"]
@@ -67,7 +68,8 @@ class Awx:
         )
         job = Job(finished.status, events)
         assert job.status == status, job.output
-        assert "DEPRECATION WARNING" not in job.output
+        # ansible-core 2.16 warns of the task that it makes itself to validate a role's arguments.
+        assert job.output.count("DEPRECATION WARNING") == job.output.count("Using a mapping for `action`")
         return job
 
 
@@ -152,7 +154,7 @@ def test_ansible_builder_accepts_the_execution_environment(tmp_path):
     galaxy = yaml.safe_load((ROOT / "galaxy.yml").read_text())
     tarball = "{namespace}-{name}-{version}.tar.gz".format(**galaxy)
     (tmp_path / tarball).touch()
-    subprocess.run([BIN / "ansible-builder", "create"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "ansible_builder", "create"], cwd=tmp_path, check=True, capture_output=True)
     build = tmp_path / "context" / "_build"
     (collection,) = yaml.safe_load((build / "requirements.yml").read_text())["collections"]
     assert (build / collection["name"]).is_file()

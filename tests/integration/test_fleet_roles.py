@@ -91,7 +91,7 @@ def test_the_last_wave_s_failed_check_is_not_skipped_by_a_rerun(sandbox, tmp_pat
         sandbox.world.clear_calls()
         return run_playbook(sandbox, "stacksets.aws.rollout", variables={**variables, **changes}, succeeds=False)
 
-    assert "check_tasks 'chekc.yml' cannot be read" in run()
+    assert f"{tmp_path}/tasks/chekc.yml" in run()
     assert sandbox.world.calls() == []
     assert "it resumes" in run(rollout_check_tasks="check.yml")
     assert [write["params"]["OperationPreferences"] for write in sandbox.world.writes()] == [
