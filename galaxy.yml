@@ -25,6 +25,7 @@ build_ignore:
   - build
   - docs/development.md
   - docs/images/*.py
+  - examples
   - Makefile
   - pyproject.toml
   - requirements

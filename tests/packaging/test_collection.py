@@ -18,7 +18,6 @@ MAY_SHIP = re.compile(
     | plugins/[\w/]+\.(py|html|css|js)
     | (roles|playbooks)/[\w/.-]+\.(yml|md|j2)
     | docs/(?!development)[\w/-]+\.(md|png|json)
-    | examples/[\w/-]+\.(yml|json|md)
     """,
     re.VERBOSE,
 )
