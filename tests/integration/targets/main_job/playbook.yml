@@ -60,7 +60,7 @@
               - real[0].plan.to_delete == {other_region:members}
               - real[1].plan.stack_set == 'delete'
               - real[1].stack_set is none
-              - not in_sandbox or state is none
+              - not in_sandbox or not state
               - not in_sandbox or lookup('sandbox', 'deleted_stacks') | length == 4
       always:
         - name: Clean up
