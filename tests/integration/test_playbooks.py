@@ -1,11 +1,11 @@
 """Runs every targets/<name>/playbook.yml with ansible-playbook, each on a fresh sandbox."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 from stacksets_sandbox import Sandbox
-from support.playbooks import BIN, run_playbook
+from support.playbooks import run_playbook
+from support.plays import botocore_knows
 
 HERE = Path(__file__).parent
 TARGETS = sorted(path.parent.name for path in HERE.glob("targets/*/playbook.yml"))
@@ -14,15 +14,9 @@ SETTINGS = {"ANSIBLE_LOOKUP_PLUGINS": str(HERE / "lookup_plugins")}
 NEEDS_FIELD = {"custom_execution_role": "ExecutionRoleTemplateBody"}
 
 
-def fields_that_ansibles_botocore_knows():
-    model = "botocore.session.Session().get_service_model('cloudformation')"
-    code = f"import botocore.session; print(*{model}.shape_for('UpdateStackSetInput').members)"
-    return subprocess.check_output([BIN / "python", "-c", code], text=True).split()
-
-
 @pytest.mark.parametrize("target", TARGETS)
 def test_target(target):
-    if target in NEEDS_FIELD and NEEDS_FIELD[target] not in fields_that_ansibles_botocore_knows():
+    if target in NEEDS_FIELD and not botocore_knows(NEEDS_FIELD[target]):
         pytest.skip(f"this botocore is too old to know {NEEDS_FIELD[target]}")
     folder = HERE / "targets" / target
     organization = folder / "sandbox_organization.yml"

@@ -10,7 +10,7 @@ import pytest
 from stacksets_sandbox import ManualClock, Sandbox
 from support.organization import DEV_APP, PROD_DATA, PROD_WEB
 from support.playbooks import BIN, environment
-from support.plays import run_tasks, write_play
+from support.plays import botocore_knows, run_tasks, write_play
 
 TEMPLATE = "Resources: {Topic: {Type: 'AWS::SNS::Topic'}}"
 PROGRESS = re.compile(r"watched: CREATE [A-Z]+, ")
@@ -44,15 +44,19 @@ def test_lines_and_the_first_failure_show_while_the_operation_runs(tmp_path):
     """The sandbox's time moves only when a line has been seen, so lines that came at the end would never come."""
     (tmp_path / "template.yml").write_text(TEMPLATE)
     play = write_play(tmp_path, deploy("live", "us-east-1", "ignore_errors: true"))
+    counts = ("0/3 done", "1/3 done", "3/3 done", ", about .* left")
+    if not botocore_knows("CompletedStackInstancesCount"):
+        counts = ("3 in all", "3 in all", "3 in all", "")
+    none, one, every, estimate = counts
     clock, seen = ManualClock(), []
     with Sandbox(clock=clock) as sandbox:
         sandbox.world.configure(instance_seconds=60)
         sandbox.world.fail_account(PROD_WEB, "The disk is full")
         cues = [
-            (r"watched: CREATE RUNNING, 0/3 done, 0 failed, \d+s passed", lambda: clock.advance(61)),
+            (rf"watched: CREATE RUNNING, {none}, 0 failed, \d+s passed", lambda: clock.advance(61)),
             (f"watched: first failure, {PROD_WEB} in us-east-1: The disk is full", lambda: None),
-            (r"watched: CREATE RUNNING, 1/3 done, 1 failed, \d+s passed, about .* left", sandbox.world.settle),
-            (r"watched: CREATE SUCCEEDED, 3/3 done, 1 failed", lambda: None),
+            (rf"watched: CREATE RUNNING, {one}, 1 failed, \d+s passed{estimate}", sandbox.world.settle),
+            (f"watched: CREATE SUCCEEDED, {every}, 1 failed", lambda: None),
         ]
         for line in lines_on_a_terminal([BIN / "ansible-playbook", play], environment(sandbox)):
             seen.append(line)

@@ -77,6 +77,8 @@ def run(tmp_path_factory):
         for name, (arguments, _said) in BAD_ARGUMENTS.items()
     )
     env = {"PYTHONPATH": str(folder), "RECORDED_SYSLOG": str(folder / "syslog")}
+    # From 2.21 on, Ansible echoes the arguments only on request.
+    env["ANSIBLE_INJECT_INVOCATION"] = "true"
     with Sandbox() as sandbox:
         sandbox.world.fail_account(PROD_WEB, f"The token {SECRETS['rotated']} was rejected")
         printed, output = run_tasks(sandbox, folder, tasks, "-vvv", "--diff", "-e", f"@{folder}/secrets.yml", env=env)

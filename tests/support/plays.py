@@ -1,11 +1,20 @@
 """One ansible-playbook run for many tests: tasks go in as text, and each task's output comes back by its name."""
 
 import re
+import subprocess
 from textwrap import dedent, indent
 
-from support.playbooks import run_playbook
+from support.playbooks import BIN, run_playbook
 
 _TASK_BANNER = re.compile(r"^(?:TASK \[(?:.* : )?(.*)\]|PLAY RECAP) \*+$", re.MULTILINE)
+
+
+def botocore_knows(field):
+    """Whether the botocore beside ansible-playbook, which may be an old one, has this field of CloudFormation's."""
+    model = "botocore.session.Session().get_component('data_loader').load_service_model('cloudformation', 'service-2')"
+    return field in subprocess.check_output(
+        [BIN / "python", "-c", f"import botocore.session; print(ascii({model}))"], text=True
+    )
 
 
 def write_play(folder, tasks):
