@@ -56,7 +56,9 @@ def test_the_version_matrix_tests_the_oldest_boto3_that_we_state():
 def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("ansible.cfg").touch()
-    integration = Path(shutil.copytree(repository / "tests/integration", tmp_path / "integration"))
+    for folder in ("tests/integration", "examples/files"):
+        shutil.copytree(repository / folder, tmp_path / folder)
+    integration = tmp_path / "tests/integration"
     settings = {
         "ANSIBLE_CONFIG": str(tmp_path / "ansible.cfg"),
         "ANSIBLE_HOME": str(tmp_path / "home"),
