@@ -8,7 +8,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._core.errors import StackSetError
-from ..module_utils._output.progress import PROGRESS_VARIABLE
+from ..module_utils._output.progress_file import PROGRESS_VARIABLE
 from ._live_progress import live_progress
 
 

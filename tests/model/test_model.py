@@ -107,6 +107,14 @@ class Run:
             event("refused")
             return
         expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
+        if any(account in self.tree.suspended for account, _region in expected.doomed) and not step.arguments.get(
+            "retain_stacks"
+        ):
+            # A task that does not read the organization learns of a suspension only from the delete.
+            result = self.task(step)
+            assert not result["failed"] or "retain_stacks: true" in result["msg"], result["msg"]
+            self.check_nothing_else_is_touched(before, expected)
+            return
         self.troubled_run(step, dry, before, expected)
 
         rerun = self.task(step)

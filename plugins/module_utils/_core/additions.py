@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from .addressing import Batch, Row
 from .errors import StackSetError, listing
@@ -51,10 +52,18 @@ class AdditionPlanner:
     scope_overrides: Sequence[Overrides | None]
     overrides: Mapping[Place, Overrides]
     hidden: frozenset[str]
-    # The targets that are left once the removals are through.
-    staying: frozenset[UnitTarget]
+    removed_targets: frozenset[UnitTarget]
     done: Done
     notes: Notes
+
+    @cached_property
+    def staying(self) -> frozenset[UnitTarget]:
+        return frozenset(target for target in self.live.targets if not self._goes(target))
+
+    def _goes(self, target: UnitTarget) -> bool:
+        """A target's removal reaches the OUs below it."""
+        above = self.live.organization.units.get(target.unit, ()) if self.live.organization else ()
+        return any(UnitTarget(unit, target.region) in self.removed_targets for unit in (*above, target.unit))
 
     def plan(self) -> Additions:
         missing = [missing_places(scope, self.wanted, self.live, self.after, self.done) for scope in self.scopes]
@@ -165,7 +174,7 @@ class AdditionPlanner:
     def _is_target(self, target: UnitTarget) -> bool:
         if target in self.staying:
             return True
-        if target.unit not in self.live.unlisted_units:
+        if target.unit not in self.live.unlisted_units or self._goes(target):
             return False
         # AWS has not said in which regions. Without the organization, only instances can tell.
         if self.live.organization is not None or target in self.done.targets:

@@ -143,6 +143,8 @@ class Live:
     targets: frozenset[UnitTarget] = frozenset()
     # OUs that are targets, in regions that AWS did not list.
     unlisted_units: frozenset[str] = frozenset()
+    # Where an earlier task has removed such an OU.
+    removed_targets: frozenset[UnitTarget] = frozenset()
     operations: Mapping[str, Operation] = field(default_factory=dict)
     # Read only where a task manages them: it costs a call for each instance.
     overrides: Mapping[Place, Mapping[str, str]] = field(default_factory=dict, repr=False)

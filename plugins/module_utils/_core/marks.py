@@ -1,6 +1,6 @@
 """Operation ids that say what the operation did: the only notes that we can leave in AWS.
 
-Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT` and `-rROLE_DIGEST`.
+Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_DIGEST` and `-tTARGET_REGIONS`.
 Ids that users' sets hold must stay readable in every later release.
 """
 
@@ -11,11 +11,12 @@ import hmac
 import json
 import re
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
 from .live import Operation
+from .regions import REGIONS
 
 
 class Kind(str, Enum):
@@ -38,7 +39,7 @@ class Kind(str, Enum):
 
 _MARK = re.compile(
     rf"ansible-v1-({'|'.join(kind.value for kind in Kind)})"
-    r"-([0-9a-f]{32})(?:-k([0-9a-f]{32}))?(?:-r([0-9a-f]{16}))?"
+    r"-([0-9a-f]{32})(?:-k([0-9a-f]{32}))?(?:-r([0-9a-f]{16}))?(?:-t([0-9a-f]+))?"
 )
 
 
@@ -48,22 +49,49 @@ class Mark:
     nonce: str
     fingerprint: str | None = None
     role_digest: str | None = None
+    # Where it added or removed OU targets, of which AWS may list no trace.
+    target_regions: tuple[str, ...] = ()
 
     def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
         return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
 
 
 def new_operation_id(
-    kind: Kind, key: str | None = None, values: Mapping[str, str] | None = None, role_digest: str | None = None
+    kind: Kind,
+    key: str | None = None,
+    values: Mapping[str, str] | None = None,
+    role_digest: str | None = None,
+    target_regions: Collection[str] = (),
 ) -> str:
     nonce = uuid.uuid4().hex
-    fingerprint = f"-k{_fingerprint(key, nonce, values)}" if key and values else ""
-    return f"ansible-v1-{kind.value}-{nonce}{fingerprint}{f'-r{role_digest}' if role_digest else ''}"
+    bits = sum(1 << index for index, region in enumerate(REGIONS) if region in target_regions)
+    parts = {"k": key and values and _fingerprint(key, nonce, values), "r": role_digest, "t": bits and f"{bits:x}"}
+    return f"ansible-v1-{kind.value}-{nonce}" + "".join(f"-{letter}{part}" for letter, part in parts.items() if part)
 
 
 def read_mark(operation_id: str | None) -> Mark | None:
     match = _MARK.fullmatch(operation_id or "")
-    return Mark(Kind(match[1]), match[2], match[3], match[4]) if match else None
+    if match is None:
+        return None
+    bits = int(match[5] or "0", 16)
+    regions = tuple(region for index, region in enumerate(REGIONS) if bits >> index & 1) if bits else ()
+    return Mark(Kind(match[1]), match[2], match[3], match[4], regions)
+
+
+def standing_target_changes(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
+    """Ours that added or removed OU targets, newest first, as far as no later operation may have undone them unseen."""
+    found, doubted = [], set()
+    for operation in newest_first(operations):
+        mark = read_mark(operation.operation_id)
+        if mark and mark.target_regions and operation.status == "SUCCEEDED":
+            if operation.action not in doubted:
+                found.append((operation, mark))
+            else:
+                # It still undoes older ones, though its own effect is in doubt.
+                break
+        elif operation.action in ("CREATE", "DELETE"):
+            doubted.add("DELETE" if operation.action == "CREATE" else "CREATE")
+    return found
 
 
 def kind_of(operation_id: str | None) -> Kind | None:

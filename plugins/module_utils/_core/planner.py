@@ -139,7 +139,7 @@ def _with_instances(
         scope_overrides,
         overrides,
         hidden,
-        live.targets - plan.targets_removed,
+        plan.targets_removed,
         done,
         notes,
     ).plan()

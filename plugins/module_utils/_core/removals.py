@@ -99,7 +99,9 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
 def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
     """Without what has failed, and without guessed targets that were tried: nothing can show that those are gone."""
     stuck = removals.places & done.given_up
-    targets = removals.targets - _held_targets(set(stuck), live) - (done.targets - live.targets)
+    targets = (
+        removals.targets - _held_targets(set(stuck), live) - ((done.targets | live.removed_targets) - live.targets)
+    )
     return Removals(removals.places - stuck, targets, removals.reason)
 
 

@@ -9,11 +9,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from .errors import StackSetError
+from .limits import MAX_TEMPLATE_BYTES
 from .template_tree import Node, normalized, parse
 from .text import as_read_back
-
-MAX_BODY_BYTES = 51_200
-MAX_TEMPLATE_BYTES = 1_048_576
 
 # The IAM resources that need a capability, with the property that makes it CAPABILITY_NAMED_IAM.
 _IAM_NAME_PROPERTIES = {

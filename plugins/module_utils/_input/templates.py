@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from .._core import template
 from .._core.errors import StackSetError
+from .._core.limits import MAX_BODY_BYTES
 from .._core.wanted import Template
 from .spec import Options
 
@@ -37,7 +38,7 @@ def _as_text(body: object, option: str) -> str:
     try:
         # Indented for the sake of the diff, unless that alone would make it too large.
         text = json.dumps(body, indent=2, allow_nan=False)
-        return text if len(text) <= template.MAX_BODY_BYTES else json.dumps(body, separators=(",", ":"))
+        return text if len(text) <= MAX_BODY_BYTES else json.dumps(body, separators=(",", ":"))
     except (RecursionError, TypeError, ValueError):
         raise StackSetError(
             f"{option} is nested too deeply, or holds a value that JSON lacks. Give it as text."

@@ -8,7 +8,8 @@ from dataclasses import replace
 from .._core.approval import CHECKSUM
 from .._core.errors import StackSetError
 from .._core.ids import ParsedId, parse_id
-from .._core.template import MAX_BODY_BYTES, size_of
+from .._core.limits import MAX_BODY_BYTES
+from .._core.template import size_of
 from .._core.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
 from . import values
 from .preferences import read_preferences

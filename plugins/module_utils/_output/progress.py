@@ -12,8 +12,8 @@ from .._core.live import Operation, OperationResult
 from .._core.marks import Kind
 from .._core.plan import Call
 from .._core.secrets import Secrets
+from .progress_file import duration
 
-PROGRESS_VARIABLE = "STACKSETS_PROGRESS_FILE"
 _HEARTBEAT_SECONDS = 12
 _LEAST_GAP_SECONDS = 1
 
@@ -78,12 +78,6 @@ class Progress:
         if self._path:
             with suppress(OSError), open(self._path, "a", encoding="utf-8", errors="replace") as file:
                 file.write(line + "\n")
-
-
-def duration(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}h {minutes:02}m" if hours else f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
 def _purpose(call: Call) -> str:

@@ -9,10 +9,11 @@ from .._aws import documents
 from .._aws.requests import ACTIONS, preferences_for, request_for
 from .._aws.stack_sets import StackSetApi
 from .._core.errors import StackSetError
+from .._core.limits import MAX_BODY_BYTES
 from .._core.live import Live, Operation
 from .._core.marks import Kind, new_operation_id
 from .._core.plan import Call, Done, Plan, Work
-from .._core.template import MAX_BODY_BYTES, size_of
+from .._core.template import size_of
 from .._core.wanted import Template, Wanted
 from .context import Context
 from .operations import OperationRunner
@@ -83,7 +84,13 @@ class Applier:
         removed = {*plan.to_delete, *plan.to_detach}
         everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
         request.update(preferences_for(self._context.preferences, call.address.regions if call.address else everywhere))
-        operation_id = new_operation_id(call.kind, self._wanted.fingerprint_key, call.no_echo_values, call.role_digest)
+        operation_id = new_operation_id(
+            call.kind,
+            self._wanted.fingerprint_key,
+            call.no_echo_values,
+            call.role_digest,
+            {target.region for target in call.targets},
+        )
         try:
             operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None)
         except StackSetError as error:

@@ -18,7 +18,8 @@ from .._core.secrets import Secrets
 from .._input import values
 from .._input.preferences import read_preferences
 from .._input.spec import Options
-from .._output.progress import PROGRESS_VARIABLE, Progress
+from .._output.progress import Progress
+from .._output.progress_file import PROGRESS_VARIABLE
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from .._core import marks, template
 from .._core.definition import hidden_names
 from .._core.errors import TIMED_OUT, StackSetError
 from .._core.ids import parse_id
+from .._core.limits import MAX_BODY_BYTES
 from .._core.live import Instance, Live, Operation, Place
 from .._core.scopes import expand, needs_names
 from .._core.settings import is_service_managed
@@ -66,7 +67,7 @@ class Reader:
         return self._wanted_summary
 
     def _summary_of(self, source: Template) -> Summary:
-        if source.text and template.size_of(source.text) > template.MAX_BODY_BYTES:
+        if source.text and template.size_of(source.text) > MAX_BODY_BYTES:
             return template.summarize(source.text)
         try:
             if source.text:

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, product
 
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._core.errors import StackSetError
 from .._core.live import Instance, Live, Operation, UnitTarget
+from .._core.marks import standing_target_changes
 from .context import Context
 from .waiter import catching_up
 
 # For this long after an operation's end, the instance list has to prove that it has caught up.
 _LAG_SECONDS = 120
+# Each costs a call. Past this, the worst that happens is one operation that touches no stack.
+_MAX_TARGET_CHANGES = 8
 
 
 class SnapshotReader:
@@ -33,11 +37,11 @@ class SnapshotReader:
                 live = self._read_once()
                 if not self._lags(live):
                     break
+            return self._with_recorded_targets(live)
         except StackSetError as error:
             if error.code != SET_NOT_FOUND:
                 raise
             return Live(live.home_region)
-        return live
 
     def _read_once(self) -> Live:
         # Operations first: one that ends after this look is still waited for, and then everything is read again.
@@ -53,12 +57,12 @@ class SnapshotReader:
             if instance.unit and instance.unit in stack_set.units
         }
         return Live(
-            self._context.aws.region,
-            stack_set,
-            instances,
-            targets | reported,
-            stack_set.units - {target.unit for target in targets},
-            self._with_last_operations(listed, instances.values()),
+            home_region=self._context.aws.region,
+            stack_set=stack_set,
+            instances=instances,
+            targets=targets | reported,
+            unlisted_units=stack_set.units - {target.unit for target in targets},
+            operations=self._with_last_operations(listed, instances.values()),
         )
 
     def _with_last_operations(self, listed: list[Operation], instances: Iterable[Instance]) -> dict[str, Operation]:
@@ -69,6 +73,20 @@ class SnapshotReader:
             if found:
                 operations[found.operation_id] = found
         return operations
+
+    def _with_recorded_targets(self, live: Live) -> Live:
+        """A target without instances may show in no list. The operation that added or removed it still does."""
+        present: dict[UnitTarget, bool] = {}
+        for operation, mark in standing_target_changes(live.operations.values())[:_MAX_TARGET_CHANGES]:
+            described = operation if operation.units else self._api.operation(operation.operation_id)
+            for unit, region in product(described.units if described else (), mark.target_regions):
+                present.setdefault(UnitTarget(unit, region), operation.action == "CREATE")
+        units = live.stack_set.units if live.stack_set else frozenset()
+        return replace(
+            live,
+            targets=live.targets | {target for target in present if present[target] and target.unit in units},
+            removed_targets=frozenset(target for target in present if not present[target]),
+        )
 
     def _lags(self, live: Live) -> bool:
         now = self._context.deadline.clock.now()

@@ -9,6 +9,7 @@ from .._aws.documents import UNREADABLE, read_text
 from .._aws.gateway import Gateway
 from .._core import template
 from .._core.errors import StackSetError, near_matches
+from .._core.limits import MAX_TEMPLATE_BYTES
 from .._core.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
 from .._core.wanted import Definition, Group, Template, Wanted
 from .._input import values
@@ -37,7 +38,7 @@ def with_sources(wanted: Wanted, aws: Gateway) -> tuple[Wanted, str | None]:
 def _with_text(source: Template | None, aws: Gateway) -> Template | None:
     if source is None or source.url is None:
         return source
-    text = read_text(aws, source.url, source.option, template.MAX_TEMPLATE_BYTES)
+    text = read_text(aws, source.url, source.option, MAX_TEMPLATE_BYTES)
     return replace(source, text=template.checked(text, source.option))
 
 
