@@ -180,13 +180,12 @@ options:
             description: An S3 object with more account ids, split by commas or line ends. 10 MB at most.
             type: str
           account_filter_type:
-            description: Required where both OUs and accounts are given.
+            description:
+              - Required where both OUs and accounts are given.
+              - V(NONE) is all accounts in the OUs, V(INTERSECTION) only the listed ones, which must be in the OUs,
+                V(DIFFERENCE) all but the listed ones, and V(UNION) the listed ones as well.
             type: str
-            choices:
-              NONE: All accounts in the OUs.
-              INTERSECTION: Only the listed accounts, which must be in the OUs.
-              DIFFERENCE: All accounts in the OUs but the listed ones.
-              UNION: All accounts in the OUs, and the listed ones as well.
+            choices: [NONE, INTERSECTION, DIFFERENCE, UNION]
           exclude_organizational_units:
             description: Leave out all accounts below these OUs, given by id or path.
             type: list
