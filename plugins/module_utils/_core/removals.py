@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .addressing import Batch, Row, stages_for
 from .errors import StackSetError, counted, listing
@@ -139,6 +139,8 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
     ]
     stages = stages_for(batches, wanted.region_order, live.organization)
     whole = Call(Kind.DELETE, Address((), account_filter="NONE"), retain_stacks=wanted.retain_stacks)
+    # A target stays for as long as it holds an instance that the calls above may miss.
+    whole = replace(whole, tentative=any(batch.call.tentative for batch in batches))
     units = {target.unit for target in removals.targets}
     depths = {unit: len(units.intersection(_above(unit, live))) for unit in units}
     for depth in sorted(set(depths.values()), reverse=True):

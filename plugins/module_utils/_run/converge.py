@@ -163,7 +163,9 @@ class _Task:
     def _report(self, plan: Plan) -> Plan:
         """Until the first write, the newest plan is the task's plan; later ones can only add to it."""
         if self.applier.wrote:
-            self._reported = merged(self._reported, plan)
+            # A canary marks a suspended account's instance PENDING like any other, until it is skipped once more.
+            news = {place: why for place, why in plan.to_update.items() if not self._first_live.is_suspended(place)}
+            self._reported = merged(self._reported, replace(plan, to_update=news))
             return plan
         self._reported, self._first_live = plan, self._live
         largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)
