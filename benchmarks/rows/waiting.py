@@ -11,8 +11,8 @@ from unittest import mock
 
 from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED, STACK_SET
+from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._input.wanted import wanted_stack_set
-from ansible_collections.stacksets.aws.plugins.module_utils._module import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._run.context import make_context
 from ansible_collections.stacksets.aws.plugins.module_utils._run.converge import converge
 from stacksets_sandbox import ManualClock

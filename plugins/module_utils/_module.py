@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
 from ._core.errors import TIMED_OUT, StackSetError
@@ -110,15 +109,6 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
 
     def _invocation(self) -> Result:
         return {"module_args": _without_secrets(getattr(self, "params", {}), self._spec)}
-
-
-def validated(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
-    """What a module's `params` would be, for options that come inside another option or from a test."""
-    result = ArgumentSpecValidator(spec).validate(prepared(arguments, spec, path))
-    if result.error_messages:
-        raise StackSetError(f"{path.rstrip('.')}: {result.error_messages[0]}" if path else result.error_messages[0])
-    options: Options = result.validated_parameters
-    return options
 
 
 def _without_secrets(arguments: object, spec: Spec) -> object:

@@ -341,6 +341,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+stack_set_name:
+  description: The stack set's name, also where the set does not exist afterwards.
+  returned: success, and failures once the set has been read
+  type: str
+  sample: baseline
 plan:
   description: What the task did, or in check mode would do. After a failure, what it set out to do.
   returned: unless the task fails before it reads the stack set

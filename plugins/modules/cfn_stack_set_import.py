@@ -88,6 +88,11 @@ EXAMPLES = r"""
 """
 
 RETURN = r"""
+stack_set_name:
+  description: The stack set's name, also where the set does not exist afterwards.
+  returned: success, and failures once the set has been read
+  type: str
+  sample: baseline
 plan:
   description: What the task does, or in check mode would, in the shape of M(stacksets.aws.cfn_stack_set)'s plan.
   returned: always

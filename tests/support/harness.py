@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import botocore.session
 from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import TIMED_OUT, StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._input import spec
+from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._input.wanted import wanted_instances, wanted_stack_set
-from ansible_collections.stacksets.aws.plugins.module_utils._module import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._run.context import make_context
 from ansible_collections.stacksets.aws.plugins.module_utils._run.converge import converge
 from botocore import xform_name

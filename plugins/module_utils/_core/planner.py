@@ -66,6 +66,8 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         scope=_own_places(wanted, scopes, removals),
     )
     if wanted.set_absent and live.stack_set:
+        if live.instances.keys() - removals.places:
+            raise StackSetError(f"{wanted.stack_set.name} cannot be deleted while instances that failed to go remain.")
         plan = replace(plan, action="delete", stages=(*plan.stages, (Call(Kind.DELETE_SET, settings=live.stack_set),)))
     elif not (wanted.set_absent or wanted.groups_absent):
         plan = _with_instances(plan, intent, definition, overrides, done, notes)

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from .._core.entries import Entry, OutputReference
 from .._core.errors import StackSetError, listing
-from .._module import validated
 from . import values
 from .foreign_options import ON_STACK_SET, refuse_foreign
 from .prepare import canonical_names, prepared
 from .spec import SHARED, STACK_SET, Options, Spec
+from .validation import validated
 from .wanted import wanted_stack_set
 
 # What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.

@@ -60,11 +60,8 @@ def _of_result(result: Mapping[str, Any], option: str, name: str | None) -> Iter
 
 
 def _name_in(result: Mapping[str, Any]) -> str:
-    """A result's `stack_set` is null where the set does not exist afterwards."""
-    invocation = result.get("invocation")
-    arguments = invocation.get("module_args") if isinstance(invocation, Mapping) else None
-    for source in (result.get("stack_set"), arguments, result.get("item")):
-        name = isinstance(source, Mapping) and (source.get("name") or source.get("stack_set_name"))
+    for source in (result, result.get("stack_set"), result.get("item")):
+        name = isinstance(source, Mapping) and (source.get("stack_set_name") or source.get("name"))
         if name:
             return str(name)
     return _UNNAMED

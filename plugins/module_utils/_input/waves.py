@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from .._core.entries import Entry
 from .._core.errors import StackSetError
+from .._core.rollout import DEFINITION_ONLY, Rollout
 from .._core.waves import WantedWave
-from .._module import validated
 from .entries import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
 from .spec import STACK_SET, Options, Spec
 from .targets import read_wave
+from .validation import validated
 
 WAVES: Spec = {
     "stack_set": {"type": "dict", "required": True},
@@ -23,27 +24,6 @@ WAVES: Spec = {
     **APPROVAL_AND_FILES,
 }
 _WAVE: Spec = {**STACK_SET["update_targets"]["options"], "percent": {"type": "float"}}
-
-# Laid over the user's options. A wave is over only when AWS says so, and the approval is for the whole rollout.
-EVERY_STEP: Options = {"wait": True, "retry_outdated": True, "expected_plan": None}
-# New instances, overrides and removals would reach accounts outside a wave.
-DEFINITION_ONLY: Options = {**EVERY_STEP, "stack_instances": None, "purge_instances": None}
-
-
-@dataclass(frozen=True)
-class Rollout:
-    forward: Entry
-    back: Entry | None
-    # The options that `rollback` gives.
-    restored: frozenset[str]
-    waves: tuple[WantedWave, ...]
-    pause: int
-    check_tasks: str | None
-    rollback_when: str
-
-    @property
-    def entries(self) -> list[Entry]:
-        return [self.forward, *filter(None, (self.back,))]
 
 
 def read_rollout(task: Options, check_mode: bool) -> Rollout:

@@ -40,6 +40,7 @@ def task_result(
     skipped = list(_skipped(plan, live, stack_set))
     result = {
         "changed": changed,
+        "stack_set_name": wanted.stack_set.name,
         "plan": plan_view(plan),
         "stack_set": stack_set and stack_set_view(stack_set, hidden),
         "instance_counts": instance_counts(own),

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from .._core.errors import counted, listing
 from .._core.live import Live, Place
 from .._core.plan import Plan
+from .._core.rollout import DEFINITION_ONLY, EVERY_STEP, Rollout
 from .._core.wanted import Wanted
 from .._core.waves import Wave
-from .._input.waves import DEFINITION_ONLY, EVERY_STEP, Rollout
 from .budget import fitted_diff, fitted_plans
 from .fleet import plan_summary
 from .views import View

@@ -70,6 +70,7 @@ class _Task:
         own = [live.instances[place] for place in sorted(wanted.stacks) if place in live.instances]
         result = {
             "changed": bool(plan.to_create if context.check_mode else self._record.operations),
+            "stack_set_name": wanted.stack_set.name,
             "plan": {**plan_view(plan), "to_import": [wanted.stacks[place] for place in sorted(plan.to_create)]},
             "instance_counts": instance_counts(own),
             **record_view(self._record, context.secrets),

@@ -220,7 +220,7 @@ class _Task:
             self._read()
             failed = {result.place for results in self._record.failed.values() for result in results}
             self._record.suspended.update(filter(self._live.is_suspended, failed))
-            self.applier.done = replace(self.applier.done, given_up=frozenset(failed))
+            self.applier.done = replace(self.applier.done, given_up=frozenset(failed - self._record.suspended))
             shown = (self._live.instances.get(place) for place in failed)
             lagging = any(instance and instance.status == "CURRENT" and not instance.suspended for instance in shown)
             if not self._record.broken:

@@ -11,12 +11,12 @@ from .._core.entries import Entry
 from .._core.errors import StackSetError, counted
 from .._core.live import Live
 from .._core.planner import make_plan
+from .._core.rollout import Rollout
 from .._core.scopes import needs_names
 from .._core.standing import Standing, standing_of
 from .._core.wanted import Targets
 from .._core.waves import Wave, divide, with_progress
 from .._input.spec import Options
-from .._input.waves import Rollout
 from .._output.waves import rollout_result
 from .context import Context
 from .converge import Preview, preview

@@ -8,7 +8,7 @@ from support.playbooks import ROOT
 UTILS = ROOT / "plugins" / "module_utils"
 MAY_IMPORT = {
     "_core": set(),
-    "_input": {"_core"},
+    "_input": {"_core", "ansible"},
     "_aws": {"_core", "boto3", "botocore"},
     "_output": {"_core"},
     "_run": {"_core", "_input", "_aws", "_output"},

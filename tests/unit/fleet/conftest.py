@@ -4,8 +4,8 @@ import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import TIMED_OUT, StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._input.entries import STACK_SETS, read_entries
 from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED
+from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._input.waves import WAVES, read_rollout
-from ansible_collections.stacksets.aws.plugins.module_utils._module import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._run.fleet import converge_all
 from ansible_collections.stacksets.aws.plugins.module_utils._run.waves import plan_rollout
 from ansible_collections.stacksets.aws.plugins.plugin_utils._entries import sets_arguments, waves_arguments

@@ -8,7 +8,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._input.entries impor
     secrets_of,
 )
 from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED
-from ansible_collections.stacksets.aws.plugins.module_utils._module import validated
+from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
 
 BLANKS = dict.fromkeys(("state", "purge_instances", "max_parallel", "require_approval", "outputs_role_name"), "")
 BOMB = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

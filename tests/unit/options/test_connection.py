@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._aws.connection import Connection
 from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED
-from ansible_collections.stacksets.aws.plugins.module_utils._module import validated
+from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._run.context import make_context
 from stacksets_sandbox import ManualClock, Sandbox
 from support.organization import AUDIT, MANAGEMENT

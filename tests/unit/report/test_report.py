@@ -138,7 +138,7 @@ def test_no_parameter_value_is_written(aws, path):
         [RESULT, {"changed": False, "skipped": True}],
         {"changed": True, "results": [RESULT]},
         {"changed": True, "plans": {"a": PLAN}},
-        {**RESULT, "stack_set": None, "invocation": {"module_args": {"stack_set_name": "a"}}},
+        {**RESULT, "stack_set": None, "stack_set_name": "a"},
         {**RESULT, "stack_set": None, "item": {"name": "a"}},
     ],
 )
