@@ -8,7 +8,8 @@
         max_age: "{{ drift_max_age | default(0, true) | int + (drift_elapsed | int if drift_names | length > 1 else 0) }}"
         fail_on_drift: "{{ drift_fail | default(true) | string | trim or true }}"
       vars:
-        drift_elapsed: "{{ now().timestamp() - drift_began | float }}"
+        # The margin covers the module's start and a clock that differs from AWS's.
+        drift_elapsed: "{{ now().timestamp() - drift_began | float + 30 }}"
       register: drift_result
 
   rescue:

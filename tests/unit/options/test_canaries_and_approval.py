@@ -53,7 +53,6 @@ def deployed(aws, request):
         ({"organizational_unit_ids": [Y]}, grid([C], [R1, R2])),
         ({"organizational_unit_ids": "/Workloads", "regions": [R1]}, grid([A, B, C])),
     ],
-    ids=str,
 )
 def test_a_canary_updates_only_its_targets_and_the_rest_follow_without_it(aws, deployed, wave, reached):
     result = aws.converges(aws.stack_set, name=NAME, template_body=NEW, update_targets=wave)

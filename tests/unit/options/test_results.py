@@ -34,6 +34,7 @@ from support.scenes import (
 )
 
 RESULT_KEYS = {
+    "stack_set_name",
     "plan",
     "stack_set",
     "instance_counts",

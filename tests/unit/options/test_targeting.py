@@ -281,7 +281,6 @@ def test_an_ou_target_that_holds_a_wanted_instance_stays_with_a_warning(aws):
         (in_units(X, regions=["all"]), grid([A, B], [R1, R2])),
         (in_accounts(A, C, regions=[R1, R3]), {(A, R1)}),
     ],
-    ids=str,
 )
 def test_absent_takes_all_and_passes_over_what_is_not_there(aws, either_model, targets, gone):
     either_model(aws, stack_instances=[in_units(X, regions=[R1, R2])])
