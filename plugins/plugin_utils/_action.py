@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ..module_utils import _fast_start
 from ..module_utils._core.errors import StackSetError
 from ..module_utils._output.progress_file import PROGRESS_VARIABLE
 from ._live_progress import live_progress
+
+_MODULE_UTILS = os.path.dirname(_fast_start.__file__)
 
 
 class StackSetsAction(ActionBase):  # type: ignore[misc]
@@ -54,7 +58,7 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         with live_progress(lambda line: Display().display(f"  {line}")) as path:
             if self._connection.transport.rpartition(".")[2] == "local":
                 given = environment if isinstance(environment, list) else [environment or {}]
-                self._task.environment = [{PROGRESS_VARIABLE: path}, *given]
+                self._task.environment = [{PROGRESS_VARIABLE: path, _fast_start.SOURCE_VARIABLE: _MODULE_UTILS}, *given]
             try:
                 return self._execute(arguments, task_vars, False)
             finally:
