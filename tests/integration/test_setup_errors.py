@@ -1,4 +1,4 @@
-"""What a first run lacks: boto3, a region or credentials."""
+"""What a first run lacks (boto3, a region or credentials), and the list of calls that helps to find out more."""
 
 import pytest
 from stacksets_sandbox import Sandbox
@@ -39,3 +39,18 @@ def printed(tmp_path_factory):
 def test_the_cure_is_one_line(printed, name):
     assert "lines=1 " in printed[name]
     assert LACKS[name][1] in printed[name].replace("''", "'")
+
+
+def test_the_calls_of_a_task_are_listed_on_request(tmp_path):
+    tasks = """
+    - stacksets.aws.cfn_stack_set_info: {name: first, debug_botocore_endpoint_logs: true}
+      register: by_option
+    - stacksets.aws.cfn_stack_set_info: {name: first}
+      environment: {ANSIBLE_DEBUG_BOTOCORE_LOGS: "true"}
+      register: by_variable
+    - name: listed
+      ansible.builtin.debug: {msg: "{{ (by_option.resource_actions + by_variable.resource_actions) | join('+') }}"}
+    """
+    with Sandbox() as sandbox:
+        by_task, _output = run_tasks(sandbox, tmp_path, tasks)
+    assert "cloudformation:DescribeStackSet+cloudformation:DescribeStackSet" in by_task["listed"]

@@ -168,7 +168,9 @@ class Gateway:
         if isinstance(error, exceptions.ClientError):
             self._answered.add(service)
             status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-            if status < 500 or status == 501:
+            # Organizations reports its own faults with a status of 400.
+            own_fault = error.response.get("Error", {}).get("Code") == "ServiceException"
+            if (status < 500 and not own_fault) or status == 501:
                 return False
         elif isinstance(error, (exceptions.ConnectionError, ResponseParserError)) and service not in self._answered:
             return tries < _FIRST_CONTACT_TRIES

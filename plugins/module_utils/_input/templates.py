@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from .._core import template
 from .._core.errors import StackSetError
-from .._core.limits import MAX_BODY_BYTES
+from .._core.limits import MAX_BODY_BYTES, MAX_URL_LENGTH
 from .._core.wanted import Template
 from .spec import Options
 
@@ -18,6 +18,10 @@ def read_template(options: Options, stem: str, bucket: str | None = None) -> Tem
     if url is not None and (path is not None or body is not None):
         raise StackSetError(f"{stem}_url is given beside {stem if path else f'{stem}_body'}. Give only one of them.")
     if url is not None:
+        if len(url) > MAX_URL_LENGTH:
+            raise StackSetError(
+                f"{stem}_url has {len(url):,} characters, and AWS takes {MAX_URL_LENGTH:,}. Shorten it."
+            )
         return Template(f"{stem}_url", url=url)
     if body is None:
         if path is not None:

@@ -103,6 +103,11 @@ def _definition(options: Options) -> Definition:
             "Name an S3 bucket in template_bucket, and it is uploaded there; or use template_url."
         )
     role_template = read_template(options, "execution_role_template")
+    if role_template and role_template.text and size_of(role_template.text) > MAX_BODY_BYTES:
+        raise StackSetError(
+            f"{role_template.option} has {size_of(role_template.text):,} bytes, and AWS takes {MAX_BODY_BYTES:,} "
+            "directly. Put it into S3, and use execution_role_template_url."
+        )
     if options["use_admin_execution_role"] and (role_template or options["execution_role_name"]):
         other = role_template.option if role_template else "execution_role_name"
         raise StackSetError(f"use_admin_execution_role is true, so AWS would ignore {other}. Leave one of them out.")
