@@ -567,7 +567,6 @@ resource_actions:
   sample: ["cloudformation:DescribeStackSet"]
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.foreign_options import ON_STACK_SET
 from ..module_utils._input.spec import STACK_SET
 from ..module_utils._input.wanted import wanted_stack_set

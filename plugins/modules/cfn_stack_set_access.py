@@ -85,7 +85,6 @@ delegated_administrators:
   elements: str
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._module import StackSetsModule
 from ..module_utils._run.access import ACCESS, ensure_access
 

@@ -158,7 +158,6 @@ timed_out:
   type: bool
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.drift import DRIFT, wanted_detection
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.detection import detect_drift

@@ -144,7 +144,6 @@ timed_out:
   type: bool
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.imports import IMPORT, wanted_import
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.adoption import import_stacks

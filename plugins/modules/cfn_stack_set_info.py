@@ -183,7 +183,6 @@ stack_sets:
         outputs_error: {description: Why there are no outputs., returned: when included and unreadable, type: str}
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.info import INFO, read_query
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.info import describe_sets

@@ -119,7 +119,6 @@ timed_out:
   type: bool
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.operation import OPERATION, wanted_end
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.ending import end_operations

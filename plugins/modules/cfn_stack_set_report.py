@@ -87,7 +87,6 @@ counts:
   type: dict
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.report import REPORT, read_report_request
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.report import write_report

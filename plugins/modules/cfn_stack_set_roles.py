@@ -183,7 +183,6 @@ failures:
   elements: dict
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.roles import ROLES
 from ..module_utils._module import StackSetsModule
 from ..module_utils._run.roles import ensure_roles

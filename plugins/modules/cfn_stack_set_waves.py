@@ -145,7 +145,6 @@ rollback:
   type: dict
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.entries import secrets_of
 from ..module_utils._input.waves import WAVES, read_rollout
 from ..module_utils._module import Result, StackSetsModule

@@ -133,7 +133,6 @@ truncated:
   type: bool
 """
 
-from ..module_utils import _fast_start  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._input.entries import STACK_SETS, read_entries, secrets_of
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._run.fleet import converge_all

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils import _fast_start
 from ..module_utils._core.errors import StackSetError
 from ..module_utils._output.progress_file import PROGRESS_VARIABLE
+from ._launch import LAUNCHER, launch_arguments, launcher_folder
 from ._live_progress import live_progress
-
-_MODULE_UTILS = os.path.dirname(_fast_start.__file__)
 
 
 class StackSetsAction(ActionBase):  # type: ignore[misc]
@@ -48,17 +45,31 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
     def _execute(
         self, arguments: dict[str, Any], task_vars: dict[str, Any] | None, in_background: bool
     ) -> dict[str, Any]:
+        module = None
+        if self._can_launch():
+            # Each action plugin has its module's name.
+            name = type(self).__module__.rpartition(".")[2]
+            self._shared_loader_obj.module_loader.add_directory(launcher_folder())
+            module, arguments = LAUNCHER, launch_arguments(name, arguments)
         result: dict[str, Any] = self._execute_module(
-            module_args=arguments, task_vars=task_vars, wrap_async=in_background
+            module_name=module, module_args=arguments, task_vars=task_vars, wrap_async=in_background
         )
         return result
+
+    def _is_local(self) -> bool:
+        return bool(self._connection.transport.rpartition(".")[2] == "local")
+
+    def _can_launch(self) -> bool:
+        """Another user may not read our files, and whoever turns pipelining on wants no arguments on disk."""
+        ordinary = self._connection.become or self._task.async_val or self._is_pipelining_enabled("new")
+        return self._is_local() and not ordinary
 
     def _execute_with_progress(self, arguments: dict[str, Any], task_vars: dict[str, Any] | None) -> dict[str, Any]:
         environment = self._task.environment
         with live_progress(lambda line: Display().display(f"  {line}")) as path:
-            if self._connection.transport.rpartition(".")[2] == "local":
+            if self._is_local():
                 given = environment if isinstance(environment, list) else [environment or {}]
-                self._task.environment = [{PROGRESS_VARIABLE: path, _fast_start.SOURCE_VARIABLE: _MODULE_UTILS}, *given]
+                self._task.environment = [{PROGRESS_VARIABLE: path}, *given]
             try:
                 return self._execute(arguments, task_vars, False)
             finally:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
 import threading
@@ -11,6 +12,9 @@ from typing import Any, Protocol
 
 from .._core.errors import StackSetError
 from .._core.ids import REGION
+
+# Loading boto3 and its models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
+gc.set_threshold(200_000)
 
 try:
     import boto3

@@ -77,7 +77,7 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     changes += (
         [definition.template.option] if definition.template and _differs(definition.template, before, notes) else []
     )
-    changes += ["parameters"] if changed_parameters or _secrets_differ(wanted, live, update, notes) else []
+    changes += ["parameters"] if _secrets_differ(wanted, live, update, notes) or changed_parameters else []
     changes += (
         [definition.role_template.option] if definition.role_template and _role_differs(update, live, notes) else []
     )

@@ -19,9 +19,7 @@ def read_template(options: Options, stem: str, bucket: str | None = None) -> Tem
         raise StackSetError(f"{stem}_url is given beside {stem if path else f'{stem}_body'}. Give only one of them.")
     if url is not None:
         if len(url) > MAX_URL_LENGTH:
-            raise StackSetError(
-                f"{stem}_url has {len(url):,} characters, and AWS takes {MAX_URL_LENGTH:,}. Shorten it."
-            )
+            raise StackSetError(f"{stem}_url has {len(url):,} characters; AWS takes {MAX_URL_LENGTH:,}. Shorten it.")
         return Template(f"{stem}_url", url=url)
     if body is None:
         if path is not None:

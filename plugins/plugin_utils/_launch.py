@@ -1,0 +1,34 @@
+"""What the launcher needs to find a module, and all that it imports, among the controller's files."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ansible import constants, release
+
+LAUNCHER = "ansible.legacy.stacksets_launcher"
+
+_COLLECTION = "ansible_collections.stacksets.aws"
+
+
+def launcher_folder() -> str:
+    """Holds the launcher under a module's name, with the first line that Ansible puts the interpreter into."""
+    folder = Path(constants.DEFAULT_LOCAL_TMP, f"stacksets-{os.getpid()}")
+    folder.mkdir(exist_ok=True)
+    script = Path(__file__).with_name("_launcher.py").read_bytes()
+    (folder / f"{LAUNCHER.rpartition('.')[2]}.py").write_bytes(b"#!/usr/bin/python\n" + script)
+    return str(folder)
+
+
+def launch_arguments(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    root = Path(__file__).parents[2]
+    packages = {
+        "ansible": Path(release.__file__).parent,
+        "ansible_collections": root.parents[1],
+        "ansible_collections.stacksets": root.parent,
+        _COLLECTION: root,
+    }
+    folders = {name: str(folder) for name, folder in packages.items()}
+    return {**arguments, "_launch": {"module": f"{_COLLECTION}.plugins.modules.{module}", "packages": folders}}
