@@ -107,13 +107,13 @@ class Run:
             event("refused")
             return
         expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
-        if any(account in self.tree.suspended for account, _region in expected.doomed) and not step.arguments.get(
-            "retain_stacks"
-        ):
-            # A task that does not read the organization learns of a suspension only from the delete.
+        cure = self.cure_for_what_cannot_go(step, expected)
+        if cure:
             result = self.task(step)
-            assert not result["failed"] or "retain_stacks: true" in result["msg"], result["msg"]
+            assert not result["failed"] or cure in result["msg"], result["msg"]
             self.check_nothing_else_is_touched(before, expected)
+            if not result["failed"]:
+                self.check_converged(step, before, expected)
             return
         self.troubled_run(step, dry, before, expected)
 
@@ -125,6 +125,15 @@ class Run:
 
         idle = self.task(step)
         assert (idle["failed"], idle["changed"], self.world.writes()) == (False, False, []), idle
+
+    def cure_for_what_cannot_go(self, step, expected):
+        """Two kinds of instance may be beyond any delete. The task then has to fail with the way out."""
+        accounts = {account for account, _region in expected.doomed | expected.may_go}
+        if accounts & self.tree.suspended and not step.arguments.get("retain_stacks"):
+            return "retain_stacks: true"
+        if accounts & self.tree.moved and self.scenario.switches.get("moved_account_addressed_by") == "current_ou":
+            return "move it back"
+        return None
 
     def troubled_run(self, step, dry, before, expected):
         for kind, times, skip in step.faults:

@@ -56,6 +56,10 @@ _FOR_ERRORS = (
         "Remove what is left with cfn_stack_set_instance and state: absent; INOPERABLE ones need retain_stacks.",
     ),
     ("NameAlreadyExists", "A set of this name exists but is not visible with this call_as. Check call_as."),
+    (
+        "Organizational unit .* not found in StackSet",
+        "If an account has moved, move it back under the OU that deployed it, and run the task again.",
+    ),
     ("LimitExceeded", "A CloudFormation quota is used up. Remove what is not needed, or ask AWS to raise it."),
 )
 

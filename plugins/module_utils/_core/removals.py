@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from .addressing import Batch, Row, stages_for
 from .errors import StackSetError, counted, listing
@@ -55,14 +56,19 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
     if not targets.all_accounts:
         candidates = {target for target in candidates if _within(target.unit, scope.units, live)}
     held = _held_targets(set(live.instances) - places, live)
-    if targets.account_filter == "INTERSECTION" or (targets.narrowed and organization is None):
-        if live.stack_set and live.stack_set.auto_deploys and candidates - held:
+    if targets.narrowed:
+        # Removing a target takes every instance under it, one that a lagging list does not show yet included.
+        staying = candidates
+        if organization and targets.account_filter != "INTERSECTION":
+            spared = organization.members(scope.units) - scope.accounts - {organization.management_account}
+            staying = candidates & _held_targets({Place(*pair) for pair in product(spared, scope.regions)}, live)
+        if live.stack_set and live.stack_set.auto_deploys and staying - held:
             notes.warnings.append(
-                f"{listing(sorted(candidates - held))} stays a target, so auto-deployment still gives its new accounts "
+                f"{listing(sorted(staying - held))} stays a target, so auto-deployment still gives its new accounts "
                 "a stack. To end that, remove the OU without a filter."
             )
-        candidates = set()
-    elif not targets.narrowed and candidates & held:
+        candidates = candidates - staying
+    elif candidates & held:
         notes.warnings.append(
             f"{listing(sorted(candidates & held))} stays a target: it holds instances of accounts that have moved to "
             "another OU. Remove those by naming their accounts."
@@ -81,9 +87,8 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
         for target in live.targets
         if not any(target.region in scope.regions and _within(target.unit, scope.units, live) for scope in scopes)
     }
-    # An account that a group names without its OU needs the target above it, even before it has an instance.
-    loose = {Place(account, region) for scope in scopes for account in scope.named for region in scope.regions}
-    held = _held_targets(wanted.intersection(live.instances) | (loose & wanted), live)
+    # With or without an instance: a lagging list may not show it yet.
+    held = _held_targets(wanted, live)
     for unit in _units_in_unknown_regions(live):
         covered = any(_within(unit, scope.units, live) for scope in scopes)
         if not covered and all(target.unit != unit for target in held):

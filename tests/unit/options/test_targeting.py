@@ -377,3 +377,11 @@ def test_an_account_id_with_leading_zeros_stays_as_it_is(aws):
     assert aws.converges(aws.instances, name=NAME, **in_accounts("001234567890"))["plan"]["to_create"] == {
         R1: ["001234567890"]
     }
+
+
+def test_a_stale_list_of_instances_never_costs_a_spared_account_its_stack(aws):
+    service_managed(aws, X)
+    aws.world.inject("lagging_list", times=4)
+    spare_all = in_units(X, accounts=[A, B], account_filter_type="DIFFERENCE")
+    ok(aws.instances(name=NAME, **spare_all, state="absent"))
+    assert places(aws) == grid([A, B])
