@@ -151,4 +151,12 @@ class UpdatePlanner:
         ):
             units = dict.fromkeys(places, "")
         cells = frozenset((Row(unit, place.account), place.region) for place, unit in units.items())
-        return Batch(call, cells, frozenset(units.values()))
+        return Batch(call, cells, frozenset(units.values()) - self._units_with_strays())
+
+    def _units_with_strays(self) -> set[str]:
+        """Sent whole, these OUs could also reach an account that they deployed to and that has since moved away."""
+        organization, found = self.live.organization, set[str]()
+        for place, instance in self.live.instances.items():
+            if organization and instance.unit and instance.unit not in organization.ancestors_of_account(place.account):
+                found.update((instance.unit, *organization.units.get(instance.unit, ())))
+        return found

@@ -165,7 +165,9 @@ class _Task:
         if self.applier.wrote:
             # A canary marks a suspended account's instance PENDING like any other, until it is skipped once more.
             news = {place: why for place, why in plan.to_update.items() if not self._first_live.is_suspended(place)}
-            self._reported = merged(self._reported, replace(plan, to_update=news))
+            # A target that AWS dropped along with its last instance is only put back.
+            added = plan.targets_added - self._first_live.targets
+            self._reported = merged(self._reported, replace(plan, to_update=news, targets_added=added))
             return plan
         self._reported, self._first_live = plan, self._live
         largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)

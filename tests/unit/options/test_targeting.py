@@ -385,3 +385,10 @@ def test_a_stale_list_of_instances_never_costs_a_spared_account_its_stack(aws):
     spare_all = in_units(X, accounts=[A, B], account_filter_type="DIFFERENCE")
     ok(aws.instances(name=NAME, **spare_all, state="absent"))
     assert places(aws) == grid([A, B])
+
+
+def test_overrides_for_an_ou_spare_an_account_that_has_moved_out_of_it(aws):
+    service_managed(aws, X)
+    aws.world.move_account(B, "/Security")
+    aws.converges(aws.instances, name=NAME, **in_units(X, overrides={"P": "x"}))
+    assert {row["account"]: row["overrides"] for row in live(aws)["instances"]} == {A: {"P": "x"}, B: {}}
