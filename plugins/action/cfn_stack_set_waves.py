@@ -4,7 +4,7 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.errors import StackSetError
+from ..module_utils._model.errors import StackSetError
 from ..plugin_utils._entries import waves_arguments
 from .cfn_stack_sets import ActionModule as SetsAction
 

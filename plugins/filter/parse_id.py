@@ -63,8 +63,8 @@ from collections.abc import Callable
 
 from ansible.errors import AnsibleFilterError
 
-from ..module_utils._core import ids
-from ..module_utils._core.errors import StackSetError
+from ..module_utils._model import ids
+from ..module_utils._model.errors import StackSetError
 
 
 def parse_id(text: object) -> dict[str, object]:

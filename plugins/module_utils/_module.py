@@ -11,12 +11,12 @@ from typing import Any, NoReturn
 from ansible.module_utils.basic import AnsibleModule
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
-from ._core.errors import TIMED_OUT, StackSetError
-from ._core.text import MASK
-from ._input.foreign_options import refuse_foreign
-from ._input.prepare import canonical_names, prepared
-from ._input.spec import CONNECTION, SHARED, Options, Spec
-from ._run.context import Context, make_context
+from ._engine.context import Context, make_context
+from ._model.errors import TIMED_OUT, StackSetError
+from ._model.text import MASK
+from ._options.foreign_options import refuse_foreign
+from ._options.prepare import canonical_names, prepared
+from ._options.spec import CONNECTION, SHARED, Options, Spec
 
 Result = dict[str, Any]
 

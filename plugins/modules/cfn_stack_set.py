@@ -567,11 +567,11 @@ resource_actions:
   sample: ["cloudformation:DescribeStackSet"]
 """
 
-from ..module_utils._input.foreign_options import ON_STACK_SET
-from ..module_utils._input.spec import STACK_SET
-from ..module_utils._input.wanted import wanted_stack_set
+from ..module_utils._engine.converge import converge
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.converge import converge
+from ..module_utils._options.foreign_options import ON_STACK_SET
+from ..module_utils._options.spec import STACK_SET
+from ..module_utils._options.wanted import wanted_stack_set
 
 
 def main() -> None:

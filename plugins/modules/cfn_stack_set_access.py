@@ -85,8 +85,8 @@ delegated_administrators:
   elements: str
 """
 
+from ..module_utils._features.bootstrap.access import ACCESS, ensure_access
 from ..module_utils._module import StackSetsModule
-from ..module_utils._run.access import ACCESS, ensure_access
 
 
 def main() -> None:

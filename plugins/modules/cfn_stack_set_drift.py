@@ -158,9 +158,9 @@ timed_out:
   type: bool
 """
 
-from ..module_utils._input.drift import DRIFT, wanted_detection
+from ..module_utils._features.drift.options import DRIFT, wanted_detection
+from ..module_utils._features.drift.run import detect_drift
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.detection import detect_drift
 
 
 def main() -> None:

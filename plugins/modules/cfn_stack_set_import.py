@@ -144,9 +144,9 @@ timed_out:
   type: bool
 """
 
-from ..module_utils._input.imports import IMPORT, wanted_import
+from ..module_utils._features.stack_import.options import IMPORT, wanted_import
+from ..module_utils._features.stack_import.run import import_stacks
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.adoption import import_stacks
 
 
 def main() -> None:

@@ -183,9 +183,9 @@ stack_sets:
         outputs_error: {description: Why there are no outputs., returned: when included and unreadable, type: str}
 """
 
-from ..module_utils._input.info import INFO, read_query
+from ..module_utils._features.info.options import INFO, read_query
+from ..module_utils._features.info.run import describe_sets
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.info import describe_sets
 
 
 def main() -> None:

@@ -387,11 +387,11 @@ resource_actions:
   sample: ["cloudformation:DescribeStackSet"]
 """
 
-from ..module_utils._input.foreign_options import ON_INSTANCE
-from ..module_utils._input.spec import STACK_SET_INSTANCE
-from ..module_utils._input.wanted import wanted_instances
+from ..module_utils._engine.converge import converge
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.converge import converge
+from ..module_utils._options.foreign_options import ON_INSTANCE
+from ..module_utils._options.spec import STACK_SET_INSTANCE
+from ..module_utils._options.wanted import wanted_instances
 
 
 def main() -> None:

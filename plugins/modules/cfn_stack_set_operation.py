@@ -119,9 +119,9 @@ timed_out:
   type: bool
 """
 
-from ..module_utils._input.operation import OPERATION, wanted_end
+from ..module_utils._features.operation.options import OPERATION, wanted_end
+from ..module_utils._features.operation.run import end_operations
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.ending import end_operations
 
 
 def main() -> None:

@@ -87,9 +87,9 @@ counts:
   type: dict
 """
 
-from ..module_utils._input.report import REPORT, read_report_request
+from ..module_utils._features.report.options import REPORT, read_report_request
+from ..module_utils._features.report.run import write_report
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.report import write_report
 
 
 def main() -> None:

@@ -183,9 +183,9 @@ failures:
   elements: dict
 """
 
-from ..module_utils._input.roles import ROLES
+from ..module_utils._features.bootstrap.options import ROLES
+from ..module_utils._features.bootstrap.run import ensure_roles
 from ..module_utils._module import StackSetsModule
-from ..module_utils._run.roles import ensure_roles
 
 
 def main() -> None:

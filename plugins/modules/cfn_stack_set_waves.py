@@ -145,10 +145,10 @@ rollback:
   type: dict
 """
 
-from ..module_utils._input.entries import secrets_of
-from ..module_utils._input.waves import WAVES, read_rollout
+from ..module_utils._features.rollout.options import WAVES, read_rollout
+from ..module_utils._features.rollout.run import plan_rollout
+from ..module_utils._features.stack_sets.options import secrets_of
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.waves import plan_rollout
 
 
 def main() -> None:

@@ -133,9 +133,9 @@ truncated:
   type: bool
 """
 
-from ..module_utils._input.entries import STACK_SETS, read_entries, secrets_of
+from ..module_utils._features.stack_sets.options import STACK_SETS, read_entries, secrets_of
+from ..module_utils._features.stack_sets.run import converge_all
 from ..module_utils._module import Result, StackSetsModule
-from ..module_utils._run.fleet import converge_all
 
 
 def main() -> None:

@@ -7,8 +7,8 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils._core.errors import StackSetError
-from ..module_utils._output.progress_file import PROGRESS_VARIABLE
+from ..module_utils._model.errors import StackSetError
+from ..module_utils._results.progress_file import PROGRESS_VARIABLE
 from ._launch import LAUNCHER, launch_arguments, launcher_folder
 from ._live_progress import live_progress
 

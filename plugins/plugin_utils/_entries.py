@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from ..module_utils._core.errors import StackSetError
-from ..module_utils._input.entries import labelled, overlaid
+from ..module_utils._features.stack_sets.options import labelled, overlaid
+from ..module_utils._model.errors import StackSetError
 from ._files import with_template_files
 from ._survey import is_blank, mapping, mappings
 

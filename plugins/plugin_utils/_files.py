@@ -8,8 +8,8 @@ from typing import Any
 
 from ansible.errors import AnsibleError
 
-from ..module_utils._core.errors import StackSetError
-from ..module_utils._core.limits import MAX_TEMPLATE_BYTES
+from ..module_utils._model.errors import StackSetError
+from ..module_utils._model.limits import MAX_TEMPLATE_BYTES
 
 _FILE_OPTIONS = ("template", "execution_role_template")
 

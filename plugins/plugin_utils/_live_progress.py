@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from ..module_utils._output.progress_file import duration
+from ..module_utils._results.progress_file import duration
 
 _LOOK_EVERY_SECONDS = 0.25
 _LONGEST_SILENCE_SECONDS = 19

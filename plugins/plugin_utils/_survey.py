@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 import yaml
 
-from ..module_utils._core.errors import StackSetError
+from ..module_utils._model.errors import StackSetError
 
 _MAX_VALUES = 250_000
 

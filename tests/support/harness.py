@@ -4,12 +4,12 @@ from functools import cache
 from types import SimpleNamespace
 
 import botocore.session
-from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import TIMED_OUT, StackSetError
-from ansible_collections.stacksets.aws.plugins.module_utils._input import spec
-from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
-from ansible_collections.stacksets.aws.plugins.module_utils._input.wanted import wanted_instances, wanted_stack_set
-from ansible_collections.stacksets.aws.plugins.module_utils._run.context import make_context
-from ansible_collections.stacksets.aws.plugins.module_utils._run.converge import converge
+from ansible_collections.stacksets.aws.plugins.module_utils._engine.context import make_context
+from ansible_collections.stacksets.aws.plugins.module_utils._engine.converge import converge
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import TIMED_OUT, StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._options import spec
+from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
+from ansible_collections.stacksets.aws.plugins.module_utils._options.wanted import wanted_instances, wanted_stack_set
 from botocore import xform_name
 from botocore.exceptions import ClientError, ConnectionClosedError
 from botocore.validate import validate_parameters

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from ansible_collections.stacksets.aws.plugins.module_utils._input.report import REPORT, read_report_request
-from ansible_collections.stacksets.aws.plugins.module_utils._run.report import write_report
+from ansible_collections.stacksets.aws.plugins.module_utils._features.report.options import REPORT, read_report_request
+from ansible_collections.stacksets.aws.plugins.module_utils._features.report.run import write_report
 from stacksets_sandbox import ManualClock, World, default_organization, generate_organization
 from support.harness import Harness
 from support.organization import DEV_APP, PROD_EU_APP

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from .._core.errors import StackSetError
-from .._core.ids import REGION
+from .._model.errors import StackSetError
+from .._model.ids import REGION
 
 # Loading boto3 and its models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
 gc.set_threshold(200_000)

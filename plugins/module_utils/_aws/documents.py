@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from .._core.errors import TIMED_OUT, StackSetError
+from .._model.errors import TIMED_OUT, StackSetError
 from .gateway import Gateway
 
 UNREADABLE = "Unreadable"

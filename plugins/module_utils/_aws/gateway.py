@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from .._core.clock import Deadline
-from .._core.errors import StackSetError
-from .._core.hints import hint_for_error
-from .._core.secrets import Secrets
+from .._model.clock import Deadline
+from .._model.errors import StackSetError
+from .._model.hints import hint_for_error
+from .._model.secrets import Secrets
 from .connection import Clients, Keys
 from .pace import Pace
 

@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from .._core.errors import StackSetError
-from .._core.ids import UNIT_ID
-from .._core.organization import Account, Organization
-from .._core.wanted import Targets
+from .._model.errors import StackSetError
+from .._model.ids import UNIT_ID
+from .._model.organization import Account, Organization
+from .._model.wanted import Targets
 from .gateway import Gateway, Reply
 
 _Lineage = tuple[str, ...]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from .._core.errors import TIMED_OUT, StackSetError
-from .._core.live import Instance, Place
+from .._model.errors import TIMED_OUT, StackSetError
+from .._model.live import Instance, Place
 from .gateway import Gateway, Role
 
 

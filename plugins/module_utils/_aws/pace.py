@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 
-from .._core.clock import Clock
+from .._model.clock import Clock
 
 _FIRST_GAP = 0.02
 _LONGEST_GAP = 5.0

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.live import AutoDeployment, Instance, Operation, OperationResult, Place, StackSet
-from .._core.template import Declaration, Summary
-from .._core.wanted import SELF_MANAGED
+from .._model.live import AutoDeployment, Instance, Operation, OperationResult, Place, StackSet
+from .._model.wanted import SELF_MANAGED
+from .._template.template import Declaration, Summary
 from .gateway import Reply
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from .._core.live import StackSet
-from .._core.marks import Kind
-from .._core.plan import Address, Call
-from .._core.preferences import Preferences
+from .._model.live import StackSet
+from .._model.operation_ids import Kind
+from .._model.plan import Address, Call
+from .._model.preferences import Preferences
 
 Request = dict[str, Any]
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.errors import StackSetError
-from .._core.live import Instance, Operation, OperationResult, Place, StackSet, UnitTarget
-from .._core.marks import newest_first
-from .._core.template import Summary
+from .._model.errors import StackSetError
+from .._model.live import Instance, Operation, OperationResult, Place, StackSet, UnitTarget
+from .._model.operation_ids import newest_first
+from .._template.template import Summary
 from . import replies
 from .gateway import Gateway, Reply
 

@@ -8,13 +8,13 @@ from dataclasses import replace
 from .._aws import documents
 from .._aws.requests import ACTIONS, preferences_for, request_for
 from .._aws.stack_sets import StackSetApi
-from .._core.errors import StackSetError
-from .._core.limits import MAX_BODY_BYTES
-from .._core.live import Live, Operation
-from .._core.marks import Kind, new_operation_id
-from .._core.plan import Call, Done, Plan, Work
-from .._core.template import size_of
-from .._core.wanted import Template, Wanted
+from .._model.errors import StackSetError
+from .._model.limits import MAX_BODY_BYTES
+from .._model.live import Live, Operation
+from .._model.operation_ids import Kind, new_operation_id
+from .._model.plan import Call, Done, Plan, Work
+from .._model.wanted import Template, Wanted
+from .._template.template import size_of
 from .context import Context
 from .operations import OperationRunner
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from .._aws.stack_sets import StackSetApi
-from .._core.live import Live, Operation, Place
-from .._core.marks import Kind, kind_of
-from .._core.plan import Plan
-from .._core.wanted import Wanted
+from .._model.live import Live, Operation, Place
+from .._model.operation_ids import Kind, kind_of
+from .._model.plan import Plan
+from .._model.wanted import Wanted
 
 
 def before_planning(wanted: Wanted, live: Live) -> list[Operation]:

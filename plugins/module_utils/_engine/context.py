@@ -10,16 +10,16 @@ from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.stack_sets import StackSetApi
 from .._aws.system_clock import SystemClock
-from .._core.clock import Clock, Deadline
-from .._core.errors import StackSetError, listing
-from .._core.ids import ParsedId
-from .._core.preferences import Preferences
-from .._core.secrets import Secrets
-from .._input import values
-from .._input.preferences import read_preferences
-from .._input.spec import Options
-from .._output.progress import Progress
-from .._output.progress_file import PROGRESS_VARIABLE
+from .._model.clock import Clock, Deadline
+from .._model.errors import StackSetError, listing
+from .._model.ids import ParsedId
+from .._model.preferences import Preferences
+from .._model.secrets import Secrets
+from .._options import values
+from .._options.preferences import read_preferences
+from .._options.spec import Options
+from .._results.progress import Progress
+from .._results.progress_file import PROGRESS_VARIABLE
 
 
 @dataclass(frozen=True)

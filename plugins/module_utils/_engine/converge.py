@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
-from .._core import template
-from .._core.errors import TIMED_OUT, StackSetError, listing
-from .._core.live import Live, Operation
-from .._core.plan import Plan, merged
-from .._core.planner import make_plan
-from .._core.wanted import Wanted
-from .._output.failures import failure_message
-from .._output.result import Presentation, task_result
+from .._model.errors import TIMED_OUT, StackSetError, listing
+from .._model.live import Live, Operation
+from .._model.plan import Plan, merged
+from .._model.wanted import Wanted
+from .._planner.planner import make_plan
+from .._results.failures import failure_message
+from .._results.result import Presentation, task_result
+from .._template import template
 from . import blockers
 from .applier import Applier, uploads_of
 from .context import Context

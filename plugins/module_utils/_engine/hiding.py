@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 
-from .._core import template
-from .._core.hiding import hidden_in
-from .._core.live import StackSet
-from .._core.secrets import Secrets
-from .._core.text import MASK
+from .._model.live import StackSet
+from .._model.secrets import Secrets
+from .._model.text import MASK
+from .._template import template
+from .._template.masking import hidden_in
 from .context import Context
 
 

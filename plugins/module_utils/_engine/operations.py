@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._aws.stack_sets import StackSetApi
-from .._core.errors import TIMED_OUT, StackSetError
-from .._core.live import Operation, OperationResult
-from .._core.record import Record
+from .._model.errors import TIMED_OUT, StackSetError
+from .._model.live import Operation, OperationResult
+from .._model.record import Record
 from .context import Context
 from .waiter import catching_up, wait_for
 

@@ -8,18 +8,26 @@ from dataclasses import replace
 from .._aws.documents import for_cloudformation
 from .._aws.organizations import OrganizationReader
 from .._aws.stack_sets import StackSetApi
-from .._core import marks, template
-from .._core.definition import hidden_names
-from .._core.errors import TIMED_OUT, StackSetError
-from .._core.ids import parse_id
-from .._core.limits import MAX_BODY_BYTES
-from .._core.live import Instance, Live, Operation, Place
-from .._core.scopes import expand, needs_names
-from .._core.settings import is_service_managed
-from .._core.standing import Standing, standing_of
-from .._core.template import Summary
-from .._core.text import MASK
-from .._core.wanted import Template, Wanted
+from .._model.errors import TIMED_OUT, StackSetError
+from .._model.ids import parse_id
+from .._model.limits import MAX_BODY_BYTES
+from .._model.live import Instance, Live, Operation, Place
+from .._model.operation_ids import (
+    Kind,
+    kind_of,
+    may_have_set_overrides,
+    may_have_set_secrets,
+    newest_first,
+    sent_role_template,
+)
+from .._model.text import MASK
+from .._model.wanted import Template, Wanted
+from .._planner.definition import hidden_names
+from .._planner.instance_state import Standing, standing_of
+from .._planner.scopes import expand, needs_names
+from .._planner.settings import is_service_managed
+from .._template import template
+from .._template.template import Summary
 from .context import Context
 from .snapshot import SnapshotReader
 
@@ -50,9 +58,9 @@ class Reader:
         wanted, definition = self._wanted, self._wanted.definition
         if wanted.fingerprint_key and any(group.overrides for group in wanted.groups):
             return False
-        if wanted.fingerprint_key and definition and not any(map(marks.may_have_set_secrets, operations)):
+        if wanted.fingerprint_key and definition and not any(map(may_have_set_secrets, operations)):
             return False
-        return not (definition and definition.role_template) or any(map(marks.sent_role_template, operations))
+        return not (definition and definition.role_template) or any(map(sent_role_template, operations))
 
     def _summary(self, live: Live) -> Summary | None:
         definition = self._wanted.definition
@@ -162,12 +170,15 @@ class Reader:
         open_places = set()
         for place in places:
             instance = live.instances[place]
-            own = marks.kind_of(instance.last_operation_id) in (marks.Kind.CREATE, marks.Kind.OVERRIDE)
+            own = kind_of(instance.last_operation_id) in (
+                Kind.CREATE,
+                Kind.OVERRIDE,
+            )
             if own and instance.last_operation_id and instance.detailed_status == "SUCCEEDED":
                 found[place] = instance.last_operation_id
             else:
                 open_places.add(place)
-        for operation in marks.newest_first(filter(marks.may_have_set_overrides, live.operations.values())):
+        for operation in newest_first(filter(may_have_set_overrides, live.operations.values())):
             if not open_places:
                 break
             statuses = self._statuses(operation)

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import islice, product
 
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
-from .._core.errors import StackSetError
-from .._core.live import Instance, Live, Operation, UnitTarget
-from .._core.marks import standing_target_changes
+from .._model.errors import StackSetError
+from .._model.live import Instance, Live, Operation, UnitTarget
+from .._model.operation_ids import standing_target_changes
 from .context import Context
 from .waiter import catching_up
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from .._aws.documents import UNREADABLE, read_text
 from .._aws.gateway import Gateway
-from .._core import template
-from .._core.errors import StackSetError, near_matches
-from .._core.limits import MAX_TEMPLATE_BYTES
-from .._core.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
-from .._core.wanted import Definition, Group, Template, Wanted
-from .._input import values
+from .._model.errors import StackSetError, near_matches
+from .._model.limits import MAX_TEMPLATE_BYTES
+from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._model.wanted import Definition, Group, Template, Wanted
+from .._options import values
+from .._template import template
 
 _MAX_ACCOUNT_LIST_BYTES = 10 * 2**20
 

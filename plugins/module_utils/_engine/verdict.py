@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 
 from .._aws.organizations import OrganizationReader
 from .._aws.stack_sets import StackSetApi
-from .._core import hints
-from .._core.errors import TIMED_OUT, StackSetError
-from .._core.live import Operation, Place
-from .._core.record import Record
-from .._output.failures import failure_message
-from .._output.views import View
+from .._model import hints
+from .._model.errors import TIMED_OUT, StackSetError
+from .._model.live import Operation, Place
+from .._model.record import Record
+from .._results.failures import failure_message
+from .._results.views import View
 from .context import Context
 
 

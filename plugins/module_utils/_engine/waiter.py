@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from .._aws.stack_sets import StackSetApi
-from .._core.errors import StackSetError, listing
-from .._core.live import Operation
+from .._model.errors import StackSetError, listing
+from .._model.live import Operation
 from .context import Context
 
 # Seconds between the reads of a list that lags behind an operation's end.

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from .._template.template import Summary
 from .organization import Organization
-from .template import Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
 UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))

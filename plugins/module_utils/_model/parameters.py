@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from .._template.template import Declaration, size_of
 from .errors import StackSetError, listing, near_matches
-from .template import Declaration, size_of
 from .text import MASK, same_text
 
 MAX_VALUE_BYTES = 4096

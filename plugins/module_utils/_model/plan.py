@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from .live import Place, StackSet, UnitTarget
-from .marks import Kind
+from .operation_ids import Kind
 from .wanted import Template
 
 # One piece of work: a kind of call on an instance, on an OU target, or (None) on the set itself.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._core.errors import StackSetError
+from .._model.errors import StackSetError
 
 _GROUP_FORM = "stack_instances: [{accounts: [...], regions: [...]}], or a cfn_stack_set_instance task"
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .._core.errors import StackSetError
-from .._core.preferences import Limit, Preferences
+from .._model.errors import StackSetError
+from .._model.preferences import Limit, Preferences
 from . import values
 from .spec import Options
 

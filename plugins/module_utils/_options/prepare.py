@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.errors import StackSetError, near_matches
-from .._core.ids import ACCOUNT_ID, REGION, UNIT_ID
+from .._model.errors import StackSetError, near_matches
+from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID
 from .spec import PREFERENCES, SHARED, Options, Spec
 
 # Leaving one of these out means "all" or "unguarded", so a variable that came out empty must not pass for that.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._core.ids import CALL_AS
-from .._core.wanted import SELF_MANAGED, SERVICE_MANAGED
+from .._model.ids import CALL_AS
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED
 
 Spec = dict[str, dict[str, Any]]
 Options = dict[str, Any]

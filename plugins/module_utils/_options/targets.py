@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from .._core.errors import StackSetError
-from .._core.wanted import Group, Targets
+from .._model.errors import StackSetError
+from .._model.wanted import Group, Targets
 from . import values
 from .prepare import empty_error
 from .spec import Options

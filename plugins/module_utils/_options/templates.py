@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from .._core import template
-from .._core.errors import StackSetError
-from .._core.limits import MAX_BODY_BYTES, MAX_URL_LENGTH
-from .._core.wanted import Template
+from .._model.errors import StackSetError
+from .._model.limits import MAX_BODY_BYTES, MAX_URL_LENGTH
+from .._model.wanted import Template
+from .._template import template
 from .spec import Options
 
 

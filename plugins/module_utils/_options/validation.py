@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from .._core.errors import StackSetError
+from .._model.errors import StackSetError
 from .prepare import prepared
 from .spec import Options, Spec
 

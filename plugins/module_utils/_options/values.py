@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from .._core.errors import StackSetError
-from .._core.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
+from .._model.errors import StackSetError
+from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .._core.approval import CHECKSUM
-from .._core.errors import StackSetError
-from .._core.ids import ParsedId, parse_id
-from .._core.limits import MAX_BODY_BYTES
-from .._core.template import size_of
-from .._core.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
+from .._model.errors import StackSetError
+from .._model.ids import ParsedId, parse_id
+from .._model.limits import MAX_BODY_BYTES
+from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
+from .._planner.approval import CHECKSUM
+from .._template.template import size_of
 from . import values
 from .preferences import read_preferences
 from .spec import Options

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from .._model.errors import StackSetError, listing
+from .._model.live import Live, Place, StackSet, UnitTarget
+from .._model.operation_ids import Kind
+from .._model.organization import Organization
+from .._model.plan import Address, Done, Notes
+from .._model.wanted import Wanted
 from .addressing import Batch, Row
-from .errors import StackSetError, listing
-from .live import Live, Place, StackSet, UnitTarget
-from .marks import Kind
-from .organization import Organization
+from .instance_state import Standing, standing_of
 from .overrides import Overrides, applicable, call_with, differences
-from .plan import Address, Done, Notes
 from .scopes import Scope
-from .standing import Standing, standing_of
-from .wanted import Wanted
 
 _Cell = tuple[Row, str]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .live import Place, UnitTarget
-from .organization import Organization
-from .plan import Address, Call, Stage
+from .._model.live import Place, UnitTarget
+from .._model.organization import Organization
+from .._model.plan import Address, Call, Stage
 from .rectangles import split
 
 MAX_UNITS_PER_CALL = 50

@@ -12,14 +12,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from . import template
-from .errors import StackSetError, counted, listing
-from .live import Live
-from .parameters import Value
-from .plan import Done
+from .._model.errors import StackSetError, counted, listing
+from .._model.live import Live
+from .._model.parameters import Value
+from .._model.plan import Done
+from .._model.wanted import Definition, Template, Wanted
+from .._template import template
 from .removals import Removals
 from .scopes import Scope, expand
-from .wanted import Definition, Template, Wanted
 
 CHECKSUM = re.compile(r"v1-([0-9a-f]{32})(?:-([0-9]{1,9})-([0-9a-f]{1,64}))?")
 

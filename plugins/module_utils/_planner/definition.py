@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from . import marks, template
-from .errors import StackSetError, listing
-from .live import Live, StackSet
-from .marks import Kind
-from .parameters import Value, no_echo_texts, render_all, undeclared
-from .plan import Call, Done, Notes
+from .._model.errors import StackSetError, listing
+from .._model.live import Live, StackSet
+from .._model.operation_ids import Kind, may_have_set_secrets, newest, read_mark, sent_role_template
+from .._model.parameters import Value, no_echo_texts, render_all, undeclared
+from .._model.plan import Call, Done, Notes
+from .._model.text import MASK
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
+from .._template import template
+from .._template.template import Likeness, Summary
 from .settings import changed_settings, is_service_managed, merged_settings
-from .template import Likeness, Summary
-from .text import MASK
-from .wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 
 # Changes that get a call of their own, and reach no instance.
 SETTINGS_ONLY = ("managed_execution", "auto_deployment", "permission_model")
@@ -205,15 +205,15 @@ def _secrets_differ(wanted: Wanted, live: Live, update: Call, notes: Notes) -> b
     if not wanted.fingerprint_key:
         notes.unverified.update(update.no_echo_values)
         return False
-    last = marks.newest(live.operations.values(), marks.may_have_set_secrets)
+    last = newest(live.operations.values(), may_have_set_secrets)
     # An update that was stopped in the queue may never have stored its values.
-    mark = marks.read_mark(last.operation_id) if last and last.status != "STOPPED" else None
+    mark = read_mark(last.operation_id) if last and last.status != "STOPPED" else None
     return mark is None or not mark.vouches_for(wanted.fingerprint_key, update.no_echo_values)
 
 
 def _role_differs(update: Call, live: Live, notes: Notes) -> bool:
-    last = marks.newest(live.operations.values(), marks.sent_role_template)
-    mark = marks.read_mark(last.operation_id) if last else None
+    last = newest(live.operations.values(), sent_role_template)
+    mark = read_mark(last.operation_id) if last else None
     if last is None or mark is None or update.role_digest is None:
         notes.warnings.append(
             "AWS does not show a set's execution role template, and no earlier task recorded this one, "

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
-from .live import Instance, Live
-from .marks import Kind, kind_of
+from .._model.live import Instance, Live
+from .._model.operation_ids import Kind, kind_of
 
 
 class Standing(Enum):

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
+from .._model.errors import StackSetError
+from .._model.live import Live, Place
+from .._model.operation_ids import Kind, read_mark
+from .._model.parameters import Value, no_echo_texts, render_all, undeclared
+from .._model.plan import Call, Notes
+from .._model.text import MASK
+from .._model.wanted import Wanted
 from .definition import hidden_names
-from .errors import StackSetError
-from .live import Live, Place
-from .marks import Kind, read_mark
-from .parameters import Value, no_echo_texts, render_all, undeclared
-from .plan import Call, Notes
 from .scopes import Scope
-from .text import MASK
-from .wanted import Wanted
 
 # Sorted by name, and hashable, so that places with equal overrides can share a call.
 Overrides = tuple[tuple[str, Value], ...]

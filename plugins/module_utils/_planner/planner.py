@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from .._model.errors import StackSetError, listing, near_matches
+from .._model.live import Live, Place, StackSet
+from .._model.operation_ids import Kind
+from .._model.plan import Call, Done, Notes, Plan, Stage
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 from . import approval
 from .additions import AdditionPlanner
 from .addressing import stages_for
 from .definition import DefinitionPlan, hidden_names, plan_definition
-from .errors import StackSetError, listing, near_matches
-from .live import Live, Place, StackSet
-from .marks import Kind
+from .instance_state import standing_of
 from .overrides import Overrides, group_overrides, overrides_by_place
-from .plan import Call, Done, Notes, Plan, Stage
 from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
 from .scopes import Scope, expand, unmatched_tags
 from .settings import is_service_managed
-from .standing import standing_of
 from .updates import UpdatePlanner
-from .wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 
 NOTHING_DONE = Done()
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from .._model.errors import StackSetError, counted, listing
+from .._model.live import Live, Place, UnitTarget
+from .._model.operation_ids import Kind
+from .._model.plan import Address, Call, Done, Notes, Stage
+from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
-from .errors import StackSetError, counted, listing
-from .live import Live, Place, UnitTarget
-from .marks import Kind
-from .plan import Address, Call, Done, Notes, Stage
-from .regions import DEFAULT_REGIONS, OPT_IN_REGIONS
 from .scopes import Scope
-from .wanted import Wanted
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from .errors import StackSetError, listing, near_matches
-from .ids import ACCOUNT_ID, UNIT_ID
-from .live import Live, Place
-from .organization import Organization
-from .wanted import Targets
+from .._model.errors import StackSetError, listing, near_matches
+from .._model.ids import ACCOUNT_ID, UNIT_ID
+from .._model.live import Live, Place
+from .._model.organization import Organization
+from .._model.wanted import Targets
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
-from .errors import StackSetError, counted
-from .live import AutoDeployment, Live, StackSet
-from .plan import Notes
-from .text import same_text
-from .wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted
+from .._model.errors import StackSetError, counted
+from .._model.live import AutoDeployment, Live, StackSet
+from .._model.plan import Notes
+from .._model.text import same_text
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted
 
 MAX_TAGS = 50
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from .._model.errors import counted, listing
+from .._model.live import Live, Place, StackSet
+from .._model.operation_ids import Kind
+from .._model.plan import Call, Done, Notes, Stage
+from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
 from .definition import SETTINGS_ONLY, DefinitionPlan
-from .errors import counted, listing
-from .live import Live, Place, StackSet
-from .marks import Kind
+from .instance_state import Standing
 from .overrides import Overrides, applicable, call_with, differences, unverified_names
-from .plan import Call, Done, Notes, Stage
 from .scopes import expand
-from .standing import Standing
-from .wanted import Wanted
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
 
-from .._core.errors import counted, listing
-from .._core.live import Live, Place, StackSet, UnitTarget
-from .._core.organization import Organization
-from .._core.plan import Plan
-from .._core.secrets import Secrets
-from .._core.template import defaults_of
-from .._core.template_tree import normalized
-from .._core.text import MASK, as_read_back
+from .._model.errors import counted, listing
+from .._model.live import Live, Place, StackSet, UnitTarget
+from .._model.organization import Organization
+from .._model.plan import Plan
+from .._model.secrets import Secrets
+from .._model.text import MASK, as_read_back
+from .._template.template import defaults_of
+from .._template.tree import normalized
 from .views import stack_set_view
 
 # The whole plan is in the result; the diff stays short enough to read.

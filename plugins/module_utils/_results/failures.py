@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .._core.errors import counted, listing
-from .._core.hints import hint_for_reason
-from .._core.live import OperationResult, Place
-from .._core.record import Record
-from .._core.secrets import Secrets
+from .._model.errors import counted, listing
+from .._model.hints import hint_for_reason
+from .._model.live import OperationResult, Place
+from .._model.record import Record
+from .._model.secrets import Secrets
 
 # With these caps the result of 600 accounts x 17 regions, all failed, still fits an AWX event.
 _MAX_CAUSES = 50

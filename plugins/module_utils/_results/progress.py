@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from .._core.clock import TICK_SECONDS, Clock
-from .._core.errors import counted, listing
-from .._core.live import Operation, OperationResult
-from .._core.marks import Kind
-from .._core.plan import Call
-from .._core.secrets import Secrets
+from .._model.clock import TICK_SECONDS, Clock
+from .._model.errors import counted, listing
+from .._model.live import Operation, OperationResult
+from .._model.operation_ids import Kind
+from .._model.plan import Call
+from .._model.secrets import Secrets
 from .progress_file import duration
 
 _HEARTBEAT_SECONDS = 12

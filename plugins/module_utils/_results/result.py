@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._core import hints
-from .._core.definition import hidden_names
-from .._core.live import Live, Place, StackSet
-from .._core.plan import Plan
-from .._core.record import Record
-from .._core.secrets import Secrets
-from .._core.wanted import Wanted
+from .._model import hints
+from .._model.live import Live, Place, StackSet
+from .._model.plan import Plan
+from .._model.record import Record
+from .._model.secrets import Secrets
+from .._model.wanted import Wanted
+from .._planner.definition import hidden_names
 from .diff import plan_diff
 from .views import View, instance_counts, instance_view, plan_view, record_view, stack_set_view
 

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import Any
 
-from .._core.live import DETAILED_STATUSES, Instance, Operation, StackSet
-from .._core.plan import Plan
-from .._core.record import Record
-from .._core.secrets import Secrets
-from .._core.text import MASK
+from .._model.live import DETAILED_STATUSES, Instance, Operation, StackSet
+from .._model.plan import Plan
+from .._model.record import Record
+from .._model.secrets import Secrets
+from .._model.text import MASK
 from .failures import grouped_failures
 
 View = dict[str, Any]

@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from .errors import StackSetError
-from .live import StackSet
+from .._model.errors import StackSetError
+from .._model.live import StackSet
+from .._model.text import MASK
 from .template import summarize
-from .template_tree import Node, parse
-from .text import MASK
+from .tree import Node, parse
 
 
 def hidden_in(stack_set: StackSet, named: Collection[str]) -> frozenset[str]:

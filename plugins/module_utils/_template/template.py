@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 
-from .errors import StackSetError
-from .limits import MAX_TEMPLATE_BYTES
-from .template_tree import Node, normalized, parse
-from .text import as_read_back
+from .._model.errors import StackSetError
+from .._model.limits import MAX_TEMPLATE_BYTES
+from .._model.text import as_read_back
+from .tree import Node, normalized, parse
 
 # The IAM resources that need a capability, with the property that makes it CAPABILITY_NAMED_IAM.
 _IAM_NAME_PROPERTIES = {

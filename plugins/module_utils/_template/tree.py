@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
-from .errors import StackSetError
+from .._model.errors import StackSetError
 
 MAX_DEPTH = 100
 _STRING_TAG = "tag:yaml.org,2002:str"

@@ -136,7 +136,7 @@ def test_the_other_calls_have_every_field_that_is_not_excused_in_the_source(acti
     callers = [words for words in sources if action in words]
     assert callers
     # These files add the set's name, CallAs, paging, the operation's id and its preferences to every call.
-    common = ("_aws/gateway.py", "_aws/requests.py", "_aws/stack_sets.py", "_run/operations.py")
+    common = ("_aws/gateway.py", "_aws/requests.py", "_aws/stack_sets.py", "_engine/operations.py")
     spelt = set().union(*callers, *(words_in(PLUGINS / "module_utils" / name) for name in common))
     assert [field for field in unexcused(fields_of([action])) if field.split(".")[1] not in spelt] == []
 

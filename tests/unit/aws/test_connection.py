@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._aws.connection import Connection
-from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
-from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED
-from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
-from ansible_collections.stacksets.aws.plugins.module_utils._run.context import make_context
+from ansible_collections.stacksets.aws.plugins.module_utils._engine.context import make_context
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._options.spec import SHARED
+from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
 from stacksets_sandbox import ManualClock, Sandbox
 from support.organization import AUDIT, MANAGEMENT
 from support.scenes import (

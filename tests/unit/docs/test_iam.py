@@ -4,17 +4,17 @@ import json
 import re
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._input.drift import DRIFT, wanted_detection
-from ansible_collections.stacksets.aws.plugins.module_utils._input.imports import IMPORT, wanted_import
-from ansible_collections.stacksets.aws.plugins.module_utils._input.info import INFO, read_query
-from ansible_collections.stacksets.aws.plugins.module_utils._input.operation import OPERATION, wanted_end
-from ansible_collections.stacksets.aws.plugins.module_utils._input.roles import ROLES
-from ansible_collections.stacksets.aws.plugins.module_utils._run.access import ACCESS, ensure_access
-from ansible_collections.stacksets.aws.plugins.module_utils._run.adoption import import_stacks
-from ansible_collections.stacksets.aws.plugins.module_utils._run.detection import detect_drift
-from ansible_collections.stacksets.aws.plugins.module_utils._run.ending import end_operations
-from ansible_collections.stacksets.aws.plugins.module_utils._run.info import describe_sets
-from ansible_collections.stacksets.aws.plugins.module_utils._run.roles import ensure_roles
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.access import ACCESS, ensure_access
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.options import ROLES
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.run import ensure_roles
+from ansible_collections.stacksets.aws.plugins.module_utils._features.drift.options import DRIFT, wanted_detection
+from ansible_collections.stacksets.aws.plugins.module_utils._features.drift.run import detect_drift
+from ansible_collections.stacksets.aws.plugins.module_utils._features.info.options import INFO, read_query
+from ansible_collections.stacksets.aws.plugins.module_utils._features.info.run import describe_sets
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import OPERATION, wanted_end
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.run import end_operations
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
 from stacksets_sandbox import default_organization
 from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT

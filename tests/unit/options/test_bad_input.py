@@ -1,7 +1,7 @@
 """Bad input gets an error that names the option and the value, before any write and in check mode too."""
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._input import spec
+from ansible_collections.stacksets.aws.plugins.module_utils._options import spec
 from support.organization import MANAGEMENT
 from support.scenes import NAME, NEW, OLD, R1, R2, A, B, X, Y, built_in, in_accounts, in_units, lacking, service_managed
 

@@ -5,11 +5,11 @@ from itertools import product
 
 import pytest
 import yaml
-from ansible_collections.stacksets.aws.plugins.module_utils._core import template
-from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
-from ansible_collections.stacksets.aws.plugins.module_utils._core.ids import ParsedId, parse_id
-from ansible_collections.stacksets.aws.plugins.module_utils._core.rectangles import split
-from ansible_collections.stacksets.aws.plugins.module_utils._core.template import Likeness
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._model.ids import ParsedId, parse_id
+from ansible_collections.stacksets.aws.plugins.module_utils._planner.rectangles import split
+from ansible_collections.stacksets.aws.plugins.module_utils._template import template
+from ansible_collections.stacksets.aws.plugins.module_utils._template.template import Likeness
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 

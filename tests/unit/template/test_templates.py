@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.plugin_utils._files import with_template_files
 from support.scenes import (
     NAME,

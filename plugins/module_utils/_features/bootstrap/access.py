@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .._aws.gateway import Gateway
-from .._aws.organizations import OrganizationReader
-from .._core.errors import StackSetError, listing
-from .._input import values
-from .._input.spec import LIST, Options, Spec
-from .._output.views import View
-from .context import Context
-from .waiter import poll_interval
+from ..._aws.gateway import Gateway
+from ..._aws.organizations import OrganizationReader
+from ..._engine.context import Context
+from ..._engine.waiter import poll_interval
+from ..._model.errors import StackSetError, listing
+from ..._options import values
+from ..._options.spec import LIST, Options, Spec
+from ..._results.views import View
 
 ACCESS: Spec = {
     "name": {"type": "str", "aliases": ["stack_set_name"]},

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .._core.errors import StackSetError
-from .._core.iam_policies import Statements, allow, many
-from .._core.iam_roles import OWNER_TAG, Change, LiveRole
-from .gateway import Gateway
+from ..._aws.gateway import Gateway
+from ..._model.errors import StackSetError
+from .plan import OWNER_TAG, Change, LiveRole
+from .policies import Statements, allow, many
 
 
 class RoleApi:

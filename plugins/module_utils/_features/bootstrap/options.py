@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._core.errors import StackSetError, near_matches
-from .._core.iam_policies import Statement, Statements, allow, many
-from .._core.iam_roles import WantedRoles
-from .._core.wanted import Targets
-from . import values
-from .spec import GROUP, LIST, Options, Spec
-from .targets import read_group
+from ..._model.errors import StackSetError, near_matches
+from ..._model.wanted import Targets
+from ..._options import values
+from ..._options.spec import GROUP, LIST, Options, Spec
+from ..._options.targets import read_group
+from .plan import WantedRoles
+from .policies import Statement, Statements, allow, many
 
 ROLES: Spec = {
     "name": {"type": "str", "aliases": ["stack_set_name"]},

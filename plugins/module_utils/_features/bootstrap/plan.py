@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .errors import StackSetError, listing
-from .iam_policies import Statements, allow, covers, document, spelt, trusts, with_trust
-from .regions import DEFAULT_REGIONS
-from .wanted import Targets
+from ..._model.errors import StackSetError, listing
+from ..._model.regions import DEFAULT_REGIONS
+from ..._model.wanted import Targets
+from .policies import Statements, allow, covers, document, spelt, trusts, with_trust
 
 ADMINISTRATION_ROLE = "AWSCloudFormationStackSetAdministrationRole"
 EXECUTION_ROLE = "AWSCloudFormationStackSetExecutionRole"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from .._core.errors import StackSetError, counted, listing
-from .._core.iam_roles import Change, LiveRole
-from .._core.live import OperationResult, Place
-from .._core.secrets import Secrets
-from .failures import grouped_failures
-from .views import View
+from ..._model.errors import StackSetError, counted, listing
+from ..._model.live import OperationResult, Place
+from ..._model.secrets import Secrets
+from ..._results.failures import grouped_failures
+from ..._results.views import View
+from .plan import Change, LiveRole
 
 _MAX_BLOCKS = 12
 _CAUSES_IN_MESSAGE = 3

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from .._aws.gateway import Gateway, Role
-from .._aws.iam import RoleApi
-from .._aws.organizations import OrganizationReader
-from .._core.errors import TIMED_OUT, StackSetError, listing
-from .._core.iam_roles import (
+from ..._aws.gateway import Gateway, Role
+from ..._aws.organizations import OrganizationReader
+from ..._engine.context import Context
+from ..._engine.waiter import catching_up
+from ..._model.errors import TIMED_OUT, StackSetError, listing
+from ..._model.live import Live
+from ..._model.organization import Organization
+from ..._model.wanted import Targets
+from ..._options import values
+from ..._options.spec import Options
+from ..._planner.scopes import expand, needs_names
+from ..._results.views import View
+from .api import RoleApi
+from .options import wanted_roles
+from .plan import (
     ADMINISTRATION_ROLE,
     EXECUTION_ROLE,
     WantedRole,
@@ -17,17 +27,7 @@ from .._core.iam_roles import (
     execution_role,
     plan_role,
 )
-from .._core.live import Live
-from .._core.organization import Organization
-from .._core.scopes import expand, needs_names
-from .._core.wanted import Targets
-from .._input import values
-from .._input.roles import wanted_roles
-from .._input.spec import Options
-from .._output.roles import RoleOutcome, role_diff, roles_failure_message, roles_view
-from .._output.views import View
-from .context import Context
-from .waiter import catching_up
+from .result import RoleOutcome, role_diff, roles_failure_message, roles_view
 
 
 def ensure_roles(options: Options, connect: Callable[[], Context]) -> View:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from .._core.drift import Difference, InstanceDrift, ResourceDrift, SetDrift
-from .._core.errors import StackSetError
-from .._core.live import Instance, Place, StackSet
-from . import replies
-from .gateway import Reply
-from .stack_sets import SET_NOT_FOUND, StackSetApi
+from ..._aws import replies
+from ..._aws.gateway import Reply
+from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from ..._model.errors import StackSetError
+from ..._model.live import Instance, Place, StackSet
+from .findings import Difference, InstanceDrift, ResourceDrift, SetDrift
 
 
 def describe_with_drift(api: StackSetApi) -> tuple[StackSet, SetDrift] | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from .._core.drift import ResourceDrift
-from .._core.errors import counted
-from .._core.hiding import HiddenProperties
-from .._core.live import Place
-from .._core.secrets import Secrets
-from .._core.text import MASK
-from .views import View, by_region
+from ..._model.errors import counted
+from ..._model.live import Place
+from ..._model.secrets import Secrets
+from ..._model.text import MASK
+from ..._results.views import View, by_region
+from ..._template.masking import HiddenProperties
+from .findings import ResourceDrift
 
 _STATUSES = ("DRIFTED", "UNKNOWN", "IN_SYNC", "NOT_CHECKED")
 _ROWS_IN_MESSAGE = 5

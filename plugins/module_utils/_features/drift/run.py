@@ -7,24 +7,24 @@ from dataclasses import replace
 from datetime import datetime
 from itertools import count, islice
 
-from .._aws.drift import checked_count, describe_with_drift, drifted_resources, instance_drifts
-from .._aws.requests import preferences_for
-from .._core.drift import InstanceDrift
-from .._core.errors import StackSetError
-from .._core.hiding import HiddenProperties
-from .._core.live import Instance, Operation, Place, StackSet
-from .._core.marks import Kind, new_operation_id, newest
-from .._core.preferences import Limit
-from .._core.record import Record
-from .._input.drift import WantedDetection
-from .._output.drift import drift_message, drift_rows, drift_view
-from .._output.failures import failure_message
-from .._output.views import View, instance_view, operation_view, record_view, timestamp
-from . import verdict
-from .context import Context
-from .hiding import Hiding
-from .operations import CONFLICTS, OperationRunner
-from .waiter import catching_up, wait_for
+from ..._aws.requests import preferences_for
+from ..._engine import verdict
+from ..._engine.context import Context
+from ..._engine.hiding import Hiding
+from ..._engine.operations import CONFLICTS, OperationRunner
+from ..._engine.waiter import catching_up, wait_for
+from ..._model.errors import StackSetError
+from ..._model.live import Instance, Operation, Place, StackSet
+from ..._model.operation_ids import Kind, new_operation_id, newest
+from ..._model.preferences import Limit
+from ..._model.record import Record
+from ..._results.failures import failure_message
+from ..._results.views import View, instance_view, operation_view, record_view, timestamp
+from ..._template.masking import HiddenProperties
+from .api import checked_count, describe_with_drift, drifted_resources, instance_drifts
+from .findings import InstanceDrift
+from .options import WantedDetection
+from .result import drift_message, drift_rows, drift_view
 
 # A list that disagrees with an older detection is not lagging: instances have gone, or history has expired.
 _LAG_SECONDS = 120

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.errors import StackSetError
-from .._core.ids import ParsedId
-from .._core.live import DETAILED_STATUSES
-from . import values
-from .prepare import empty_error
-from .spec import LIST, Options, Spec
-from .wanted import call_as_of
+from ..._model.errors import StackSetError
+from ..._model.ids import ParsedId
+from ..._model.live import DETAILED_STATUSES
+from ..._options import values
+from ..._options.prepare import empty_error
+from ..._options.spec import LIST, Options, Spec
+from ..._options.wanted import call_as_of
 
 _OF_INSTANCES = ("parameter_overrides", "outputs", "account_names")
 _FILTERS = ("accounts", "regions", "detailed_status", "drift_status")

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cached_property
 
-from .._aws.drift import describe_with_drift
-from .._aws.organizations import OrganizationReader
-from .._aws.outputs import read_outputs
-from .._aws.stack_sets import PAGE, SET_NOT_FOUND, StackSetApi
-from .._core.drift import SetDrift
-from .._core.errors import TIMED_OUT, StackSetError, counted, listing
-from .._core.hiding import without_defaults
-from .._core.ids import ACCOUNT_ID
-from .._core.live import Instance, Place, StackSet
-from .._core.organization import Organization
-from .._input.info import Query
-from .._output.views import View, instance_counts, instance_view, operation_view, stack_set_view, timestamp
-from .context import Context
-from .hiding import Hiding
+from ..._aws.organizations import OrganizationReader
+from ..._aws.outputs import read_outputs
+from ..._aws.stack_sets import PAGE, SET_NOT_FOUND, StackSetApi
+from ..._engine.context import Context
+from ..._engine.hiding import Hiding
+from ..._model.errors import TIMED_OUT, StackSetError, counted, listing
+from ..._model.ids import ACCOUNT_ID
+from ..._model.live import Instance, Place, StackSet
+from ..._model.organization import Organization
+from ..._results.views import View, instance_counts, instance_view, operation_view, stack_set_view, timestamp
+from ..._template.masking import without_defaults
+from ..drift.api import describe_with_drift
+from ..drift.findings import SetDrift
+from .options import Query
 
 
 def describe_sets(context: Context, query: Query) -> View:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._core.errors import StackSetError
-from .._core.ids import ParsedId
-from . import values
-from .spec import LIST, STACK_SET, Options, Spec
-from .wanted import call_as_of
+from ..._model.errors import StackSetError
+from ..._model.ids import ParsedId
+from ..._options import values
+from ..._options.spec import LIST, STACK_SET, Options, Spec
+from ..._options.wanted import call_as_of
 
 OPERATION: Spec = {
     "name": STACK_SET["name"],

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .._core.errors import StackSetError, listing
-from .._core.live import Instance, Operation
-from .._input.operation import WantedEnd
-from .._output.failures import failure_message
-from .._output.views import View, instance_view, record_view
-from . import verdict
-from .context import Context
-from .hiding import Hiding
-from .operations import OperationRunner
+from ..._engine import verdict
+from ..._engine.context import Context
+from ..._engine.hiding import Hiding
+from ..._engine.operations import OperationRunner
+from ..._model.errors import StackSetError, listing
+from ..._model.live import Instance, Operation
+from ..._results.failures import failure_message
+from ..._results.views import View, instance_view, record_view
+from .options import WantedEnd
 
 _STOPPABLE = ("QUEUED", "RUNNING")
 

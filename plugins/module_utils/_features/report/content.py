@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from .errors import counted, listing
-from .live import Place
+from ..._model.errors import counted, listing
+from ..._model.live import Place
 
 
 class Mark(NamedTuple):

@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .._core.errors import StackSetError
-from .._core.ids import REGION
-from .._core.live import Place
-from .._core.report import ACTIONS, Cell, Grid, PlanReport
-from . import values
+from ..._model.errors import StackSetError
+from ..._model.ids import REGION
+from ..._model.live import Place
+from ..._options import values
+from .content import ACTIONS, Cell, Grid, PlanReport
 
 _SET_ACTIONS = ("none", "create", "update", "delete")
 _UNNAMED = "(unnamed stack set)"

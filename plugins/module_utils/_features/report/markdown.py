@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from .._core.errors import counted, listing
-from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable, where
+from ..._model.errors import counted, listing
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable, where
 
 # GitHub takes 65,536 characters in a comment.
 MAX_BYTES = 60_000

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from .._core.errors import StackSetError
-from .._core.report import PlanReport
-from . import values
-from .info import Query
-from .report_plans import read_plans
-from .spec import Options, Spec
-from .wanted import call_as_of
+from ..._model.errors import StackSetError
+from ..._options import values
+from ..._options.spec import Options, Spec
+from ..._options.wanted import call_as_of
+from ..info.options import Query
+from .content import PlanReport
+from .given_plans import read_plans
 
 REPORT: Spec = {
     "path": {"type": "path", "required": True},

@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from .._core.errors import counted
-from .._core.report import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, printable, where
-from .report_script import SCRIPT
-from .report_style import STYLE
+from ..._model.errors import counted
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, printable, where
+from .page_script import SCRIPT
+from .page_style import STYLE
 
 # Laying rows out is what takes time, so the rest of a table is hidden until it is asked for.
 _ROWS_AT_ONCE = 100

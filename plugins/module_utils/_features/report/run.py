@@ -7,22 +7,22 @@ import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from .._aws.organizations import OrganizationReader
-from .._aws.stack_sets import PAGE
-from .._core import hints
-from .._core.errors import TIMED_OUT, StackSetError, near_matches
-from .._core.live import UNFINISHED, OperationResult, Place
-from .._core.report import Cell, Grid, Report, SetReport, Whereabouts, state_of
-from .._core.secrets import Secrets
-from .._core.wanted import SERVICE_MANAGED
-from .._input.info import Query
-from .._input.report import ReportRequest
-from .._output.failures import grouped_failures
-from .._output.report_html import html_report, summary_in
-from .._output.report_markdown import markdown_report
-from .._output.views import View
-from .context import Context
-from .info import describe_sets
+from ..._aws.organizations import OrganizationReader
+from ..._aws.stack_sets import PAGE
+from ..._engine.context import Context
+from ..._model import hints
+from ..._model.errors import TIMED_OUT, StackSetError, near_matches
+from ..._model.live import UNFINISHED, OperationResult, Place
+from ..._model.secrets import Secrets
+from ..._model.wanted import SERVICE_MANAGED
+from ..._results.failures import grouped_failures
+from ..._results.views import View
+from ..info.options import Query
+from ..info.run import describe_sets
+from .content import Cell, Grid, Report, SetReport, Whereabouts, state_of
+from .markdown import markdown_report
+from .options import ReportRequest
+from .page import html_report, summary_in
 
 
 def write_report(context: Context, request: ReportRequest, move: Callable[[str, str], None]) -> View:

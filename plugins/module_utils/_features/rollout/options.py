@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .._core.entries import Entry
-from .._core.errors import StackSetError
-from .._core.rollout import DEFINITION_ONLY, Rollout
-from .._core.waves import WantedWave
-from .entries import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
-from .spec import STACK_SET, Options, Spec
-from .targets import read_wave
-from .validation import validated
+from ..._model.errors import StackSetError
+from ..._options.spec import STACK_SET, Options, Spec
+from ..._options.targets import read_wave
+from ..._options.validation import validated
+from ..stack_sets.options import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
+from ..stack_sets.plan import Entry
+from .plan import WantedWave
+from .request import DEFINITION_ONLY, Rollout
 
 WAVES: Spec = {
     "stack_set": {"type": "dict", "required": True},

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from .errors import StackSetError, listing
-from .live import Live, Place
-from .scopes import expand
-from .wanted import Targets
+from ..._model.errors import StackSetError, listing
+from ..._model.live import Live, Place
+from ..._model.wanted import Targets
+from ..._planner.scopes import expand
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from .entries import Entry
-from .waves import WantedWave
+from ..stack_sets.plan import Entry
+from .plan import WantedWave
 
 # Laid over the user's options. A wave is over only when AWS says so, and the approval is for the whole rollout.
 EVERY_STEP: dict[str, Any] = {"wait": True, "retry_outdated": True, "expected_plan": None}

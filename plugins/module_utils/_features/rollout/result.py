@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._core.errors import counted, listing
-from .._core.live import Live, Place
-from .._core.plan import Plan
-from .._core.rollout import DEFINITION_ONLY, EVERY_STEP, Rollout
-from .._core.wanted import Wanted
-from .._core.waves import Wave
-from .budget import fitted_diff, fitted_plans
-from .fleet import plan_summary
-from .views import View
+from ..._model.errors import counted, listing
+from ..._model.live import Live, Place
+from ..._model.plan import Plan
+from ..._model.wanted import Wanted
+from ..._results.budget import fitted_diff, fitted_plans
+from ..._results.views import View
+from ..stack_sets.result import plan_summary
+from .plan import Wave
+from .request import DEFINITION_ONLY, EVERY_STEP, Rollout
 
 
 def rollout_result(

@@ -6,20 +6,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from .._aws.organizations import OrganizationReader
-from .._core.entries import Entry
-from .._core.errors import StackSetError, counted
-from .._core.live import Live
-from .._core.planner import make_plan
-from .._core.rollout import Rollout
-from .._core.scopes import needs_names
-from .._core.standing import Standing, standing_of
-from .._core.wanted import Targets
-from .._core.waves import Wave, divide, with_progress
-from .._input.spec import Options
-from .._output.waves import rollout_result
-from .context import Context
-from .converge import Preview, preview
+from ..._aws.organizations import OrganizationReader
+from ..._engine.context import Context
+from ..._engine.converge import Preview, preview
+from ..._model.errors import StackSetError, counted
+from ..._model.live import Live
+from ..._model.wanted import Targets
+from ..._options.spec import Options
+from ..._planner.instance_state import Standing, standing_of
+from ..._planner.planner import make_plan
+from ..._planner.scopes import needs_names
+from ..stack_sets.plan import Entry
+from .plan import Wave, divide, with_progress
+from .request import Rollout
+from .result import rollout_result
 
 _EVERYWHERE = Targets("update_targets", all_accounts=True, all_regions=True)
 

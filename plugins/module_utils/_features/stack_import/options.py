@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from .._core.errors import StackSetError
-from .._core.ids import REGION
-from .._core.imports import WantedImport
-from .._core.live import Place
-from . import values
-from .prepare import empty_error
-from .spec import LIST, STACK_SET, Options, Spec
-from .wanted import call_as_of
+from ..._model.errors import StackSetError
+from ..._model.ids import REGION
+from ..._model.live import Place
+from ..._options import values
+from ..._options.prepare import empty_error
+from ..._options.spec import LIST, STACK_SET, Options, Spec
+from ..._options.wanted import call_as_of
+from .plan import WantedImport
 
 IMPORT: Spec = {
     "name": STACK_SET["name"],

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .addressing import MAX_UNITS_PER_CALL
-from .errors import StackSetError, listing
-from .hiding import hidden_in
-from .ids import UNIT_ID, ParsedId
-from .live import Instance, Live, Place, StackSet, UnitTarget
-from .organization import Organization
-from .plan import Plan
-from .wanted import SELF_MANAGED, SERVICE_MANAGED
+from ..._model.errors import StackSetError, listing
+from ..._model.ids import UNIT_ID, ParsedId
+from ..._model.live import Instance, Live, Place, StackSet, UnitTarget
+from ..._model.organization import Organization
+from ..._model.plan import Plan
+from ..._model.wanted import SELF_MANAGED, SERVICE_MANAGED
+from ..._planner.addressing import MAX_UNITS_PER_CALL
+from ..._template.masking import hidden_in
 
 MAX_STACKS_PER_CALL = 10
 _OPTION = "organizational_unit_ids"

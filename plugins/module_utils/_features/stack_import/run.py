@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from .._aws.requests import preferences_for
-from .._core.errors import StackSetError, listing
-from .._core.imports import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
-from .._core.live import Live, Place
-from .._core.marks import Kind, new_operation_id
-from .._core.plan import Plan, merged
-from .._core.wanted import Group, Targets, Wanted
-from .._output.diff import plan_diff
-from .._output.failures import failure_message
-from .._output.views import View, instance_counts, instance_view, plan_view, record_view
-from . import blockers, verdict
-from .context import Context
-from .hiding import Hiding
-from .operations import CONFLICTS, OperationRunner
-from .reader import Reader
-from .waiter import catching_up, wait_for
+from ..._aws.requests import preferences_for
+from ..._engine import blockers, verdict
+from ..._engine.context import Context
+from ..._engine.hiding import Hiding
+from ..._engine.operations import CONFLICTS, OperationRunner
+from ..._engine.reader import Reader
+from ..._engine.waiter import catching_up, wait_for
+from ..._model.errors import StackSetError, listing
+from ..._model.live import Live, Place
+from ..._model.operation_ids import Kind, new_operation_id
+from ..._model.plan import Plan, merged
+from ..._model.wanted import Group, Targets, Wanted
+from ..._results.diff import plan_diff
+from ..._results.failures import failure_message
+from ..._results.views import View, instance_counts, instance_view, plan_view, record_view
+from .plan import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
 
 _AFTER_FAILURE = (
     "A failed import leaves the stack as it was, and its instance FAILED_IMPORT. If AWS refuses to try again, "

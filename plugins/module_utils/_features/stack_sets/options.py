@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from .._core.entries import Entry, OutputReference
-from .._core.errors import StackSetError, listing
-from . import values
-from .foreign_options import ON_STACK_SET, refuse_foreign
-from .prepare import canonical_names, prepared
-from .spec import SHARED, STACK_SET, Options, Spec
-from .validation import validated
-from .wanted import wanted_stack_set
+from ..._model.errors import StackSetError, listing
+from ..._options import values
+from ..._options.foreign_options import ON_STACK_SET, refuse_foreign
+from ..._options.prepare import canonical_names, prepared
+from ..._options.spec import SHARED, STACK_SET, Options, Spec
+from ..._options.validation import validated
+from ..._options.wanted import wanted_stack_set
+from .plan import Entry, OutputReference
 
 # What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.
 APPROVAL_AND_FILES: Spec = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from .errors import StackSetError, near_matches
-from .wanted import Wanted
+from ..._model.errors import StackSetError, near_matches
+from ..._model.wanted import Wanted
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._aws.organizations import OrganizationReader
-from .._aws.outputs import read_outputs
-from .._core.entries import OutputReference
-from .._core.errors import StackSetError, counted, listing, near_matches
-from .._core.ids import ACCOUNT_ID
-from .._core.live import Place
-from .._core.template_tree import parse
-from .._core.wanted import Wanted
-from .context import Context
-from .converge import Preview
+from ..._aws.organizations import OrganizationReader
+from ..._aws.outputs import read_outputs
+from ..._engine.context import Context
+from ..._engine.converge import Preview
+from ..._model.errors import StackSetError, counted, listing, near_matches
+from ..._model.ids import ACCOUNT_ID
+from ..._model.live import Place
+from ..._model.wanted import Wanted
+from ..._template.tree import parse
+from .plan import OutputReference
 
 
 @dataclass(frozen=True)

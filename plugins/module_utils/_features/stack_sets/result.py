@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from .._core.errors import StackSetError, counted, listing
-from .budget import fitted_diff, fitted_plans, fitted_results
-from .views import View
+from ..._model.errors import StackSetError, counted, listing
+from ..._results.budget import fitted_diff, fitted_plans, fitted_results
+from ..._results.views import View
 
 _FAILURES_IN_MESSAGE = 5
 _MAX_WARNINGS = 100

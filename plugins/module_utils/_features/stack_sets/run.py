@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from .._core.entries import Entry, OutputReference, prerequisites
-from .._core.errors import TIMED_OUT, StackSetError
-from .._core.live import Place
-from .._core.parameters import Sourced
-from .._core.wanted import Wanted
-from .._input.spec import Options
-from .._output.fleet import Outcome, fleet_failure, fleet_result
-from .context import Context
-from .converge import Preview, converge, preview
+from ..._engine.context import Context
+from ..._engine.converge import Preview, converge, preview
+from ..._model.errors import TIMED_OUT, StackSetError
+from ..._model.live import Place
+from ..._model.parameters import Sourced
+from ..._model.wanted import Wanted
+from ..._options.spec import Options
+from .plan import Entry, OutputReference, prerequisites
 from .references import Source
+from .result import Outcome, fleet_failure, fleet_result
 from .schedule import run_in_order
 
 # What an earlier set can create for a later one.

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._run.access import ACCESS, ensure_access
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.access import ACCESS, ensure_access
 from stacksets_sandbox import ManualClock, World, default_organization
 from support.harness import Harness
 from support.organization import AUDIT, DEV_APP, LOG_ARCHIVE, MANAGEMENT, PLAYGROUND, PROD_WEB

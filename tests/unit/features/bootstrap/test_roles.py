@@ -1,9 +1,13 @@
 import json
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._core.iam_policies import allow, covers, with_trust
-from ansible_collections.stacksets.aws.plugins.module_utils._input.roles import ROLES
-from ansible_collections.stacksets.aws.plugins.module_utils._run.roles import ensure_roles
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.options import ROLES
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.policies import (
+    allow,
+    covers,
+    with_trust,
+)
+from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.run import ensure_roles
 from stacksets_sandbox import default_organization
 from support.organization import DEV_APP, MANAGEMENT, PROD_DATA, PROD_EU_APP, PROD_WEB
 from support.reports import BASELINE, deploy

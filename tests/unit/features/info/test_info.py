@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 import yaml
-from ansible_collections.stacksets.aws.plugins.module_utils._input.info import INFO, read_query
-from ansible_collections.stacksets.aws.plugins.module_utils._run.info import describe_sets
+from ansible_collections.stacksets.aws.plugins.module_utils._features.info.options import INFO, read_query
+from ansible_collections.stacksets.aws.plugins.module_utils._features.info.run import describe_sets
 from support.faults import under_each_fault
 from support.organization import AUDIT, DEV_APP, EMPTY, MANAGEMENT, PROD, PROD_DATA, PROD_WEB, WORKLOADS
 

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._input.operation import OPERATION, wanted_end
-from ansible_collections.stacksets.aws.plugins.module_utils._run.ending import end_operations
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import OPERATION, wanted_end
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.run import end_operations
 from support.faults import under_each_fault
 from support.organization import AUDIT, DEV_APP, PROD, PROD_DATA, PROD_WEB
 

@@ -2,11 +2,17 @@ import json
 import re
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._core.live import Place
-from ansible_collections.stacksets.aws.plugins.module_utils._core.regions import DEFAULT_REGIONS
-from ansible_collections.stacksets.aws.plugins.module_utils._core.report import Cell, Grid, Report, SetReport, state_of
-from ansible_collections.stacksets.aws.plugins.module_utils._input.report_plans import read_plans
-from ansible_collections.stacksets.aws.plugins.module_utils._output.report_markdown import markdown_report
+from ansible_collections.stacksets.aws.plugins.module_utils._features.report.content import (
+    Cell,
+    Grid,
+    Report,
+    SetReport,
+    state_of,
+)
+from ansible_collections.stacksets.aws.plugins.module_utils._features.report.given_plans import read_plans
+from ansible_collections.stacksets.aws.plugins.module_utils._features.report.markdown import markdown_report
+from ansible_collections.stacksets.aws.plugins.module_utils._model.live import Place
+from ansible_collections.stacksets.aws.plugins.module_utils._model.regions import DEFAULT_REGIONS
 from markdown_it import MarkdownIt
 from support.organization import AUDIT, DEV_APP, PROD_DATA, PROD_EU_APP, PROD_WEB
 from support.reports import BASELINE, HOSTILE, deploy, deploy_with_trouble, hostile_fleet, report

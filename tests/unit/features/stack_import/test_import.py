@@ -1,6 +1,6 @@
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._input.imports import IMPORT, wanted_import
-from ansible_collections.stacksets.aws.plugins.module_utils._run.adoption import import_stacks
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
 from support.faults import under_each_fault
 from support.organization import (
     AUDIT,

@@ -2,9 +2,13 @@
 
 import json
 
-from ansible_collections.stacksets.aws.plugins.module_utils._core.errors import StackSetError
-from ansible_collections.stacksets.aws.plugins.module_utils._core.regions import DEFAULT_REGIONS
-from ansible_collections.stacksets.aws.plugins.module_utils._output.fleet import Outcome, fleet_failure, fleet_result
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.result import (
+    Outcome,
+    fleet_failure,
+    fleet_result,
+)
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._model.regions import DEFAULT_REGIONS
 from stacksets_sandbox import generate_organization
 
 REGIONS = sorted(DEFAULT_REGIONS)[:17]

@@ -1,14 +1,14 @@
 import json
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._input.entries import (
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.options import (
     STACK_SETS,
     overlaid,
     read_entries,
     secrets_of,
 )
-from ansible_collections.stacksets.aws.plugins.module_utils._input.spec import SHARED
-from ansible_collections.stacksets.aws.plugins.module_utils._input.validation import validated
+from ansible_collections.stacksets.aws.plugins.module_utils._options.spec import SHARED
+from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
 
 BLANKS = dict.fromkeys(("state", "purge_instances", "max_parallel", "require_approval", "outputs_role_name"), "")
 BOMB = "- &a0 [x, x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -1,0 +1,3 @@
+from support.fleet_fixtures import deploy, plan_waves
+
+__all__ = ["deploy", "plan_waves"]
