@@ -12,7 +12,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
 from ._engine.context import Context, make_context
-from ._model.errors import TIMED_OUT, StackSetError
+from ._model.errors import StackSetError
 from ._model.text import MASK
 from ._options.foreign_options import refuse_foreign
 from ._options.prepare import canonical_names, prepared
@@ -21,6 +21,20 @@ from ._options.spec import CONNECTION, SHARED, Options, Spec
 Result = dict[str, Any]
 
 _PARAMETER_OPTIONS = ("parameters", "parameter_overrides")
+
+
+def prepare_process() -> None:
+    """A module has its process to itself, so it may change it. Code that Ansible imports must not call this."""
+    # Loading botocore's models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
+    gc.set_threshold(200_000)
+    drop_blank_aws_variables()
+
+
+def drop_blank_aws_variables() -> None:
+    """AWX and CI set variables to nothing, and boto3 would take that for a value."""
+    for name, value in list(os.environ.items()):
+        if name.startswith("AWS_") and not value.strip():
+            del os.environ[name]
 
 
 class StackSetsModule(AnsibleModule):  # type: ignore[misc]
@@ -33,6 +47,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
     params: Options
 
     def __init__(self, options: Spec, foreign_options: dict[str, str] | None = None) -> None:
+        prepare_process()
         self._spec = {**SHARED, **options}
         self._foreign_options = foreign_options or {}
         self._input_error: StackSetError | None = None
@@ -51,7 +66,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
                 )
             result = task()
         except StackSetError as error:
-            timed_out = {"timed_out": True} if error.code == TIMED_OUT else {}
+            timed_out = {"timed_out": True} if error.timed_out else {}
             self.fail_json(msg=error.message, **{**error.result, **timed_out, **self._call_log()})
         # Spares the interpreter a last search for garbage as it exits.
         gc.freeze()

@@ -119,7 +119,7 @@ timed_out:
   type: bool
 """
 
-from ..module_utils._features.operation.options import OPERATION, wanted_end
+from ..module_utils._features.operation.options import OPERATION, read_operation_request
 from ..module_utils._features.operation.run import end_operations
 from ..module_utils._module import Result, StackSetsModule
 
@@ -128,7 +128,7 @@ def main() -> None:
     module = StackSetsModule(OPERATION)
 
     def task() -> Result:
-        wanted = wanted_end(module.params)
+        wanted = read_operation_request(module.params)
         return end_operations(module.context(), wanted)
 
     module.run(task)

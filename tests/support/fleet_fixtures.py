@@ -5,7 +5,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.op
 from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.run import plan_rollout
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.options import STACK_SETS, read_entries
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.run import converge_all
-from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import TIMED_OUT, StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._options.spec import SHARED
 from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
 from ansible_collections.stacksets.aws.plugins.plugin_utils._entries import sets_arguments, waves_arguments
@@ -24,7 +24,7 @@ def _module(aws, work):
                 arguments, check_mode, lambda options: aws.context(options, warnings.append, check_mode, True)
             )
         except StackSetError as error:
-            timed_out = error.code == TIMED_OUT
+            timed_out = error.timed_out
             result = {"changed": False, **error.result, "failed": True, "msg": error.message, "timed_out": timed_out}
         return {"failed": False, **result, "warnings": warnings}
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import botocore.session
 from ansible_collections.stacksets.aws.plugins.module_utils._engine.context import make_context
 from ansible_collections.stacksets.aws.plugins.module_utils._engine.converge import converge
-from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import TIMED_OUT, StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._options import spec
 from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
 from ansible_collections.stacksets.aws.plugins.module_utils._options.wanted import wanted_instances, wanted_stack_set
@@ -93,7 +93,7 @@ class Harness:
             options = validated(arguments, {**spec.SHARED, **module_spec})
             result = task(options, lambda: self.context(options, warnings.append, check_mode, diff))
         except StackSetError as error:
-            timed_out = {"timed_out": True} if error.code == TIMED_OUT else {}
+            timed_out = {"timed_out": True} if error.timed_out else {}
             result = {"changed": False, **error.result, **timed_out, "failed": True, "msg": error.message}
         return {"failed": False, **result, "warnings": list(dict.fromkeys(warnings))}
 

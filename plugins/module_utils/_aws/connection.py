@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 import threading
@@ -12,9 +11,6 @@ from typing import Any, Protocol
 
 from .._model.errors import StackSetError
 from .._model.ids import REGION
-
-# Loading boto3 and its models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
-gc.set_threshold(200_000)
 
 try:
     import boto3
@@ -52,9 +48,6 @@ class Clients(Protocol):
 class Connection:
     def __init__(self, options: Mapping[str, Any]) -> None:
         _check_version()
-        # AWX and CI set variables to nothing, and boto3 would take that for a value.
-        for name in [name for name, value in os.environ.items() if name.startswith("AWS_") and not value.strip()]:
-            del os.environ[name]
         self._options = options
         self._endpoint_url = _setting(options, "endpoint_url", "AWS_URL")
         bundle = _setting(options, "aws_ca_bundle", "AWS_CA_BUNDLE")

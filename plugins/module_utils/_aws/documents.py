@@ -9,10 +9,8 @@ from contextlib import closing
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from .._model.errors import TIMED_OUT, StackSetError
+from .._model.errors import Failure, StackSetError
 from .gateway import Gateway
-
-UNREADABLE = "Unreadable"
 
 _S3_HOST = re.compile(
     r"(?:(?P<bucket>.+)\.)?s3(?:-external-1|-fips)?(?:\.dualstack)?(?:[.-](?P<region>[a-z]{2,4}(?:-[a-z]+)+-[0-9]+))?"
@@ -31,7 +29,7 @@ class _S3Object(NamedTuple):
 
 
 def read_text(aws: Gateway, url: str, option: str, limit: int) -> str:
-    """At most a byte more than `limit` is fetched. Where AWS refuses, the error's code is UNREADABLE."""
+    """At most a byte more than `limit` is fetched. Where AWS refuses, the error is of the kind UNREADABLE_DOCUMENT."""
     # A presigned URL's query is a credential.
     at_fault = f"{option} {url.partition('?')[0]!r}"
     document = _SSM_URL.fullmatch(url)
@@ -39,9 +37,9 @@ def read_text(aws: Gateway, url: str, option: str, limit: int) -> str:
     try:
         content = _get_document(aws, document) if document else _get_object(aws, location, limit) if location else b""
     except StackSetError as error:
-        if error.code == TIMED_OUT:
+        if error.timed_out:
             raise
-        raise StackSetError(f"{at_fault} cannot be read. {error.message}", UNREADABLE) from None
+        raise StackSetError(f"{at_fault} cannot be read. {error.message}", Failure.UNREADABLE_DOCUMENT) from None
     if len(content) > limit:
         raise StackSetError(f"{at_fault} is larger than AWS's limit of {limit // 2**20} MB. Split it.")
     try:

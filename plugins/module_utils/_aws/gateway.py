@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from .._model.clock import Deadline
-from .._model.errors import StackSetError
+from .._model.errors import Failure, StackSetError
 from .._model.hints import hint_for_error
 from .._model.secrets import Secrets
 from .connection import Clients, Keys
 from .pace import Pace
+from .refusals import kind_of_refusal
 
 try:
     from botocore import exceptions, xform_name
@@ -30,7 +31,6 @@ Outcome = TypeVar("Outcome")
 _THROTTLED = frozenset(
     ("Throttling", "ThrottlingException", "TooManyRequestsException", "RequestLimitExceeded", "SlowDown")
 )
-_EXPIRED = frozenset(("ExpiredToken", "ExpiredTokenException", "RequestExpired"))
 # An outage of AWS or the network is sat out this long; throttling as long as the task has time.
 _OUTAGE_SECONDS = 900
 # Where a service has never answered, the address is more likely wrong than down.
@@ -82,7 +82,7 @@ class Gateway:
                 failure = self._translated(error, action, request)
                 if failure.code in _THROTTLED:
                     pace.throttled()
-                elif failure.code in _EXPIRED and renewals < _RENEWALS:
+                elif failure.kind is Failure.EXPIRED_CREDENTIALS and renewals < _RENEWALS:
                     renewals += 1
                     self._renew()
                     continue
@@ -189,4 +189,4 @@ class Gateway:
         message = (
             f"Could not {attempt}: {code}: {self._secrets.scrub(text).rstrip('.')}. {hint_for_error(code, text) or ''}"
         )
-        return StackSetError(message.strip(), code)
+        return StackSetError(message.strip(), kind_of_refusal(action, code, text), code)

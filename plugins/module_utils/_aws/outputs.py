@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from .._model.errors import TIMED_OUT, StackSetError
+from .._model.errors import Failure, StackSetError
 from .._model.live import Instance, Place
 from .gateway import Gateway, Role
 
@@ -49,10 +49,10 @@ def _read_stacks(aws: Gateway, stacks: Mapping[Place, str]) -> dict[Place, Stack
         try:
             reply = aws.call("cloudformation", "DescribeStacks", {"StackName": stack_id}, region=place.region)
         except StackSetError as error:
-            if error.code == TIMED_OUT or "Expired" in error.code:
+            if error.ends_task:
                 raise
             found[place] = StackOutputs(error=error.message)
-            if error.message.startswith("Could not assume role"):
+            if error.kind is Failure.ROLE_NOT_ASSUMED:
                 # Asking again for each region would only fill the account's audit trail with refusals.
                 return {**dict.fromkeys(stacks, found[place]), **found}
         else:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .._model.live import AutoDeployment, Instance, Operation, OperationResult, Place, StackSet
+from .._model.summary import Declaration, Summary
 from .._model.wanted import SELF_MANAGED
-from .._template.template import Declaration, Summary
 from .gateway import Reply
 
 

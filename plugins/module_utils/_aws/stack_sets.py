@@ -9,12 +9,17 @@ from typing import Any
 from .._model.errors import StackSetError
 from .._model.live import Instance, Operation, OperationResult, Place, StackSet, UnitTarget
 from .._model.operation_ids import newest_first
-from .._template.template import Summary
+from .._model.summary import Summary
 from . import replies
 from .gateway import Gateway, Reply
 
 SET_NOT_FOUND = "StackSetNotFoundException"
-PAGE = {"MaxResults": 100}
+_PAGE = {"MaxResults": 100}
+
+
+def active_set_names(aws: Gateway, call_as: str) -> list[str]:
+    request = {"Status": "ACTIVE", "CallAs": call_as, **_PAGE}
+    return [entry["StackSetName"] for entry in aws.paged("cloudformation", "ListStackSets", request, "Summaries")]
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class StackSetApi:
         return self.aws.call("cloudformation", action, self._addressed(request or {}))
 
     def paged(self, action: str, request: Mapping[str, Any] | None = None) -> Iterator[Reply]:
-        return self.aws.paged("cloudformation", action, self._addressed({**PAGE, **(request or {})}), "Summaries")
+        return self.aws.paged("cloudformation", action, self._addressed({**_PAGE, **(request or {})}), "Summaries")
 
     def describe(self) -> StackSet | None:
         """None for a missing set, and for a deleted one, which AWS still shows by its id."""
@@ -71,7 +76,7 @@ class StackSetApi:
     def operations(self, enough: Callable[[list[Operation]], bool] | None = None) -> list[Operation]:
         """Newest first. AWS promises no order, so `enough` ends the paging only while the pages prove to have one."""
         found: list[Operation] = []
-        for page in self.aws.pages("cloudformation", "ListStackSetOperations", self._addressed(PAGE), "Summaries"):
+        for page in self.aws.pages("cloudformation", "ListStackSetOperations", self._addressed(_PAGE), "Summaries"):
             found += map(replies.operation, page)
             times = [operation.created.timestamp() for operation in found if operation.created]
             descending = len(set(times)) > 1 and times == sorted(times, reverse=True)

@@ -13,8 +13,8 @@ from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Live, Operation
 from .._model.operation_ids import Kind, new_operation_id
 from .._model.plan import Call, Done, Plan, Work
+from .._model.text import size_of
 from .._model.wanted import Template, Wanted
-from .._template.template import size_of
 from .context import Context
 from .operations import OperationRunner
 

@@ -2,14 +2,49 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from .._aws.stack_sets import StackSetApi
 from .._model.live import Live, Operation, Place
 from .._model.operation_ids import Kind, kind_of
 from .._model.plan import Plan
 from .._model.wanted import Wanted
+from .context import Context
+from .reader import Reader
+from .waiter import poll_interval, wait_for
 
 
-def before_planning(wanted: Wanted, live: Live) -> list[Operation]:
+def plan_when_free(
+    context: Context, api: StackSetApi, wanted: Wanted, reader: Reader, make_plan: Callable[[], Plan]
+) -> Plan:
+    """Wait out the operations that are in the way, reading again after each wait, and return a plan that can run."""
+    while True:
+        in_the_way = _before_planning(wanted, reader.live)
+        if in_the_way:
+            reader.remember(wait_for(context, api, in_the_way))
+        else:
+            plan = make_plan()
+            in_the_way = _before_applying(api, wanted, reader.live, plan)
+            if not in_the_way:
+                return plan
+            reader.remember(_wait_or_reconsider(context, api, in_the_way))
+        reader.read()
+
+
+def _wait_or_reconsider(context: Context, api: StackSetApi, operations: list[Operation]) -> list[Operation]:
+    """A queued operation shows its instances only once it runs, and may then prove to be on others."""
+    queued = {operation.operation_id for operation in operations if operation.status == "QUEUED"}
+
+    def moved_on(operation: Operation) -> bool:
+        return operation.finished or (operation.operation_id in queued and operation.status != "QUEUED")
+
+    ended = wait_for(context, api, operations, until=moved_on)
+    if not all(operation.finished for operation in ended):
+        context.deadline.pause(poll_interval(5), f"operation {ended[0].operation_id}", [ended[0].operation_id])
+    return ended
+
+
+def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
     """Those that make any plan pointless: all without managed execution, else those that may redefine the set."""
     if live.stack_set is None or not live.stack_set.managed_execution or wanted.set_absent or wanted.purge_instances:
         return live.unfinished
@@ -22,7 +57,7 @@ def before_planning(wanted: Wanted, live: Live) -> list[Operation]:
     ]
 
 
-def before_applying(api: StackSetApi, wanted: Wanted, live: Live, plan: Plan) -> list[Operation]:
+def _before_applying(api: StackSetApi, wanted: Wanted, live: Live, plan: Plan) -> list[Operation]:
     """Under managed execution: those that are not known to be on other instances."""
     if plan.action != "none" or plan.unmet:
         return live.unfinished

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from .._aws.connection import Clients, Connection
@@ -38,6 +38,13 @@ class Context:
     @property
     def deadline(self) -> Deadline:
         return self.aws.deadline
+
+    def report_unmet(self, needs: Sequence[object]) -> None:
+        """Fail for what is missing. Check mode only warns, since it has not run the tasks that may supply it."""
+        if needs and not self.check_mode:
+            raise StackSetError(" ".join(map(str, needs)))
+        for need in needs:
+            self.warn(f"{need} A real run fails here unless an earlier task supplies this.")
 
     def api(self, stack_set: ParsedId, call_as: str) -> StackSetApi:
         if stack_set.home_region not in (None, self.aws.region):

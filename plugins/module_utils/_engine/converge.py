@@ -9,29 +9,29 @@ from typing import Any, TypeVar
 
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
-from .._model.errors import TIMED_OUT, StackSetError, listing
-from .._model.live import Live, Operation
-from .._model.plan import Plan, merged
+from .._model.errors import Failure, StackSetError, listing
+from .._model.live import Live
+from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
 from .._planner.planner import make_plan
 from .._results.failures import failure_message
 from .._results.result import Presentation, task_result
-from .._template import template
-from . import blockers
+from .._template.masking import defaults_of
 from .applier import Applier, uploads_of
+from .blockers import plan_when_free
 from .context import Context
 from .operations import CONFLICTS
 from .reader import Reader
 from .sources import with_sources
 from .verdict import back_off, judge, warn_of_unfinished
-from .waiter import catching_up, poll_interval, wait_for
+from .waiter import catching_up
 
 # Refusals that show the plan to be older than the set. Planning again mends them, or nothing does.
 _OUTDATED_PLAN = frozenset((
     SET_NOT_FOUND, "StackInstanceNotFoundException", "NameAlreadyExistsException", "CreatedButModifiedException",
     "StackSetNotEmptyException",
 ))  # fmt: skip
-_AWS_STILL_ANSWERS = frozenset((TIMED_OUT, "ValidationError", "AccessDenied", "LimitExceededException"))
+_AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
@@ -51,8 +51,7 @@ def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
     """The task's result. A StackSetError carries the result so far."""
     if context.check_mode:
         foreseen = preview(context, wanted)
-        for problem in foreseen.plan.unmet:
-            context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
+        context.report_unmet(foreseen.plan.unmet)
         return foreseen.result
     return _attempt(context, wanted, _Task.run)
 
@@ -64,16 +63,16 @@ def preview(context: Context, wanted: Wanted) -> Preview:
 
 def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome]) -> Outcome:
     source = wanted.definition.template if wanted.definition else None
-    context.secrets.add(template.defaults_of(source.text if source else None, wanted.no_log_parameters))
+    context.secrets.add(defaults_of(source.text if source else None, wanted.no_log_parameters))
     task = _Task(context, *with_sources(wanted, context.aws))
     try:
         return work(task)
     except StackSetError as error:
-        if task.applier.wrote and error.code in _AWS_STILL_ANSWERS:
+        if task.applier.wrote and (error.timed_out or error.code in _AWS_STILL_ANSWERS):
             task.take_last_look()
         earlier = failure_message(task.applier.runner.record, context.secrets)
         sentences = dict.fromkeys(filter(None, (error.message, earlier)))
-        failure = StackSetError(" ".join(sentences), error.code)
+        failure = error.reworded(" ".join(sentences))
         failure.result = task.result(task.applier.wrote)
         raise failure from None
 
@@ -87,9 +86,13 @@ class _Task:
         self._reader = Reader(context, self._api, wanted)
         self.applier = Applier(context, self._api, wanted)
         self._record = self.applier.runner.record
-        self._live = self._first_live = Live(context.aws.region)
+        self._first_live = self._live
         self._reported = Plan()
         self._refusals = self._outdated_plans = 0
+
+    @property
+    def _live(self) -> Live:
+        return self._reader.live
 
     def result(self, changed: bool, predicted: bool = False) -> dict[str, Any]:
         unread = changed and self._live is self._first_live and self._reported.action == "create"
@@ -110,8 +113,7 @@ class _Task:
         idle_rounds = 0
         while True:
             plan = self._report(self._plan_when_free())
-            if plan.unmet:
-                raise StackSetError(" ".join(plan.unmet))
+            self._context.report_unmet(plan.unmet)
             if not plan.stages:
                 break
             progress_before = self._progress()
@@ -140,7 +142,7 @@ class _Task:
 
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
-        self._live = self._reader.read()
+        self._reader.read()
 
     def _progress(self) -> tuple[int, ...]:
         return len(self.applier.completed_work()), len(self.applier.done.given_up), len(self._record.suspended)
@@ -156,7 +158,8 @@ class _Task:
         buckets = {destination.partition("/")[0] for destination in uploads_of(plan)}
         missing = [bucket for bucket in buckets if bucket_region(self._context.aws, bucket) is None]
         unmet = [
-            f"template_bucket: there is no bucket {bucket!r}. Create it, or correct the name." for bucket in missing
+            Need(Unmet.BUCKET, f"template_bucket: there is no bucket {bucket!r}. Create it, or correct the name.")
+            for bucket in missing
         ]
         return replace(plan, unmet=(*plan.unmet, *unmet))
 
@@ -170,39 +173,16 @@ class _Task:
             self._reported = merged(self._reported, replace(plan, to_update=news, targets_added=added))
             return plan
         self._reported, self._first_live = plan, self._live
-        largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)
-        capped = self._context.preferences.strict_mode_warning(largest) if largest else None
+        capped = self._context.preferences.strict_mode_warning(call.places for call in plan.calls)
         for warning in filter(None, (*plan.warnings, capped)):
             self._context.warn(warning)
         return plan
 
     def _plan_when_free(self) -> Plan:
-        while True:
-            in_the_way = blockers.before_planning(self._wanted, self._live)
-            if in_the_way:
-                self._reader.remember(wait_for(self._context, self._api, in_the_way))
-            else:
-                plan = self._plan()
-                in_the_way = blockers.before_applying(self._api, self._wanted, self._live, plan)
-                if not in_the_way:
-                    return plan
-                self._wait_or_reconsider(in_the_way)
-            self._read()
-
-    def _wait_or_reconsider(self, operations: list[Operation]) -> None:
-        """A queued operation shows its instances only once it runs, and may then prove to be on others."""
-        queued = {operation.operation_id for operation in operations if operation.status == "QUEUED"}
-
-        def moved_on(operation: Operation) -> bool:
-            return operation.finished or (operation.operation_id in queued and operation.status != "QUEUED")
-
-        ended = wait_for(self._context, self._api, operations, until=moved_on)
-        self._reader.remember(ended)
-        if not all(operation.finished for operation in ended):
-            self._context.deadline.pause(poll_interval(5), f"operation {ended[0].operation_id}")
+        return plan_when_free(self._context, self._api, self._wanted, self._reader, self._plan)
 
     def _recover(self, error: StackSetError) -> None:
-        outdated = error.code in _OUTDATED_PLAN or "not found in StackSet" in error.message
+        outdated = error.code in _OUTDATED_PLAN or error.kind is Failure.UNIT_NOT_IN_SET
         self._outdated_plans += outdated
         if not (error.code in CONFLICTS or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
             raise error

@@ -7,8 +7,7 @@ from collections.abc import Collection, Mapping
 from .._model.live import StackSet
 from .._model.secrets import Secrets
 from .._model.text import MASK
-from .._template import template
-from .._template.masking import hidden_in
+from .._template.masking import defaults_of, hidden_in
 from .context import Context
 
 
@@ -19,7 +18,7 @@ class Hiding:
         self._context = context
         self.names = hidden_in(stack_set, named)
         self.secrets = Secrets()
-        self._add(template.defaults_of(stack_set.template, self.names))
+        self._add(defaults_of(stack_set.template, self.names))
         self.learn(stack_set.parameters)
 
     def learn(self, parameters: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from .._aws.stack_sets import StackSetApi
-from .._model.errors import TIMED_OUT, StackSetError
+from .._model.errors import StackSetError
 from .._model.live import Operation, OperationResult
 from .._model.record import Record
 from .context import Context
@@ -62,7 +62,7 @@ class OperationRunner:
         try:
             return self._api.operation(operation_id) is not None
         except StackSetError as error:
-            if error.code == TIMED_OUT:
+            if error.timed_out:
                 raise
             return False
 

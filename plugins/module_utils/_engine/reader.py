@@ -8,7 +8,7 @@ from dataclasses import replace
 from .._aws.documents import for_cloudformation
 from .._aws.organizations import OrganizationReader
 from .._aws.stack_sets import StackSetApi
-from .._model.errors import TIMED_OUT, StackSetError
+from .._model.errors import StackSetError
 from .._model.ids import parse_id
 from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Instance, Live, Operation, Place
@@ -20,14 +20,14 @@ from .._model.operation_ids import (
     newest_first,
     sent_role_template,
 )
-from .._model.text import MASK
+from .._model.secrets import hidden_for
+from .._model.summary import Summary
+from .._model.text import MASK, size_of
 from .._model.wanted import Template, Wanted
-from .._planner.definition import hidden_names
-from .._planner.instance_state import Standing, standing_of
+from .._planner.instance_state import InstanceState, state_of
 from .._planner.scopes import expand, needs_names
 from .._planner.settings import is_service_managed
 from .._template import template
-from .._template.template import Summary
 from .context import Context
 from .snapshot import SnapshotReader
 
@@ -38,6 +38,8 @@ class Reader:
         self._api = api
         self._wanted = wanted
         self._snapshots = SnapshotReader(context, api, self._has_enough_history)
+        # The state as it was last read.
+        self.live = Live(context.aws.region)
         self._wanted_summary: Summary | None = None
         # Overrides hold for as long as the instance's last operation stays the same.
         self._overrides: dict[tuple[Place, str], Mapping[str, str]] = {}
@@ -52,7 +54,8 @@ class Reader:
         self._learn_secrets(live)
         # After the instances: an account that joins in between must not look like a stray to purge.
         live = self._with_organization(live)
-        return self._with_overrides(live)
+        self.live = self._with_overrides(live)
+        return self.live
 
     def _has_enough_history(self, operations: list[Operation]) -> bool:
         wanted, definition = self._wanted, self._wanted.definition
@@ -75,7 +78,7 @@ class Reader:
         return self._wanted_summary
 
     def _summary_of(self, source: Template) -> Summary:
-        if source.text and template.size_of(source.text) > MAX_BODY_BYTES:
+        if source.text and size_of(source.text) > MAX_BODY_BYTES:
             return template.summarize(source.text)
         try:
             if source.text:
@@ -85,7 +88,7 @@ class Reader:
             if error.code != "ValidationError":
                 raise
             at_fault = f"{source.option} {source.url.partition('?')[0]!r}" if source.url else source.option
-            raise StackSetError(f"AWS refuses {at_fault}. {error.message}", error.code) from None
+            raise error.reworded(f"AWS refuses {at_fault}. {error.message}") from None
 
     def _dependencies(self) -> dict[str, str | None]:
         definition = self._wanted.definition
@@ -97,7 +100,7 @@ class Reader:
         return found
 
     def _learn_secrets(self, live: Live) -> None:
-        wanted, hidden = self._wanted, hidden_names(self._wanted, live)
+        wanted, hidden = self._wanted, hidden_for(self._wanted, live)
         declared = live.summary.parameters if live.summary else {}
         given = [group.overrides for group in wanted.groups] + [
             wanted.definition.parameters if wanted.definition else None
@@ -131,7 +134,7 @@ class Reader:
             units = {target.unit for target in live.targets} | live.unlisted_units
             return live.within(reader.read(wanted.all_targets, units))
         except StackSetError as error:
-            if error.code == TIMED_OUT or "Expired" in error.code:
+            if error.ends_task:
                 raise
             denied = error.code.startswith("AccessDenied") and not reader.got_an_answer
             problem = f"The organization could not be read. {error.message}"
@@ -144,10 +147,10 @@ class Reader:
             if group.overrides is not None:
                 scope = expand(group.targets, live, is_service_managed(wanted, live.stack_set))
                 places.update(live.instances.keys() & set(scope.places()))
-        skipped = (Standing.UNREACHABLE, Standing.CREATION_FAILED)
-        chosen = sorted(place for place in places if standing_of(live.instances[place], live) not in skipped)
+        skipped = (InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED)
+        chosen = sorted(place for place in places if state_of(live.instances[place], live) not in skipped)
         overrides = self._context.aws.each(lambda place: self._overrides_of(live.instances[place]), chosen)
-        hidden = hidden_names(wanted, live)
+        hidden = hidden_for(wanted, live)
         self._context.secrets.add(
             {value for values in overrides.values() for name, value in values.items() if name in hidden}
         )

@@ -9,7 +9,7 @@ from itertools import islice, product
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
 from .._model.live import Instance, Live, Operation, UnitTarget
-from .._model.operation_ids import standing_target_changes
+from .._model.operation_ids import target_changes_in_force
 from .context import Context
 from .waiter import catching_up
 
@@ -77,7 +77,7 @@ class SnapshotReader:
     def _with_recorded_targets(self, live: Live) -> Live:
         """A target without instances may show in no list. The operation that added or removed it still does."""
         present: dict[UnitTarget, bool] = {}
-        for operation, mark in standing_target_changes(live.operations.values())[:_MAX_TARGET_CHANGES]:
+        for operation, mark in target_changes_in_force(live.operations.values())[:_MAX_TARGET_CHANGES]:
             described = operation if operation.units else self._api.operation(operation.operation_id)
             for unit, region in product(described.units if described else (), mark.target_regions):
                 present.setdefault(UnitTarget(unit, region), operation.action == "CREATE")

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from .._aws.documents import UNREADABLE, read_text
+from .._aws.documents import read_text
 from .._aws.gateway import Gateway
-from .._model.errors import StackSetError, near_matches
+from .._model.errors import Failure, StackSetError, near_matches
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
 from .._model.wanted import Definition, Group, Template, Wanted
@@ -29,7 +29,7 @@ def with_sources(wanted: Wanted, aws: Gateway) -> tuple[Wanted, str | None]:
     try:
         definition = replace(definition, template=_with_text(definition.template, aws))
     except StackSetError as error:
-        if error.code != UNREADABLE:
+        if error.kind is not Failure.UNREADABLE_DOCUMENT:
             raise
         problem = error.message
     return replace(wanted, definition=definition), problem

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from .._aws.organizations import OrganizationReader
 from .._aws.stack_sets import StackSetApi
 from .._model import hints
-from .._model.errors import TIMED_OUT, StackSetError
+from .._model.errors import StackSetError
 from .._model.live import Operation, Place
 from .._model.record import Record
 from .._results.failures import failure_message
@@ -27,9 +27,7 @@ def with_result(work: Callable[[], None], result: Callable[[], View]) -> View:
 
 def report_missing_set(context: Context, api: StackSetApi) -> None:
     problem = f"name: there is no stack set {api.reference!r} in {context.aws.region} (call_as: {api.call_as})."
-    if not context.check_mode:
-        raise StackSetError(f"{problem} Correct name, region or call_as, or create the set first.")
-    context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
+    context.report_unmet([f"{problem} Correct name, region or call_as, or create the set first."])
 
 
 def warn_of_unfinished(context: Context, api: StackSetApi, operations: Iterable[Operation]) -> None:
@@ -62,7 +60,7 @@ def note_suspensions(context: Context, api: StackSetApi, record: Record) -> None
     try:
         inactive = OrganizationReader(context.aws).read().inactive
     except StackSetError as error:
-        if error.code == TIMED_OUT:
+        if error.timed_out:
             raise
         # Such an account then counts as failed, with AWS's reason.
         inactive = frozenset()

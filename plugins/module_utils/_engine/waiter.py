@@ -47,16 +47,14 @@ def wait_for(
         if not pending:
             return list(latest.values())
         named = listing(f"operation {key} ({latest[key].action}, {latest[key].status})" for key in pending)
-        context.deadline.pause(poll_interval(clock.now() - began), f"{named} on {api.reference}")
+        context.deadline.pause(poll_interval(clock.now() - began), f"{named} on {api.reference}", pending)
 
 
 def _poll(context: Context, api: StackSetApi, known: Operation) -> Operation:
     try:
         operation = api.operation(known.operation_id)
     except StackSetError as error:
-        raise StackSetError(
-            f"{error.message} Operation {known.operation_id} may still be running.", error.code
-        ) from None
+        raise error.reworded(f"{error.message} Operation {known.operation_id} may still be running.") from None
     if operation is None:
         raise StackSetError(f"Operation {known.operation_id} is no longer known to the stack set {api.reference}.")
     operation = replace(operation, total_count=operation.total_count or known.total_count)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Protocol
 
-from .errors import TIMED_OUT, StackSetError
+from .errors import Failure, StackSetError
 
 TICK_SECONDS = 2.0
 
@@ -21,23 +21,25 @@ class Clock(Protocol):
 class Deadline:
     """`wait_timeout`: one budget for all the waiting that a task does."""
 
-    def __init__(self, clock: Clock, seconds: float, tick: Callable[[str], None] = lambda waiting_for: None) -> None:
-        """`tick` hears every few seconds what is being waited for."""
+    def __init__(
+        self, clock: Clock, seconds: float, tick: Callable[[str, Collection[str]], None] = lambda *heard: None
+    ) -> None:
+        """`tick` hears every few seconds what is being waited for, in words and by the ids of operations."""
         self.clock = clock
         self._tick = tick
         self._seconds = seconds
         self._end = clock.now() + seconds
 
-    def pause(self, seconds: float, waiting_for: str) -> None:
+    def pause(self, seconds: float, waiting_for: str, operation_ids: Collection[str] = ()) -> None:
         left = self._end - self.clock.now()
         if left <= 0:
             raise StackSetError(
                 f"wait_timeout ({self._seconds:g} s) ran out while waiting for {waiting_for}. "
                 "Nothing was stopped: run the task again to continue from here.",
-                TIMED_OUT,
+                Failure.TIMED_OUT,
             )
         left = min(seconds, left)
         while left > 0:
             self.clock.sleep(min(left, TICK_SECONDS))
             left -= TICK_SECONDS
-            self._tick(waiting_for)
+            self._tick(waiting_for, operation_ids)

@@ -4,20 +4,52 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
+from enum import Enum, auto
 from typing import Any
 
-TIMED_OUT = "TimedOut"
+
+class Failure(Enum):
+    """What went wrong, for the code that has to decide on it. No decision reads a message."""
+
+    OTHER = auto()
+    TIMED_OUT = auto()
+    EXPIRED_CREDENTIALS = auto()
+    ROLE_NOT_ASSUMED = auto()
+    UNREADABLE_DOCUMENT = auto()
+    # AWS gives each of these the code of other refusals, so `_aws/refusals.py` tells them apart.
+    UNIT_NOT_IN_SET = auto()
+    POLICY_NOT_ATTACHABLE = auto()
+    UNKNOWN_PRINCIPAL = auto()
 
 
 class StackSetError(Exception):
     """A failure to show to the user. `code` is AWS's error code, where AWS refused."""
 
-    def __init__(self, message: str, code: str = "") -> None:
+    def __init__(self, message: str, kind: Failure = Failure.OTHER, code: str = "") -> None:
         super().__init__(message)
         self.message = message
+        self.kind = kind
         self.code = code
         # What the task had done by then; it is returned beside the message.
         self.result: dict[str, Any] = {}
+
+    @property
+    def timed_out(self) -> bool:
+        return self.kind is Failure.TIMED_OUT
+
+    @property
+    def ends_task(self) -> bool:
+        """No later call can succeed, so even a read that the task could do without must not pass over this."""
+        return self.timed_out or self.kind is Failure.EXPIRED_CREDENTIALS
+
+    def reworded(self, message: str) -> StackSetError:
+        return StackSetError(message, self.kind, self.code)
+
+
+def combined(message: str, errors: Iterable[StackSetError]) -> StackSetError:
+    """One error stands for several. It counts as a time-out if any of them does."""
+    timed_out = any(error.timed_out for error in errors)
+    return StackSetError(message, Failure.TIMED_OUT if timed_out else Failure.OTHER)
 
 
 def listing(items: Iterable[object], limit: int = 10) -> str:

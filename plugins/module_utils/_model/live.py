@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from .._template.template import Summary
-from .organization import Organization
+from .organization import Organization, units_above
+from .summary import Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
 UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))
@@ -70,6 +70,9 @@ class StackSet:
     units: frozenset[str] = frozenset()
     regions: frozenset[str] = frozenset()
     output_bucket_path: str | None = None
+    # What the last completed drift detection found, and when.
+    drift_status: str = "NOT_CHECKED"
+    drift_checked: datetime | None = None
 
     @property
     def service_managed(self) -> bool:
@@ -168,7 +171,7 @@ class Live:
         own = self.stack_set.units if self.stack_set else frozenset()
         targets = set(self.targets)
         for unit, region in {(instance.unit, place.region) for place, instance in self.instances.items()}:
-            above = [other for other in organization.units.get(unit or "", ()) if other in own]
+            above = [other for other in units_above(organization, unit) if other in own]
             if above and unit not in own and not any(UnitTarget(other, region) in targets for other in above):
                 targets.add(UnitTarget(above[-1], region))
         return replace(self, organization=organization, targets=frozenset(targets))

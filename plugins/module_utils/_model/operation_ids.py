@@ -78,7 +78,7 @@ def read_mark(operation_id: str | None) -> Mark | None:
     return Mark(Kind(match[1]), match[2], match[3], match[4], regions)
 
 
-def standing_target_changes(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
+def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
     """Ours that added or removed OU targets, newest first, as far as no later operation may have undone them unseen."""
     found, doubted = [], set()
     for operation in newest_first(operations):

@@ -51,10 +51,6 @@ class Organization:
         """Every account at any depth below the OUs."""
         return {account for unit in units for account in self._members.get(unit, ())}
 
-    def ancestors_of_account(self, account_id: str) -> tuple[str, ...]:
-        account = self.accounts.get(account_id)
-        return account.ancestors if account else ()
-
     def account_id(self, reference: str, option: str) -> str:
         if ACCOUNT_ID.fullmatch(reference):
             return reference
@@ -66,6 +62,17 @@ class Organization:
             return reference
         found = [unit for unit, path in self.paths.items() if path == reference]
         return _the_one(found, f"{option}: the OU path {reference!r}", reference, self.paths.values())
+
+
+def units_above(organization: Organization | None, unit: str | None) -> tuple[str, ...]:
+    """Return the OUs above an OU, from the root down. Without the organization, none is known."""
+    return organization.units.get(unit, ()) if organization and unit else ()
+
+
+def units_around(organization: Organization | None, account_id: str) -> tuple[str, ...]:
+    """Return the OUs that hold an account, from the root down to its parent."""
+    account = organization.accounts.get(account_id) if organization else None
+    return account.ancestors if account else ()
 
 
 def _the_one(found: list[str], subject: str, reference: str, known: Iterable[str]) -> str:

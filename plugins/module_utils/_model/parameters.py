@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from .._template.template import Declaration, size_of
 from .errors import StackSetError, listing, near_matches
-from .text import MASK, same_text
+from .summary import Declaration
+from .text import MASK, same_text, size_of
 
 MAX_VALUE_BYTES = 4096
 _SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}

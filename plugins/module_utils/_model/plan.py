@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 from .live import Place, StackSet, UnitTarget
 from .operation_ids import Kind
@@ -69,14 +71,34 @@ class Done:
     given_up: frozenset[Place] = frozenset()
 
 
+class Unmet(Enum):
+    STACK_SET = auto()
+    PARAMETER = auto()
+    INSTANCE = auto()
+    DEPENDENCY = auto()
+    BUCKET = auto()
+
+
+class Need(NamedTuple):
+    """Something is missing that an earlier task may yet supply. Check mode warns of it, and a real run fails."""
+
+    kind: Unmet
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
 @dataclass
 class Notes:
     """What the planner has to say beside the plan."""
 
     warnings: list[str] = field(default_factory=list)
-    # What an earlier task may yet supply: a warning in check mode, an error in a real run.
-    unmet: list[str] = field(default_factory=list)
+    unmet: list[Need] = field(default_factory=list)
     unverified: set[str] = field(default_factory=set)
+
+    def lacks(self, kind: Unmet, message: str) -> None:
+        self.unmet.append(Need(kind, message))
 
 
 @dataclass(frozen=True)
@@ -99,7 +121,7 @@ class Plan:
     scope: frozenset[Place] | None = None
     wanted_places: frozenset[Place] = frozenset()
     warnings: tuple[str, ...] = ()
-    unmet: tuple[str, ...] = ()
+    unmet: tuple[Need, ...] = ()
     unverified_parameters: tuple[str, ...] = ()
 
     @property

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from .live import Place
 
 
 class Limit(NamedTuple):
@@ -30,8 +33,10 @@ class Preferences:
         """The region order, where regions run one after another."""
         return () if self.region_concurrency == "PARALLEL" else self.region_order
 
-    def strict_mode_warning(self, accounts: int) -> str | None:
-        if self.concurrency is None or self.mode == "SOFT_FAILURE_TOLERANCE":
+    def strict_mode_warning(self, calls: Iterable[Iterable[Place]]) -> str | None:
+        """Say so where AWS will be slower than was asked for. `calls` holds the places of each call."""
+        accounts = max((len({place.account for place in places}) for places in calls), default=0)
+        if not accounts or self.concurrency is None or self.mode == "SOFT_FAILURE_TOLERANCE":
             return None
         tolerant = self.tolerance is not None and self.tolerance.amount > 0
         cap = (self.tolerance.of(accounts) if self.tolerance else 0) + 1

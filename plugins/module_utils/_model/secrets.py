@@ -6,11 +6,27 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from .live import Live, StackSet
 from .parameters import Sourced
+from .summary import Summary
 from .text import MASK, as_read_back
+from .wanted import Wanted
 
 # A shorter secret is masked only as a whole word: "1" must not eat the digits of an account id.
 _SHORT = 6
+
+
+def hidden_names(named: Iterable[str], summary: Summary | None, stack_set: StackSet | None) -> frozenset[str]:
+    """These parameters are never shown: the task names them, the template calls them NoEcho, or AWS masks them."""
+    declared = summary.parameters if summary else {}
+    stored = stack_set.parameters if stack_set else {}
+    no_echo = {name for name, declaration in declared.items() if declaration.no_echo}
+    masked = {name for name, value in stored.items() if value == MASK}
+    return frozenset(named) | no_echo | masked
+
+
+def hidden_for(wanted: Wanted, live: Live) -> frozenset[str]:
+    return hidden_names(wanted.no_log_parameters, live.summary, live.stack_set)
 
 
 class Secrets:

@@ -12,3 +12,8 @@ def as_read_back(text: str) -> str:
 
 def same_text(wanted: str, live: str | None) -> bool:
     return live is not None and live in (wanted, as_read_back(wanted))
+
+
+def size_of(text: str) -> int:
+    """AWS states its limits in bytes, not in characters."""
+    return len(text.encode("utf-8", "replace"))

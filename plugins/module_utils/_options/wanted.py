@@ -8,9 +8,9 @@ from dataclasses import replace
 from .._model.errors import StackSetError
 from .._model.ids import ParsedId, parse_id
 from .._model.limits import MAX_BODY_BYTES
+from .._model.text import size_of
 from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
 from .._planner.approval import CHECKSUM
-from .._template.template import size_of
 from . import values
 from .preferences import read_preferences
 from .spec import Options

@@ -9,12 +9,12 @@ from functools import cached_property
 from .._model.errors import StackSetError, listing
 from .._model.live import Live, Place, StackSet, UnitTarget
 from .._model.operation_ids import Kind
-from .._model.organization import Organization
+from .._model.organization import Organization, units_above, units_around
 from .._model.plan import Address, Done, Notes
 from .._model.wanted import Wanted
 from .addressing import Batch, Row
-from .instance_state import Standing, standing_of
-from .overrides import Overrides, applicable, call_with, differences
+from .instance_state import InstanceState, state_of
+from .overrides import Overrides, applicable, call_with, shown
 from .scopes import Scope
 
 _Cell = tuple[Row, str]
@@ -36,9 +36,9 @@ def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, do
         if instance is None:
             if place.account != management and not live.is_suspended(place):
                 missing.add(place)
-        elif (wanted.retry_outdated or place in done.places) and standing_of(
+        elif (wanted.retry_outdated or place in done.places) and state_of(
             instance, live
-        ) is Standing.CREATION_FAILED:
+        ) is InstanceState.CREATION_FAILED:
             missing.add(place)
     return missing - done.given_up
 
@@ -62,7 +62,7 @@ class AdditionPlanner:
 
     def _goes(self, target: UnitTarget) -> bool:
         """A target's removal reaches the OUs below it."""
-        above = self.live.organization.units.get(target.unit, ()) if self.live.organization else ()
+        above = units_above(self.live.organization, target.unit)
         return any(UnitTarget(unit, target.region) in self.removed_targets for unit in (*above, target.unit))
 
     def plan(self) -> Additions:
@@ -81,7 +81,7 @@ class AdditionPlanner:
         outermost = {
             target
             for target in asked
-            if not any(UnitTarget(unit, target.region) in available for unit in organization.units[target.unit])
+            if not any(UnitTarget(unit, target.region) in available for unit in units_above(organization, target.unit))
         }
         anchors: dict[Place, str] = {}
         for scope, places in zip(self.scopes, missing, strict=True):
@@ -95,7 +95,7 @@ class AdditionPlanner:
         option, anchors, enrolling = scope.targets.option, {}, {}
         known_units = {target.unit for target in self.staying} | self.live.unlisted_units
         for place in sorted(places):
-            ancestors = organization.ancestors_of_account(place.account)
+            ancestors = units_around(organization, place.account)
             if not ancestors:
                 raise StackSetError(
                     f"{option}: account {place.account} is not in the organization, so a service-managed set "
@@ -205,8 +205,10 @@ class AdditionPlanner:
 
     def _reason(self, place: Place) -> str:
         reason = "retry of a failed creation" if place in self.live.instances else "no instance yet"
-        overrides = differences(self._overrides_at(place) or (), {}, self.hidden)
-        return f"{reason}; override {', '.join(overrides)}".replace(": (none) ->", " =") if overrides else reason
+        overrides = [
+            f"{name} = {shown(name, value.text, self.hidden)}" for name, value in self._overrides_at(place) or ()
+        ]
+        return f"{reason}; override {', '.join(overrides)}" if overrides else reason
 
     def _warn_of_auto_deployment(self) -> None:
         if not self.after.auto_deploys:

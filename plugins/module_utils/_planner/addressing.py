@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .._model.live import Place, UnitTarget
-from .._model.organization import Organization
+from .._model.organization import Organization, units_above
 from .._model.plan import Address, Call, Stage
 from .rectangles import split
 
@@ -95,7 +95,7 @@ def _unit_chunks(units: set[str], organization: Organization | None) -> Iterator
         yield ("",)
     layers: dict[int, list[str]] = {}
     for unit in sorted(units - {""}):
-        above = organization.units.get(unit, ()) if organization else ()
+        above = units_above(organization, unit)
         layers.setdefault(len(units.intersection(above)), []).append(unit)
     for layer in layers.values():
         for start in range(0, len(layer), MAX_UNITS_PER_CALL):

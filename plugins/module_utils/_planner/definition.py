@@ -9,11 +9,13 @@ from .._model.errors import StackSetError, listing
 from .._model.live import Live, StackSet
 from .._model.operation_ids import Kind, may_have_set_secrets, newest, read_mark, sent_role_template
 from .._model.parameters import Value, no_echo_texts, render_all, undeclared
-from .._model.plan import Call, Done, Notes
+from .._model.plan import Call, Done, Notes, Unmet
+from .._model.secrets import hidden_for
+from .._model.summary import Summary
 from .._model.text import MASK
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 from .._template import template
-from .._template.template import Likeness, Summary
+from .._template.template import Likeness
 from .settings import changed_settings, is_service_managed, merged_settings
 
 # Changes that get a call of their own, and reach no instance.
@@ -27,34 +29,25 @@ class DefinitionPlan:
     # The parameters that the task gave, and the names whose value changes.
     given: Mapping[str, Value] = field(default_factory=dict)
     changed_parameters: frozenset[str] = frozenset()
-    # Before removals, after them, and the update that reaches instances.
-    first: tuple[Call, ...] = ()
-    second: tuple[Call, ...] = ()
+    before_removals: tuple[Call, ...] = ()
+    after_removals: tuple[Call, ...] = ()
+    # The update that reaches instances.
     rollout: Call | None = None
-
-
-def hidden_names(wanted: Wanted, live: Live) -> frozenset[str]:
-    """Parameters whose values are never shown."""
-    declared = live.summary.parameters if live.summary else {}
-    stored = live.stack_set.parameters if live.stack_set else {}
-    return wanted.no_log_parameters.union(
-        (name for name, declaration in declared.items() if declaration.no_echo),
-        (name for name, value in stored.items() if value == MASK),
-    )
 
 
 def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Done, notes: Notes) -> DefinitionPlan:
     before, summary = live.stack_set, live.summary or Summary()
     if before is None and definition.template is None:
         name = wanted.stack_set.name
-        notes.unmet.append(
-            f"name: there is no stack set {name!r}. To create it, give template, template_body or template_url."
+        notes.lacks(
+            Unmet.STACK_SET,
+            f"name: there is no stack set {name!r}. To create it, give template, template_body or template_url.",
         )
         unknown = StackSet(name, permission_model=SERVICE_MANAGED if is_service_managed(wanted, None) else SELF_MANAGED)
-        return DefinitionPlan(unknown, first=(Call(Kind.CREATE_SET, settings=unknown),))
+        return DefinitionPlan(unknown, before_removals=(Call(Kind.CREATE_SET, settings=unknown),))
 
     after = merged_settings(wanted, definition, live, notes)
-    given = render_all(definition.parameters or {}, summary.parameters, hidden_names(wanted, live), "parameters")
+    given = render_all(definition.parameters or {}, summary.parameters, hidden_for(wanted, live), "parameters")
     stored = before.parameters if before else {}
     sent, effective = _parameters(definition, given, summary, stored, notes)
     changed_parameters = frozenset(
@@ -107,8 +100,8 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         tuple(sorted(changes)),
         given,
         changed_parameters,
-        first=(Call(Kind.MANAGED_EXECUTION, settings=executing),) if "managed_execution" in changes else (),
-        second=(second,) if new_model or "auto_deployment" in changes else (),
+        before_removals=(Call(Kind.MANAGED_EXECUTION, settings=executing),) if "managed_execution" in changes else (),
+        after_removals=(second,) if new_model or "auto_deployment" in changes else (),
         rollout=update if rolls_out else None,
     )
 
@@ -172,7 +165,7 @@ def _creation(
     # Creating a set is no operation, so one update of the empty set leaves the first mark.
     needs_mark = (wanted.fingerprint_key and update.no_echo_values) or update.role_digest
     calls = (replace(update, kind=Kind.CREATE_SET), *((update,) if needs_mark else ()))
-    return DefinitionPlan(after, tuple(sorted(changes)), given, first=calls)
+    return DefinitionPlan(after, tuple(sorted(changes)), given, before_removals=calls)
 
 
 def _differs(wanted: Template, before: StackSet, notes: Notes) -> bool:

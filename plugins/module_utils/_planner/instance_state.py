@@ -8,7 +8,7 @@ from .._model.live import Instance, Live
 from .._model.operation_ids import Kind, kind_of
 
 
-class Standing(Enum):
+class InstanceState(Enum):
     CURRENT = "current"
     IN_FLIGHT = "an operation is at work on it"
     UNREACHABLE = "suspended or INOPERABLE"
@@ -17,16 +17,16 @@ class Standing(Enum):
     BEHIND = "an update left it behind"
 
 
-def standing_of(instance: Instance, live: Live) -> Standing:
+def state_of(instance: Instance, live: Live) -> InstanceState:
     if instance.inoperable or live.is_suspended(instance.place):
-        return Standing.UNREACHABLE
+        return InstanceState.UNREACHABLE
     if instance.status == "CURRENT" and instance.detailed_status != "FAILED":
-        return Standing.CURRENT
+        return InstanceState.CURRENT
     last = live.operations.get(instance.last_operation_id or "")
     if last and not last.finished:
-        return Standing.IN_FLIGHT
+        return InstanceState.IN_FLIGHT
     if not instance.stack_id or (instance.detailed_status == "FAILED" and last and last.action == "CREATE"):
-        return Standing.CREATION_FAILED
+        return InstanceState.CREATION_FAILED
     if instance.detailed_status in ("FAILED", "CANCELLED") and kind_of(instance.last_operation_id) is Kind.OVERRIDE:
-        return Standing.OVERRIDE_FAILED
-    return Standing.BEHIND
+        return InstanceState.OVERRIDE_FAILED
+    return InstanceState.BEHIND

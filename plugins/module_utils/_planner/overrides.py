@@ -8,10 +8,10 @@ from .._model.errors import StackSetError
 from .._model.live import Live, Place
 from .._model.operation_ids import Kind, read_mark
 from .._model.parameters import Value, no_echo_texts, render_all, undeclared
-from .._model.plan import Call, Notes
+from .._model.plan import Call, Notes, Unmet
+from .._model.secrets import hidden_for
 from .._model.text import MASK
 from .._model.wanted import Wanted
-from .definition import hidden_names
 from .scopes import Scope
 
 # Sorted by name, and hashable, so that places with equal overrides can share a call.
@@ -25,11 +25,12 @@ def group_overrides(wanted: Wanted, live: Live, notes: Notes) -> list[Overrides 
         if group.overrides is None or wanted.groups_absent:
             rendered.append(None)
             continue
-        values = render_all(group.overrides, declared, hidden_names(wanted, live), group.overrides_option)
+        values = render_all(group.overrides, declared, hidden_for(wanted, live), group.overrides_option)
         unknown = undeclared(values, declared, group.overrides_option) if live.summary else []
         if unknown and wanted.definition and wanted.definition.template:
             raise StackSetError(" ".join(unknown))
-        notes.unmet += unknown
+        for problem in unknown:
+            notes.lacks(Unmet.PARAMETER, problem)
         rendered.append(tuple(sorted(values.items())))
     return rendered
 
@@ -60,14 +61,17 @@ def applicable(overrides: Overrides, stored: Mapping[str, str]) -> Overrides:
 def differences(overrides: Overrides, stored: Mapping[str, str], hidden: frozenset[str]) -> list[str]:
     values = dict(overrides)
     changed = [name for name, value in overrides if name not in stored or not value.matches(stored[name])]
+    lines = []
+    for name in sorted({*changed, *stored.keys() - values.keys()}):
+        new = values[name].text if name in values else None
+        lines.append(f"{name}: {shown(name, stored.get(name), hidden)} -> {shown(name, new, hidden)}")
+    return lines
 
-    def shown(name: str, text: str | None) -> str:
-        return "(none)" if text is None else MASK if name in hidden else repr(text)
 
-    return [
-        f"{name}: {shown(name, stored.get(name))} -> {shown(name, values[name].text if name in values else None)}"
-        for name in sorted({*changed, *stored.keys() - values.keys()})
-    ]
+def shown(name: str, text: str | None, hidden: frozenset[str]) -> str:
+    if text is None:
+        return "(none)"
+    return MASK if name in hidden else repr(text)
 
 
 def unverified_names(place: Place, overrides: Overrides, wanted: Wanted, live: Live) -> list[str]:

@@ -8,13 +8,14 @@ from dataclasses import replace
 from .._model.errors import StackSetError, listing, near_matches
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
-from .._model.plan import Call, Done, Notes, Plan, Stage
+from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
+from .._model.secrets import hidden_for
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 from . import approval
 from .additions import AdditionPlanner
 from .addressing import stages_for
-from .definition import DefinitionPlan, hidden_names, plan_definition
-from .instance_state import standing_of
+from .definition import DefinitionPlan, plan_definition
+from .instance_state import state_of
 from .overrides import Overrides, group_overrides, overrides_by_place
 from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
 from .scopes import Scope, expand, unmatched_tags
@@ -41,7 +42,7 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         notes.warnings.append(problem)
 
     values = [None if group is None else dict(group) for group in overrides]
-    intent = approval.Intent(wanted, live, scopes, definition.given, values, hidden_names(wanted, live))
+    intent = approval.Intent(wanted, live, scopes, definition.given, values, hidden_for(wanted, live))
     if not intent.knows_what_is_secret:
         notes.warnings.append(
             "plan.checksum covers the names in parameter_overrides but not their values, since it is not yet known "
@@ -60,7 +61,11 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         to_delete={} if wanted.retain_stacks else removed,
         to_detach=removed if wanted.retain_stacks else {},
         targets_removed=removals.targets,
-        stages=(*_alone(definition.first), *removal_stages(removals, wanted, live, done), *_alone(definition.second)),
+        stages=(
+            *_alone(definition.before_removals),
+            *removal_stages(removals, wanted, live, done),
+            *_alone(definition.after_removals),
+        ),
         complete=wanted.set_absent or live.organization_problem is None,
         checksum=approval.checksum(intent, removals),
         scope=_own_places(wanted, scopes, removals),
@@ -84,9 +89,10 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
             f"another id. Give the name alone: {name}."
         )
     if stack_set is None and wanted.definition is None:
-        notes.unmet.append(
+        notes.lacks(
+            Unmet.STACK_SET,
             f"stack_set_name: there is no stack set {name!r} in {live.home_region} for call_as {wanted.call_as}. "
-            "Create it with cfn_stack_set first, or correct the name, region or call_as."
+            "Create it with cfn_stack_set first, or correct the name, region or call_as.",
         )
     known = {*(live.summary.parameters if live.summary else ()), *(stack_set.parameters if stack_set else ())}
     for unknown in sorted(wanted.no_log_parameters - known) if stack_set or live.summary else ():
@@ -94,7 +100,7 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
         if wanted.definition:
             # A misspelt name would let the value that it was meant to hide into the diff.
             raise StackSetError(problem)
-        notes.unmet.append(problem)
+        notes.lacks(Unmet.PARAMETER, problem)
 
 
 def _removals(wanted: Wanted, live: Live, scopes: Sequence[Scope], notes: Notes) -> Removals:
@@ -147,8 +153,8 @@ def _with_instances(
     ).plan()
 
     busy = {*plan.to_delete, *plan.to_detach, *additions.places, *done.given_up}
-    standings = {place: standing_of(instance, live) for place, instance in live.instances.items() if place not in busy}
-    updates = UpdatePlanner(wanted, live, after, standings, done, notes)
+    states = {place: state_of(instance, live) for place, instance in live.instances.items() if place not in busy}
+    updates = UpdatePlanner(wanted, live, after, states, done, notes)
     rolled_out, rollout_stages = updates.rollout(definition, additions.places)
     wanted_places = frozenset(place for scope in scopes for place in scope.places())
     overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)

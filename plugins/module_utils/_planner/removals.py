@@ -9,6 +9,7 @@ from itertools import product
 from .._model.errors import StackSetError, counted, listing
 from .._model.live import Live, Place, UnitTarget
 from .._model.operation_ids import Kind
+from .._model.organization import units_above, units_around
 from .._model.plan import Address, Call, Done, Notes, Stage
 from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
 from .._model.wanted import Wanted
@@ -124,10 +125,14 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
     with_target = {(Row(target.unit, ""), target.region) for target in removals.targets}
     for place in removals.places:
         unit = live.instances[place].unit or ""
-        ancestors = live.organization.ancestors_of_account(place.account) if live.organization else ()
+        ancestors = units_around(live.organization, place.account)
         # An unreachable instance that gets here without retain_stacks has no stack to leave behind.
         retain = wanted.retain_stacks or place in unreachable
-        going = [other for other in (*_above(unit, live), unit) if UnitTarget(other, place.region) in removals.targets]
+        going = [
+            other
+            for other in (*units_above(live.organization, unit), unit)
+            if UnitTarget(other, place.region) in removals.targets
+        ]
         if going and unit in ancestors and retain == wanted.retain_stacks:
             with_target.add((Row(going[-1], place.account), place.region))
             continue
@@ -147,29 +152,25 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
     # A target stays for as long as it holds an instance that the calls above may miss.
     whole = replace(whole, tentative=any(batch.call.tentative for batch in batches))
     units = {target.unit for target in removals.targets}
-    depths = {unit: len(units.intersection(_above(unit, live))) for unit in units}
+    depths = {unit: len(units.intersection(units_above(live.organization, unit))) for unit in units}
     for depth in sorted(set(depths.values()), reverse=True):
         layer = frozenset(cell for cell in with_target if depths[cell[0].unit] == depth)
         stages += stages_for([Batch(whole, layer)], wanted.region_order, live.organization)
     return stages
 
 
-def _above(unit: str, live: Live) -> tuple[str, ...]:
-    return live.organization.units.get(unit, ()) if live.organization else ()
-
-
 def _within(unit: str | None, units: frozenset[str], live: Live) -> bool:
-    return unit is not None and not units.isdisjoint((unit, *_above(unit, live)))
+    return unit is not None and not units.isdisjoint((unit, *units_above(live.organization, unit)))
 
 
 def _held_targets(staying: set[Place], live: Live) -> set[UnitTarget]:
     """The targets whose removal could take one of these places along."""
     held: set[UnitTarget] = set()
     for place in staying:
-        units = set(live.organization.ancestors_of_account(place.account)) if live.organization else set()
+        units = set(units_around(live.organization, place.account))
         instance = live.instances.get(place)
         if instance and instance.unit:
-            units.update((instance.unit, *_above(instance.unit, live)))
+            units.update((instance.unit, *units_above(live.organization, instance.unit)))
         held.update(UnitTarget(unit, place.region) for unit in units)
     return held
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from .._model.errors import StackSetError, listing, near_matches
@@ -92,6 +92,22 @@ def unmatched_tags(scope: Scope, live: Live) -> str | None:
     asked = [f"{key}={value}" for key, values in scope.targets.account_tags.items() for value in values]
     unknown = [near_matches(tag, known) for tag in asked if tag not in known]
     return " ".join([f"{scope.targets.option}.account_tags ({listing(asked)}) matches no account.", *unknown[:1]])
+
+
+def without_instance(scope: Scope, known: Collection[Place]) -> list[str]:
+    """A wave that names an account or a region without any instance most likely has a typing error."""
+    if not known:
+        # A dry run ahead of the set's creation knows no instance to hold the names against.
+        return []
+    strangers = {
+        "account": scope.named - {place.account for place in known},
+        "region": set(scope.targets.regions) - {place.region for place in known},
+    }
+    return [
+        f"{scope.targets.option}: the set has no instance in the {what} {listing(sorted(names))}. Correct or remove it."
+        for what, names in strangers.items()
+        if names
+    ]
 
 
 def _reporting(units: frozenset[str], live: Live) -> set[str]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from .._model.errors import StackSetError, counted
 from .._model.live import AutoDeployment, Live, StackSet
-from .._model.plan import Notes
+from .._model.plan import Notes, Unmet
 from .._model.text import same_text
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted
 
@@ -150,11 +150,10 @@ def _auto_deployment(definition: Definition, before: AutoDeployment | None, live
         return AutoDeployment() if before.enabled else before
     depends_on = before.depends_on
     if given.depends_on is not None:
-        notes.unmet += [
-            f"auto_deployment.depends_on: there is no stack set {name!r}. Create it first, or correct the name."
-            for name in given.depends_on
-            if not live.dependencies.get(name)
-        ]
+        for name in given.depends_on:
+            if not live.dependencies.get(name):
+                problem = f"auto_deployment.depends_on: there is no stack set {name!r}."
+                notes.lacks(Unmet.DEPENDENCY, f"{problem} Create it first, or correct the name.")
         depends_on = tuple(sorted({live.dependencies.get(name) or name for name in given.depends_on}))
     retain = before.retain_stacks if given.retain_stacks is None else given.retain_stacks
     return AutoDeployment(True, retain, depends_on)

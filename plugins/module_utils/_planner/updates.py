@@ -8,13 +8,14 @@ from dataclasses import dataclass, replace
 from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
-from .._model.plan import Call, Done, Notes, Stage
+from .._model.organization import units_above, units_around
+from .._model.plan import Call, Done, Notes, Stage, Unmet
 from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
 from .definition import SETTINGS_ONLY, DefinitionPlan
-from .instance_state import Standing
+from .instance_state import InstanceState
 from .overrides import Overrides, applicable, call_with, differences, unverified_names
-from .scopes import expand
+from .scopes import expand, without_instance
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class UpdatePlanner:
     live: Live
     after: StackSet
     # Of the instances that stay and are not about to be created.
-    standings: Mapping[Place, Standing]
+    states: Mapping[Place, InstanceState]
     done: Done
     notes: Notes
 
     def rollout(self, definition: DefinitionPlan, creating: Iterable[Place]) -> tuple[dict[Place, str], list[Stage]]:
         """A new definition for every instance or for one wave; or the stored one for those left behind."""
-        reachable = {place for place, standing in self.standings.items() if standing is not Standing.UNREACHABLE}
+        reachable = {place for place, state in self.states.items() if state is not InstanceState.UNREACHABLE}
         wave = self._wave(creating)
         chosen = reachable if wave is None else reachable & wave
         update = definition.rollout
@@ -37,12 +38,12 @@ class UpdatePlanner:
             retrying = (
                 self.done.definition or wave is not None or (self.wanted.owns_rollout and self.wanted.retry_outdated)
             )
-            behind = {place for place in chosen if retrying and self.standings[place] is Standing.BEHIND}
+            behind = {place for place in chosen if retrying and self.states[place] is InstanceState.BEHIND}
             return {place: self._why_behind(place) for place in behind}, self._retry_stages(behind)
 
         changes = ", ".join(option for option in definition.changes if option not in SETTINGS_ONLY)
         reasons = dict.fromkeys(chosen, "force_update" if changes == "force_update" else f"new {changes}")
-        behind = {place for place in chosen if self.standings[place] is Standing.BEHIND}
+        behind = {place for place in chosen if self.states[place] is InstanceState.BEHIND}
         if behind and not self.wanted.owns_rollout:
             self.notes.warnings.append(
                 f"The change of {changes} updates every instance, and so also brings the set's current template "
@@ -51,9 +52,10 @@ class UpdatePlanner:
         if wave is None or not reachable:
             return reasons, [(replace(update, places=frozenset(chosen)),)]
         if not chosen:
-            self.notes.unmet.append(
+            self.notes.lacks(
+                Unmet.INSTANCE,
                 "update_targets matches no instance that can be updated, and AWS stores a new definition only "
-                "by rolling it out to one. Name accounts, OUs or regions that have an instance."
+                "by rolling it out to one. Name accounts, OUs or regions that have an instance.",
             )
             return {}, [(update,)]
         # Only the first call carries the definition: a second one would mark the first one's instances outdated.
@@ -67,7 +69,7 @@ class UpdatePlanner:
         reasons = {}
         chosen: dict[Overrides | None, set[Place]] = {}
         for place in own:
-            if self.standings.get(place) in (None, Standing.UNREACHABLE, Standing.CREATION_FAILED):
+            if self.states.get(place) in (None, InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED):
                 continue
             stored = self.live.overrides.get(place, {})
             wanted = applicable(overrides[place], stored) if place in overrides else None
@@ -79,21 +81,19 @@ class UpdatePlanner:
 
     def warn_of_rest(self, planned: Iterable[Place], own: frozenset[Place] | None) -> None:
         """Instances that are not current, and that this task leaves so."""
-        left = self.standings.keys() - set(planned)
+        left = self.states.keys() - set(planned)
         cures = {
-            Standing.BEHIND: "A cfn_stack_set task that gives the template or parameters brings them up to date.",
-            Standing.CREATION_FAILED: "A task that has them in its targets tries again.",
-            Standing.OVERRIDE_FAILED: "A task that gives their parameter_overrides tries again.",
+            InstanceState.BEHIND: "A cfn_stack_set task that gives the template or parameters brings them up to date.",
+            InstanceState.CREATION_FAILED: "A task that has them in its targets tries again.",
+            InstanceState.OVERRIDE_FAILED: "A task that gives their parameter_overrides tries again.",
         }
         if self.wanted.wave:
-            del cures[Standing.BEHIND]
-        for standing, cure in cures.items():
-            places = sorted(
-                place for place in left if self.standings[place] is standing and (own is None or place in own)
-            )
+            del cures[InstanceState.BEHIND]
+        for state, cure in cures.items():
+            places = sorted(place for place in left if self.states[place] is state and (own is None or place in own))
             if places:
                 self.notes.warnings.append(
-                    f"This task leaves {counted(len(places), 'instance')} OUTDATED ({standing.value}): "
+                    f"This task leaves {counted(len(places), 'instance')} OUTDATED ({state.value}): "
                     f"{listing(places, 5)}. {cure if self.wanted.retry_outdated else 'retry_outdated is false.'}"
                 )
 
@@ -101,16 +101,8 @@ class UpdatePlanner:
         if self.wanted.wave is None:
             return None
         scope = expand(self.wanted.wave, self.live, self.after.service_managed)
-        known = {*self.live.instances, *creating}
-        strangers = {
-            "account": scope.named - {place.account for place in known},
-            "region": set(self.wanted.wave.regions) - {place.region for place in known},
-        }
-        self.notes.unmet.extend(
-            f"update_targets: the set has no instance in the {what} {listing(sorted(names))}. Correct or remove it."
-            for what, names in strangers.items()
-            if names and known
-        )
+        for problem in without_instance(scope, {*self.live.instances, *creating}):
+            self.notes.lacks(Unmet.INSTANCE, problem)
         return set(scope.places())
 
     def _why_behind(self, place: Place) -> str:
@@ -133,7 +125,7 @@ class UpdatePlanner:
             return f"NoEcho override {', '.join(unverified)} has no matching fingerprint"
         self.notes.unverified.update(unverified)
         retrying = self.wanted.retry_outdated or place in self.done.places
-        if retrying and self.standings[place] is Standing.OVERRIDE_FAILED:
+        if retrying and self.states[place] is InstanceState.OVERRIDE_FAILED:
             return "retry of a failed override"
         # A forced update of the set reaches every instance already; it lacks only their secrets.
         return "force_update" if forced and (unverified or self.wanted.definition is None) else None
@@ -146,9 +138,7 @@ class UpdatePlanner:
         """By the OU that each instance reports; by account alone, which updates allow, where that is in doubt."""
         organization = self.live.organization
         units = {place: self.live.instances[place].unit or "" for place in places}
-        if not (
-            organization and all(unit in organization.ancestors_of_account(at.account) for at, unit in units.items())
-        ):
+        if not all(unit in units_around(organization, place.account) for place, unit in units.items()):
             units = dict.fromkeys(places, "")
         cells = frozenset((Row(unit, place.account), place.region) for place, unit in units.items())
         return Batch(call, cells, frozenset(units.values()) - self._units_with_strays())
@@ -157,6 +147,6 @@ class UpdatePlanner:
         """Sent whole, these OUs could also reach an account that they deployed to and that has since moved away."""
         organization, found = self.live.organization, set[str]()
         for place, instance in self.live.instances.items():
-            if organization and instance.unit and instance.unit not in organization.ancestors_of_account(place.account):
-                found.update((instance.unit, *organization.units.get(instance.unit, ())))
+            if organization and instance.unit and instance.unit not in units_around(organization, place.account):
+                found.update((instance.unit, *units_above(organization, instance.unit)))
         return found

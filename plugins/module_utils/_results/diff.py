@@ -11,7 +11,7 @@ from .._model.organization import Organization
 from .._model.plan import Plan
 from .._model.secrets import Secrets
 from .._model.text import MASK, as_read_back
-from .._template.template import defaults_of
+from .._template.masking import defaults_of
 from .._template.tree import normalized
 from .views import stack_set_view
 

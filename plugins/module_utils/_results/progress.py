@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -55,10 +55,10 @@ class Progress:
             shown.state, shown.at = state, now
             self.say(f"{stack_set}: {_line(operation, now - shown.began, shown.done_at_first)}")
 
-    def waiting(self, waiting_for: str) -> None:
+    def waiting(self, waiting_for: str, operation_ids: Collection[str]) -> None:
         """Between polls and retries, so that a long wait never looks like a hang."""
         for shown in list(self._shown.values()):
-            if not shown.operation.finished and shown.operation.operation_id in waiting_for:
+            if not shown.operation.finished and shown.operation.operation_id in operation_ids:
                 self.operation(shown.stack_set, shown.operation)
         if self._clock.now() - self._last_said > _HEARTBEAT_SECONDS + TICK_SECONDS:
             self.say(f"waiting for {waiting_for}"[:600])

@@ -9,9 +9,8 @@ from .._model import hints
 from .._model.live import Live, Place, StackSet
 from .._model.plan import Plan
 from .._model.record import Record
-from .._model.secrets import Secrets
+from .._model.secrets import Secrets, hidden_for
 from .._model.wanted import Wanted
-from .._planner.definition import hidden_names
 from .diff import plan_diff
 from .views import View, instance_counts, instance_view, plan_view, record_view, stack_set_view
 
@@ -35,7 +34,7 @@ def task_result(
     changed: bool,
     how: Presentation,
 ) -> View:
-    hidden = hidden_names(wanted, planned_from) | hidden_names(wanted, live)
+    hidden = hidden_for(wanted, planned_from) | hidden_for(wanted, live)
     own = [instance for place, instance in live.instances.items() if plan.scope is None or place in plan.scope]
     skipped = list(_skipped(plan, live, stack_set))
     result = {

@@ -8,21 +8,22 @@ from typing import Any
 
 from .._model.errors import StackSetError
 from .._model.live import StackSet
+from .._model.secrets import hidden_names
 from .._model.text import MASK
-from .template import summarize
+from .template import summary_if_readable
 from .tree import Node, parse
 
 
 def hidden_in(stack_set: StackSet, named: Collection[str]) -> frozenset[str]:
-    """The parameters that AWS masks, that the template calls NoEcho, or that the task names."""
-    try:
-        declared = summarize(stack_set.template).parameters if stack_set.template else {}
-    except StackSetError:
-        declared = {}
-    return frozenset(named).union(
-        (name for name, value in stack_set.parameters.items() if value == MASK),
-        (name for name, declaration in declared.items() if declaration.no_echo),
-    )
+    """A task that only reads a set learns from the set's own template which parameters are hidden."""
+    return hidden_names(named, summary_if_readable(stack_set.template), stack_set)
+
+
+def defaults_of(text: str | None, named: Collection[str]) -> list[str]:
+    """The defaults of hidden parameters are secrets that stand in the template's text."""
+    summary = summary_if_readable(text)
+    hidden = hidden_names(named, summary, None)
+    return [item.default for name, item in summary.parameters.items() if item.default and name in hidden]
 
 
 def without_defaults(text: str, hidden: Collection[str]) -> str | None:
@@ -65,7 +66,7 @@ class HiddenProperties:
     def __init__(self, text: str | None, hidden: Collection[str]) -> None:
         self._hidden = hidden
         try:
-            sections = parse((text or "").removeprefix("?"), "template").entries()
+            sections = parse((text or "").removeprefix("?")).entries()
         except StackSetError:
             sections = {}
         self._paths = {

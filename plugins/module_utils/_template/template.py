@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from enum import Enum
 
 from .._model.errors import StackSetError
 from .._model.limits import MAX_TEMPLATE_BYTES
-from .._model.text import as_read_back
+from .._model.summary import Declaration, Summary
+from .._model.text import as_read_back, size_of
 from .tree import Node, normalized, parse
 
 # The IAM resources that need a capability, with the property that makes it CAPABILITY_NAMED_IAM.
@@ -26,29 +26,10 @@ _IAM_NAME_PROPERTIES = {
 }
 
 
-@dataclass(frozen=True)
-class Declaration:
-    type: str = "String"
-    default: str | None = field(default=None, repr=False)
-    no_echo: bool = False
-    allowed_values: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Summary:
-    parameters: Mapping[str, Declaration] = field(default_factory=dict)
-    capabilities: frozenset[str] = frozenset()
-    transforms: tuple[str, ...] = ()
-
-
 class Likeness(Enum):
     SAME = "same"
     SAME_IN_ASCII = "same but for characters that AWS gives back as question marks"
     DIFFERENT = "different"
-
-
-def size_of(text: str) -> int:
-    return len(text.encode("utf-8", "replace"))
 
 
 def checked(text: str, option: str) -> str:
@@ -77,12 +58,12 @@ def compare(wanted: str, live: str) -> Likeness:
 
 def digest(text: str) -> str:
     """Equal for templates that compare as the same."""
-    return hashlib.sha256(json.dumps(parse(text, "template")).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(parse(text)).encode()).hexdigest()
 
 
 def summarize(text: str) -> Summary:
     """What GetTemplateSummary would say, for a template that is too large to send to it."""
-    root = parse(text, "template")
+    root = parse(text)
     sections = root.entries()
     declared = sections["Parameters"].entries() if "Parameters" in sections else {}
     resources = sections["Resources"].entries().values() if "Resources" in sections else ()
@@ -94,20 +75,19 @@ def summarize(text: str) -> Summary:
     )
 
 
-def defaults_of(text: str | None, names: frozenset[str]) -> list[str]:
-    """The defaults of NoEcho parameters and of those named, which stand in the template's text."""
+def summary_if_readable(text: str | None) -> Summary:
+    """A template that is missing or cannot be parsed declares nothing."""
     try:
-        declared = summarize(text).parameters if text else {}
+        return summarize(text) if text else Summary()
     except StackSetError:
-        return []
-    return [item.default for name, item in declared.items() if item.default and (item.no_echo or name in names)]
+        return Summary()
 
 
 def _same(first: str, second: str) -> bool:
     if normalized(first) == normalized(second):
         return True
     try:
-        return parse(first, "template") == parse(second, "template")
+        return parse(first) == parse(second)
     except StackSetError:
         return False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from .._model.errors import StackSetError
@@ -32,23 +33,35 @@ def normalized(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def parse(text: str, option: str) -> Node:
-    text = normalized(text)
+def parse(text: str, option: str = "template") -> Node:
+    try:
+        return _tree_of(normalized(text))
+    except _UnreadableError as error:
+        raise StackSetError(f"{option} {error}") from None
+
+
+class _UnreadableError(Exception):
+    """Its text goes on from the name of the option, as in "is not valid JSON"."""
+
+
+# Checking, masking, comparing and the checksum all need the tree, and a large template takes a second to parse.
+@lru_cache(maxsize=64)
+def _tree_of(text: str) -> Node:
     if not text.lstrip().startswith("{"):
-        return _parse_yaml(text, option)
+        return _parse_yaml(text)
     try:
         document = json.loads(text, parse_int=_literal, parse_float=_literal, object_pairs_hook=_JsonPairs)
     except RecursionError:
-        raise _too_deep(option) from None
+        raise _too_deep() from None
     except json.JSONDecodeError as error:
         try:
             # YAML's flow style opens with a brace too.
-            return _parse_yaml(text, option)
-        except StackSetError:
-            raise StackSetError(
-                f"{option} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}. Correct it."
+            return _parse_yaml(text)
+        except _UnreadableError:
+            raise _UnreadableError(
+                f"is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}. Correct it."
             ) from None
-    return _from_json(document, option, 1)
+    return _from_json(document, 1)
 
 
 class _JsonPairs(list[tuple[str, Any]]):
@@ -59,7 +72,7 @@ def _literal(text: str) -> Node:
     return Node("literal", text=text)
 
 
-def _from_json(value: Any, option: str, depth: int) -> Node:
+def _from_json(value: Any, depth: int) -> Node:
     if isinstance(value, Node):
         return value
     if isinstance(value, str):
@@ -67,10 +80,10 @@ def _from_json(value: Any, option: str, depth: int) -> Node:
     if not isinstance(value, list):
         return _literal(json.dumps(value))
     if depth > MAX_DEPTH:
-        raise _too_deep(option)
+        raise _too_deep()
     if isinstance(value, _JsonPairs):
-        return _collection("map", "", [_from_json(part, option, depth + 1) for pair in value for part in pair])
-    return _collection("list", "", [_from_json(item, option, depth + 1) for item in value])
+        return _collection("map", "", [_from_json(part, depth + 1) for pair in value for part in pair])
+    return _collection("list", "", [_from_json(item, depth + 1) for item in value])
 
 
 def _collection(kind: str, tag: str, children: list[Node]) -> Node:
@@ -80,11 +93,11 @@ def _collection(kind: str, tag: str, children: list[Node]) -> Node:
     return Node(kind, tag, children=tuple(children))
 
 
-def _parse_yaml(text: str, option: str) -> Node:
+def _parse_yaml(text: str) -> Node:
     try:
         import yaml
     except ImportError:
-        raise StackSetError(f"{option} is YAML, and PyYAML is missing. Install it: pip install PyYAML") from None
+        raise _UnreadableError("is YAML, and PyYAML is missing. Install it: pip install PyYAML") from None
 
     # Events, not a loader: nothing recurses or expands before the limits are checked.
     resolver = yaml.resolver.Resolver()
@@ -93,13 +106,13 @@ def _parse_yaml(text: str, option: str) -> Node:
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.AliasEvent):
-                raise StackSetError(
-                    f"{option} uses the YAML alias *{event.anchor}, and CloudFormation refuses aliases. "
+                raise _UnreadableError(
+                    f"uses the YAML alias *{event.anchor}, and CloudFormation refuses aliases. "
                     "Write the value out, or give the template as a mapping in template_body."
                 )
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(open_collections) > MAX_DEPTH:
-                    raise _too_deep(option)
+                    raise _too_deep()
                 kind = "map" if isinstance(event, yaml.MappingStartEvent) else "list"
                 open_collections.append((kind, event.tag or "", []))
             elif isinstance(event, yaml.CollectionEndEvent):
@@ -110,10 +123,10 @@ def _parse_yaml(text: str, option: str) -> Node:
                 kind = "text" if resolved == _STRING_TAG else "literal"
                 open_collections[-1][2].append(Node(kind, event.tag or "", event.value))
     except (yaml.YAMLError, UnicodeError) as error:
-        raise StackSetError(f"{option} is not valid YAML: {_yaml_problem(error, text)}. Correct it.") from None
+        raise _UnreadableError(f"is not valid YAML: {_yaml_problem(error, text)}. Correct it.") from None
     documents = [document for document in documents if document != _literal("")]
     if len(documents) != 1:
-        raise StackSetError(f"{option} holds {len(documents)} YAML documents. Give exactly one template.")
+        raise _UnreadableError(f"holds {len(documents)} YAML documents. Give exactly one template.")
     return documents[0]
 
 
@@ -128,5 +141,5 @@ def _yaml_problem(error: Exception, text: str) -> str:
     return f"{getattr(error, 'reason', 'unreadable text')} at position {getattr(error, 'position', 0)}"
 
 
-def _too_deep(option: str) -> StackSetError:
-    return StackSetError(f"{option} is nested more than {MAX_DEPTH} levels deep. Flatten it.")
+def _too_deep() -> _UnreadableError:
+    return _UnreadableError(f"is nested more than {MAX_DEPTH} levels deep. Flatten it.")

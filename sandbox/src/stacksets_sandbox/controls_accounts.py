@@ -9,9 +9,9 @@ from .auto_deployment import follow_account
 from .controls_calls import control
 from .core import Core
 from .errors import SandboxError
-from .failures import FAILING_ACTIONS, AccountFailure
+from .failures import FAILING_ACTIONS
 from .organization import Account
-from .state import State
+from .state import AccountFailure, State
 
 
 class AccountControls(Core):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from .records import Definition, Key, Operation, StackSet
 from .regions import is_opt_in, partition_of
 from .state import State
@@ -40,14 +38,6 @@ MACROS_UNSUPPORTED = (
     "Templates with transforms, macros or nested stacks need a custom execution role template "
     "in a StackSet with SERVICE_MANAGED permission model"
 )
-
-
-@dataclass
-class AccountFailure:
-    reason: str  # a name in CAUSES, or the text itself
-    region: str | None
-    times: int | None
-    actions: tuple[str, ...]
 
 
 def account_problem(state: State, stack_set: StackSet, operation: Operation, key: Key) -> str | None:

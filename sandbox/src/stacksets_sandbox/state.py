@@ -8,7 +8,7 @@ import random
 import uuid
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from .faults import Faults
 from .identity import Identities
@@ -17,9 +17,20 @@ from .organization import Organization
 from .records import Json, Operation, Stack, StackSet
 from .switches import DEFAULTS
 
-if TYPE_CHECKING:
-    from .failures import AccountFailure
-    from .rollout import Rollout
+
+@dataclass
+class AccountFailure:
+    reason: str  # a name in failures.CAUSES, or the text itself
+    region: str | None
+    times: int | None
+    actions: tuple[str, ...]
+
+
+class Stoppable(Protocol):
+    """A running operation's rollout, as far as the state has to know it."""
+
+    def stop(self) -> None:
+        """Cancel what has not started, and let the rest finish."""
 
 
 @dataclass
@@ -45,7 +56,7 @@ class State:
         self.failures: dict[str, list[AccountFailure]] = {}
         self.stack_sets: list[StackSet] = []  # the deleted ones too
         self.stacks: dict[str, Stack] = {}
-        self.rollouts: dict[Operation, Rollout] = {}
+        self.rollouts: dict[Operation, Stoppable] = {}
         self.revisions = itertools.count(1)
         self.calls: list[Json] = []
         self._random = random.Random(0)  # the same calls give the same ids, so a failure can be replayed

@@ -4,6 +4,7 @@ import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._aws.connection import Connection
 from ansible_collections.stacksets.aws.plugins.module_utils._engine.context import make_context
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
+from ansible_collections.stacksets.aws.plugins.module_utils._module import drop_blank_aws_variables
 from ansible_collections.stacksets.aws.plugins.module_utils._options.spec import SHARED
 from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
 from stacksets_sandbox import ManualClock, Sandbox
@@ -51,6 +52,7 @@ def environment(sandbox, monkeypatch, tmp_path):
             **variables,
         }.items():
             monkeypatch.setenv(name, value)
+        drop_blank_aws_variables()
 
     use({})
     return use

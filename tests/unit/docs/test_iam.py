@@ -11,7 +11,10 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.drift.opti
 from ansible_collections.stacksets.aws.plugins.module_utils._features.drift.run import detect_drift
 from ansible_collections.stacksets.aws.plugins.module_utils._features.info.options import INFO, read_query
 from ansible_collections.stacksets.aws.plugins.module_utils._features.info.run import describe_sets
-from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import OPERATION, wanted_end
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import (
+    OPERATION,
+    read_operation_request,
+)
 from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.run import end_operations
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
@@ -44,7 +47,7 @@ def run(aws, spec, read, work, **arguments):
 def plan(aws, tmp_path):
     ok(aws.stack_set(name="base", template_body=TEMPLATE, stack_instances=[GROUP], check_mode=True))
     aws.world.start_foreign_operation("base", 5, "DELETE", organizational_unit_ids=[WORKLOADS], regions=REGIONS)
-    run(aws, OPERATION, wanted_end, end_operations, name="base", operation_ids="all")
+    run(aws, OPERATION, read_operation_request, end_operations, name="base", operation_ids="all")
     ok(aws.instances(name="base", **GROUP, check_mode=True))
     everything = ["template", "stack_instances", "operations", "targets", "parameter_overrides", "account_names"]
     run(aws, INFO, read_query, describe_sets, include=everything)
@@ -70,7 +73,7 @@ def remove(aws, tmp_path):
 
 def stop(aws, tmp_path):
     aws.world.start_foreign_operation("base", 600)
-    run(aws, OPERATION, wanted_end, end_operations, name="base", operation_ids="all", state="stopped")
+    run(aws, OPERATION, read_operation_request, end_operations, name="base", operation_ids="all", state="stopped")
 
 
 def drift(aws, tmp_path):

@@ -56,6 +56,7 @@ SERVICE_MANAGED = {
         "execution_role_name": "stacksets-exec-custom-runner",
         "execution_role_template_body": ROLE_TEMPLATE,
         "force_update": True,
+        "capabilities": ["CAPABILITY_NAMED_IAM"],
     },
     "output bucket": {"output_bucket": "outputs"},
     "admin role": {"use_admin_execution_role": True},

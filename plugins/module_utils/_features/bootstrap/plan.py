@@ -66,11 +66,12 @@ class WantedRole:
 
 @dataclass(frozen=True)
 class Change:
-    """One IAM call, and the lines that a diff shows for it."""
+    """One IAM call, with what the role gains and loses by it, in the words of the diff."""
 
     action: str
     request: Mapping[str, Any]
-    lines: tuple[str, ...]
+    gains: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()
 
 
 def administration_role(
@@ -120,7 +121,7 @@ def plan_role(wanted: WantedRole, live: LiveRole | None, extend_foreign: bool) -
         return (*_trust(wanted, live), *_own_permissions(wanted, live), *_tags(wanted, live))
     changes = (*_trust(wanted, live), *_missing_permissions(wanted, live))
     if changes and not extend_foreign:
-        lacks = [line.removeprefix("+ ") for change in changes for line in change.lines if line.startswith("+")]
+        lacks = [gain for change in changes for gain in change.gains]
         raise StackSetError(
             f"The role {live.arn} was made by someone else (it has no tag {OWNER_TAG}), and was left alone. "
             f"It lacks: {listing(lacks, 5)}. Set extend_foreign_roles: true to add that, or choose another role name."
@@ -134,8 +135,8 @@ def _creation(wanted: WantedRole) -> Change:
         "AssumeRolePolicyDocument": document(with_trust((), wanted.principal_kind, wanted.principals)),
         "Tags": _tag_list({**wanted.tags, OWNER_TAG: "true"}),
     }
-    lines = (*(f"+ trust in {principal}" for principal in wanted.principals), *_tag_lines(wanted.tags))
-    return Change("CreateRole", request, lines)
+    trusted = (f"trust in {principal}" for principal in wanted.principals)
+    return Change("CreateRole", request, gains=(*trusted, *_tag_lines(wanted.tags)))
 
 
 def _trust(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
@@ -143,9 +144,9 @@ def _trust(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
     missing = [name for name, wider in wanted.principals.items() if not trusts(live.trust, kind, (name, *wider))]
     if missing:
         trust = with_trust(live.trust, kind, missing)
-        lines = [f"+ trust in {name}" for name in missing]
-        lines += [] if trust[:-1] == live.trust else ["- trust in principals that no longer exist"]
-        yield Change("UpdateAssumeRolePolicy", {"PolicyDocument": document(trust)}, tuple(lines))
+        gains = tuple(f"trust in {name}" for name in missing)
+        losses = () if trust[:-1] == live.trust else ("trust in principals that no longer exist",)
+        yield Change("UpdateAssumeRolePolicy", {"PolicyDocument": document(trust)}, gains, losses)
 
 
 def _own_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
@@ -154,7 +155,7 @@ def _own_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
     if wanted.policy_arns is not None:
         yield from _attachments(wanted, live)
         for arn in sorted(set(live.attached) - set(wanted.policy_arns)):
-            yield Change("DetachRolePolicy", {"PolicyArn": arn}, (f"- managed policy {arn}",))
+            yield Change("DetachRolePolicy", {"PolicyArn": arn}, losses=(f"managed policy {arn}",))
 
 
 def _missing_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
@@ -168,19 +169,20 @@ def _missing_permissions(wanted: WantedRole, live: LiveRole) -> Iterator[Change]
 
 def _inline(name: str, before: Statements, after: Statements) -> Iterator[Change]:
     old, new = set(map(spelt, before)), set(map(spelt, after))
-    lines = tuple(
-        f"{sign} policy {name}: {line}" for sign, side in (("-", old - new), ("+", new - old)) for line in sorted(side)
-    )
-    if lines and after:
-        yield Change("PutRolePolicy", {"PolicyName": name, "PolicyDocument": document(after)}, lines)
-    elif lines:
-        yield Change("DeleteRolePolicy", {"PolicyName": name}, lines)
+    if old == new:
+        return
+    gains = tuple(f"policy {name}: {line}" for line in sorted(new - old))
+    losses = tuple(f"policy {name}: {line}" for line in sorted(old - new))
+    if after:
+        yield Change("PutRolePolicy", {"PolicyName": name, "PolicyDocument": document(after)}, gains, losses)
+    else:
+        yield Change("DeleteRolePolicy", {"PolicyName": name}, losses=losses)
 
 
 def _attachments(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
     for arn in wanted.policy_arns or ():
         if arn not in live.attached:
-            yield Change("AttachRolePolicy", {"PolicyArn": arn}, (f"+ managed policy {arn}",))
+            yield Change("AttachRolePolicy", {"PolicyArn": arn}, gains=(f"managed policy {arn}",))
 
 
 def _tags(wanted: WantedRole, live: LiveRole) -> Iterator[Change]:
@@ -194,4 +196,4 @@ def _tag_list(tags: Mapping[str, str]) -> list[dict[str, str]]:
 
 
 def _tag_lines(tags: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple(f"+ tag {key}: {value}" for key, value in sorted(tags.items()))
+    return tuple(f"tag {key}: {value}" for key, value in sorted(tags.items()))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ..._model.errors import StackSetError, counted, listing
+from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.live import OperationResult, Place
 from ..._model.secrets import Secrets
 from ..._results.failures import grouped_failures
@@ -49,14 +49,14 @@ def roles_view(administration: RoleOutcome, executions: Mapping[str, RoleOutcome
     }
 
 
-def roles_failure_message(view: View) -> str:
+def roles_failure_message(view: View, errors: Iterable[StackSetError]) -> str:
     groups = view["failures"]
     failed = counted(sum(group["count"] for group in groups), "account")
     sentences = [f"The execution role is not ready in {failed} (it is in {len(view['ready_accounts']):,})."]
     sentences += [f"{listing(group['accounts'], 5)}: {group['reason']}" for group in groups[:_CAUSES_IN_MESSAGE]]
     if len(groups) > _CAUSES_IN_MESSAGE:
         sentences.append(f"`failures` has {counted(len(groups) - _CAUSES_IN_MESSAGE, 'more cause')}.")
-    if any("sts:AssumeRole" in group["reason"] for group in groups):
+    if any(error.kind is Failure.ROLE_NOT_ASSUMED for error in errors):
         sentences.append("member_role_name chooses the role that is assumed in each account.")
     return " ".join(sentences)
 
@@ -67,7 +67,7 @@ def role_diff(role: str, outcomes: Mapping[str, RoleOutcome], names: Mapping[str
     for account, outcome in outcomes.items():
         if outcome.changes:
             verb = "extend someone else's" if outcome.foreign else outcome.action
-            lines = (line for change in outcome.changes for line in change.lines)
+            lines = (line for change in outcome.changes for line in _lines(change))
             label = f"{account} ({names[account]})" if names.get(account) else account
             blocks.setdefault((verb, *lines), []).append(label)
     ranked = sorted(blocks.items(), key=lambda block: -len(block[1]))
@@ -76,6 +76,12 @@ def role_diff(role: str, outcomes: Mapping[str, RoleOutcome], names: Mapping[str
         yield from block
     if len(ranked) > _MAX_BLOCKS:
         yield f"... and other changes in {counted(sum(len(block[1]) for block in ranked[_MAX_BLOCKS:]), 'account')}"
+
+
+def _lines(change: Change) -> list[str]:
+    gains, losses = [f"+ {gain}" for gain in change.gains], [f"- {loss}" for loss in change.losses]
+    # Trust is added, and tidied up on the way; a policy is replaced.
+    return gains + losses if change.action == "UpdateAssumeRolePolicy" else losses + gains
 
 
 def _failures(executions: Mapping[str, RoleOutcome], secrets: Secrets) -> list[View]:

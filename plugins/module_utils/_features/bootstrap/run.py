@@ -8,7 +8,7 @@ from ..._aws.gateway import Gateway, Role
 from ..._aws.organizations import OrganizationReader
 from ..._engine.context import Context
 from ..._engine.waiter import catching_up
-from ..._model.errors import TIMED_OUT, StackSetError, listing
+from ..._model.errors import Failure, StackSetError, combined, listing
 from ..._model.live import Live
 from ..._model.organization import Organization
 from ..._model.wanted import Targets
@@ -82,10 +82,9 @@ def _role_names(context: Context, wanted: WantedRoles, options: Options) -> tupl
         administration = administration or (stack_set.administration_role_arn or "").rpartition("/")[2]
         execution = execution or stack_set.execution_role_name
     elif options["name"]:
-        missing = f"name: there is no stack set {options['name']!r}. Leave name out to prepare for a new one."
-        if not context.check_mode:
-            raise StackSetError(missing)
-        context.warn(f"{missing} A real run fails unless an earlier task creates it.")
+        context.report_unmet(
+            [f"name: there is no stack set {options['name']!r}. Leave name out to prepare for a new one."]
+        )
     administration, execution = administration or ADMINISTRATION_ROLE, execution or EXECUTION_ROLE
     if len({name.lower() for name in (administration, execution, wanted.member_role_name.rpartition("/")[2])}) < 3:
         raise StackSetError(
@@ -135,8 +134,8 @@ def _converge_role(context: Context, aws: Gateway, wanted: WantedRole, extend_fo
 def _is_lag(error: StackSetError) -> bool:
     """IAM takes seconds to know a new role everywhere, and a call whose response was lost has been repeated."""
     if error.code == "NoSuchEntity":
-        return "not attachable" not in error.message
-    return error.code in ("EntityAlreadyExists", "ConcurrentModification") or "Invalid principal" in error.message
+        return error.kind is not Failure.POLICY_NOT_ATTACHABLE
+    return error.code in ("EntityAlreadyExists", "ConcurrentModification") or error.kind is Failure.UNKNOWN_PRINCIPAL
 
 
 def _concluded(
@@ -148,13 +147,11 @@ def _concluded(
         context.warn(f"extend_foreign_roles widens roles that someone else made: {listing(extended)}.")
     if result["skipped_accounts"]:
         context.warn(f"Suspended accounts get no execution role: {listing(result['skipped_accounts'])}.")
-    codes = {outcome.error.code for outcome in outcomes if outcome.error}
-    if not codes:
+    errors = [outcome.error for outcome in outcomes if outcome.error]
+    if not errors:
         return result
-    error = administration.error or StackSetError(
-        roles_failure_message(result), TIMED_OUT if TIMED_OUT in codes else ""
-    )
-    if context.ignore_failed_instances and not administration.error and TIMED_OUT not in codes:
+    error = administration.error or combined(roles_failure_message(result, errors), errors)
+    if context.ignore_failed_instances and not administration.error and not error.timed_out:
         context.warn(error.message)
         return result
     error.result = result

@@ -4,23 +4,10 @@ from __future__ import annotations
 
 from ..._aws import replies
 from ..._aws.gateway import Reply
-from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from ..._aws.stack_sets import StackSetApi
 from ..._model.errors import StackSetError
-from ..._model.live import Instance, Place, StackSet
-from .findings import Difference, InstanceDrift, ResourceDrift, SetDrift
-
-
-def describe_with_drift(api: StackSetApi) -> tuple[StackSet, SetDrift] | None:
-    """None for a missing or deleted set."""
-    try:
-        reply = api.call("DescribeStackSet")["StackSet"]
-    except StackSetError as error:
-        if error.code == SET_NOT_FOUND:
-            return None
-        raise
-    stack_set, details = replies.stack_set(reply), reply.get("StackSetDriftDetectionDetails") or {}
-    drift = SetDrift(details.get("DriftStatus") or "NOT_CHECKED", details.get("LastDriftCheckTimestamp"))
-    return None if stack_set.status == "DELETED" else (stack_set, drift)
+from ..._model.live import Instance, Place
+from .findings import Difference, InstanceDrift, ResourceDrift
 
 
 def instance_drifts(api: StackSetApi) -> dict[Instance, InstanceDrift]:

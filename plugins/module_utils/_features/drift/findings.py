@@ -7,14 +7,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class SetDrift:
-    """The last completed detection, as the set itself tells of it."""
-
-    status: str = "NOT_CHECKED"
-    checked: datetime | None = None
-
-
 class Difference(NamedTuple):
     path: str
     # ADD, REMOVE or NOT_EQUAL.

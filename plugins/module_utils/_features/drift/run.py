@@ -21,7 +21,7 @@ from ..._model.record import Record
 from ..._results.failures import failure_message
 from ..._results.views import View, instance_view, operation_view, record_view, timestamp
 from ..._template.masking import HiddenProperties
-from .api import checked_count, describe_with_drift, drifted_resources, instance_drifts
+from .api import checked_count, drifted_resources, instance_drifts
 from .findings import InstanceDrift
 from .options import WantedDetection
 from .result import drift_message, drift_rows, drift_view
@@ -57,15 +57,14 @@ class _Task:
         return next(iter(self._runner.record.operations.values()), None)
 
     def run(self) -> None:
-        context, found = self._context, describe_with_drift(self._api)
-        if found is None:
+        context, stack_set = self._context, self._api.describe()
+        if stack_set is None:
             verdict.report_missing_set(context, self._api)
             return
-        stack_set, last = found
         hiding = Hiding(context, stack_set, self._wanted.no_log_parameters)
         if context.check_mode:
-            self._recall(last.checked)
-        elif not self._reuse(last.checked):
+            self._recall(stack_set.drift_checked)
+        elif not self._reuse(stack_set.drift_checked):
             self._detect(stack_set)
             # The operations that were waited out may have brought another template.
             stack_set = self._api.describe() or stack_set

@@ -7,17 +7,15 @@ from functools import cached_property
 
 from ..._aws.organizations import OrganizationReader
 from ..._aws.outputs import read_outputs
-from ..._aws.stack_sets import PAGE, SET_NOT_FOUND, StackSetApi
+from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
 from ..._engine.context import Context
 from ..._engine.hiding import Hiding
-from ..._model.errors import TIMED_OUT, StackSetError, counted, listing
+from ..._model.errors import StackSetError, counted, listing
 from ..._model.ids import ACCOUNT_ID
 from ..._model.live import Instance, Place, StackSet
 from ..._model.organization import Organization
 from ..._results.views import View, instance_counts, instance_view, operation_view, stack_set_view, timestamp
 from ..._template.masking import without_defaults
-from ..drift.api import describe_with_drift
-from ..drift.findings import SetDrift
 from .options import Query
 
 
@@ -32,9 +30,10 @@ class _Survey:
 
     def stack_sets(self) -> list[View]:
         views = []
-        for api, found in self._context.aws.each(describe_with_drift, self._apis()).items():
+        for api, stack_set in self._context.aws.each(StackSetApi.describe, self._apis()).items():
             try:
-                views += [self._view(api, *found)] if found else []
+                if stack_set:
+                    views.append(self._view(api, stack_set))
             except StackSetError as error:
                 # A set that is deleted while it is being read is as missing as one deleted before.
                 if error.code != SET_NOT_FOUND:
@@ -45,16 +44,14 @@ class _Survey:
         aws, query = self._context.aws, self._query
         if query.stack_set:
             return [self._context.api(query.stack_set, query.call_as)]
-        request = {"Status": "ACTIVE", "CallAs": query.call_as, **PAGE}
-        listed = aws.paged("cloudformation", "ListStackSets", request, "Summaries")
-        return [StackSetApi(aws, entry["StackSetName"], query.call_as) for entry in listed]
+        return [StackSetApi(aws, name, query.call_as) for name in active_set_names(aws, query.call_as)]
 
-    def _view(self, api: StackSetApi, stack_set: StackSet, drift: SetDrift) -> View:
+    def _view(self, api: StackSetApi, stack_set: StackSet) -> View:
         include, hiding = self._query.include, Hiding(self._context, stack_set, self._query.no_log_parameters)
         view = {
             **stack_set_view(stack_set, hiding.names),
-            "drift_status": drift.status,
-            "last_drift_check_timestamp": timestamp(drift.checked),
+            "drift_status": stack_set.drift_status,
+            "last_drift_check_timestamp": timestamp(stack_set.drift_checked),
         }
         # Instances come first: their overrides may hold secrets that the other parts quote.
         if "stack_instances" in include:
@@ -140,7 +137,7 @@ class _Survey:
             organization = self._organization
         except StackSetError as error:
             message = f"accounts holds names, and the organization could not be read. Give ids. {error.message}"
-            raise StackSetError(message, error.code) from None
+            raise error.reworded(message) from None
         return frozenset(organization.account_id(reference, "accounts") for reference in references)
 
     @cached_property
@@ -155,7 +152,7 @@ class _Survey:
             organization = self._organization
             return OrganizationReader(self._context.aws).with_paths(organization)
         except StackSetError as error:
-            if error.code == TIMED_OUT or "Expired" in error.code:
+            if error.ends_task:
                 raise
             missing = "organizational_unit_path is" if organization else "account_name and organizational_unit_path are"
             self._context.warn(f"The organization could not be read, so {missing} null. {error.message}")

@@ -19,7 +19,7 @@ OPERATION: Spec = {
 
 
 @dataclass(frozen=True)
-class WantedEnd:
+class OperationRequest:
     stack_set: ParsedId
     call_as: str
     # None for every running or queued one.
@@ -28,7 +28,7 @@ class WantedEnd:
     no_log_parameters: frozenset[str] = frozenset()
 
 
-def wanted_end(options: Options) -> WantedEnd:
+def read_operation_request(options: Options) -> OperationRequest:
     parsed = values.stack_set_id(options["name"], "name")
     ids = tuple(dict.fromkeys(map(str, options["operation_ids"])))
     everything = any(item.lower() == "all" for item in ids)
@@ -37,7 +37,7 @@ def wanted_end(options: Options) -> WantedEnd:
     for item in ids:
         cure = "Give the operation_id of an entry in a task's `operations`, or all."
         values.matching(item, r"[a-zA-Z0-9][-a-zA-Z0-9]{0,127}", "operation_ids", cure)
-    return WantedEnd(
+    return OperationRequest(
         stack_set=parsed,
         call_as=call_as_of(options, parsed),
         operation_ids=None if everything else ids,

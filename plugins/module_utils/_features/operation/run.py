@@ -12,18 +12,18 @@ from ..._model.errors import StackSetError, listing
 from ..._model.live import Instance, Operation
 from ..._results.failures import failure_message
 from ..._results.views import View, instance_view, record_view
-from .options import WantedEnd
+from .options import OperationRequest
 
 _STOPPABLE = ("QUEUED", "RUNNING")
 
 
-def end_operations(context: Context, wanted: WantedEnd) -> View:
+def end_operations(context: Context, wanted: OperationRequest) -> View:
     task = _Task(context, wanted)
     return verdict.with_result(task.run, task.result)
 
 
 class _Task:
-    def __init__(self, context: Context, wanted: WantedEnd) -> None:
+    def __init__(self, context: Context, wanted: OperationRequest) -> None:
         self._context = context
         self._wanted = wanted
         self._api = context.api(wanted.stack_set, wanted.call_as)

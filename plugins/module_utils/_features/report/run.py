@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..._aws.organizations import OrganizationReader
-from ..._aws.stack_sets import PAGE
+from ..._aws.stack_sets import active_set_names
 from ..._engine.context import Context
 from ..._model import hints
-from ..._model.errors import TIMED_OUT, StackSetError, near_matches
+from ..._model.errors import StackSetError, near_matches
 from ..._model.live import UNFINISHED, OperationResult, Place
 from ..._model.secrets import Secrets
 from ..._model.wanted import SERVICE_MANAGED
@@ -60,16 +60,11 @@ def read_report(context: Context, request: ReportRequest) -> Report:
 
 
 def _missing(context: Context, query: Query, name: str) -> str:
-    """In check mode, an earlier task may yet create it."""
+    """Return the report's note on a set that is missing. Only check mode gets that far."""
     note = f"There is no stack set {name} in {context.aws.region}."
-    if context.check_mode:
-        context.warn(f"stack_sets: {note} A real run fails unless an earlier task creates it.")
-        return note
-    request = {"Status": "ACTIVE", "CallAs": query.call_as, **PAGE}
-    known = [
-        item["StackSetName"] for item in context.aws.paged("cloudformation", "ListStackSets", request, "Summaries")
-    ]
-    raise StackSetError(f"stack_sets: {note} {near_matches(name, known)}")
+    offer = "" if context.check_mode else near_matches(name, active_set_names(context.aws, query.call_as))
+    context.report_unmet([f"stack_sets: {note} {offer}".strip()])
+    return note
 
 
 def _set_report(view: View) -> SetReport:
@@ -109,7 +104,7 @@ def _with_names(context: Context, report: Report) -> Report:
         organization = reader.read()
         organization = reader.with_paths(organization)
     except StackSetError as error:
-        if error.code == TIMED_OUT or "Expired" in error.code:
+        if error.ends_task:
             raise
         if error.code != "AWSOrganizationsNotInUseException":
             missing = "OUs" if organization else "Account names and OUs"

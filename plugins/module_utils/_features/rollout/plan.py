@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from ..._model.errors import StackSetError, listing
+from ..._model.errors import StackSetError
 from ..._model.live import Live, Place
 from ..._model.wanted import Targets
-from ..._planner.scopes import expand
+from ..._planner.scopes import expand, without_instance
 
 
 @dataclass(frozen=True)
@@ -58,17 +58,9 @@ def with_progress(waves: Sequence[Wave], behind: frozenset[Place]) -> list[Wave]
 
 def _named(targets: Targets, live: Live, known: set[Place]) -> set[Place]:
     scope = expand(targets, live, service_managed=True)
-    strangers = {
-        "account": scope.named - {place.account for place in known},
-        "region": set(targets.regions) - {place.region for place in known},
-    }
-    for what, names in strangers.items():
-        # A dry run ahead of the set's creation knows no instance to hold them against.
-        if names and known:
-            raise StackSetError(
-                f"{targets.option}: the set has no instance in the {what} {listing(sorted(names))}. "
-                "Correct or remove it."
-            )
+    problems = without_instance(scope, known)
+    if problems:
+        raise StackSetError(problems[0])
     places = {
         place
         for place in known

@@ -13,7 +13,7 @@ from ..._model.errors import StackSetError, counted
 from ..._model.live import Live
 from ..._model.wanted import Targets
 from ..._options.spec import Options
-from ..._planner.instance_state import Standing, standing_of
+from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.planner import make_plan
 from ..._planner.scopes import needs_names
 from ..stack_sets.plan import Entry
@@ -33,10 +33,7 @@ def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dic
         raise StackSetError(
             f"rollback_when is now, but there is no stack set {entry.name!r}. Correct the name or region."
         )
-    if found.plan.unmet and not context.check_mode:
-        raise StackSetError(" ".join(found.plan.unmet))
-    for problem in found.plan.unmet:
-        context.warn(f"{problem} A real run fails here unless an earlier task supplies this.")
+    context.report_unmet(found.plan.unmet)
     waves = [] if going_back else _waves(context, rollout, found)
     if rollout.back and not going_back and found.live.stack_set:
         _check_way_back(context, rollout.back, rollout.restored, found)
@@ -53,13 +50,13 @@ def _preview(context: Context, entry: Entry) -> Preview:
 
 def _waves(context: Context, rollout: Rollout, found: Preview) -> list[Wave]:
     plan, live = found.plan, found.live
-    standings = {place: standing_of(instance, live) for place, instance in live.instances.items()}
-    unreachable = {place for place, standing in standings.items() if standing is Standing.UNREACHABLE}
+    states = {place: state_of(instance, live) for place, instance in live.instances.items()}
+    unreachable = {place for place, state in states.items() if state is InstanceState.UNREACHABLE}
     coming = frozenset(plan.to_create)
     staying = frozenset(live.instances.keys() - {*plan.to_delete, *plan.to_detach} - unreachable - coming)
     waves = divide(rollout.waves, _with_names(context, rollout, live), staying, coming)
     definition_only = replace(found.wanted, groups=(), purge_instances=False, expected_plan=None)
-    in_flight = (place for place, standing in standings.items() if standing is Standing.IN_FLIGHT)
+    in_flight = (place for place, state in states.items() if state is InstanceState.IN_FLIGHT)
     behind = frozenset((*make_plan(definition_only, live).to_update, *in_flight)) - coming
     if coming and not any(wave.places for wave in waves[:-1]):
         context.warn(
@@ -87,6 +84,6 @@ def _check_way_back(context: Context, back: Entry, restored: frozenset[str], for
         found = preview(replace(context, warn=lambda warning: None), back.wanted)
         unmet = make_plan(found.wanted, replace(found.live, stack_set=forward.plan.after)).unmet
     except StackSetError as error:
-        raise StackSetError(f"rollback: {error.message}", error.code) from None
+        raise error.reworded(f"rollback: {error.message}") from None
     if unmet:
-        raise StackSetError(f"rollback: {' '.join(unmet)}")
+        raise StackSetError(f"rollback: {' '.join(map(str, unmet))}")

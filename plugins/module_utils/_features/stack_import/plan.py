@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ..._model.errors import StackSetError, listing
 from ..._model.ids import UNIT_ID, ParsedId
 from ..._model.live import Instance, Live, Place, StackSet, UnitTarget
-from ..._model.organization import Organization
+from ..._model.organization import Organization, units_above, units_around
 from ..._model.plan import Plan
 from ..._model.wanted import SELF_MANAGED, SERVICE_MANAGED
 from ..._planner.addressing import MAX_UNITS_PER_CALL
@@ -140,7 +140,7 @@ def _units_for(
                 f"{live.organization_problem} Or give {_OPTION}."
             )
         return given
-    ancestors = organization.ancestors_of_account(place.account)
+    ancestors = units_around(organization, place.account)
     if not ancestors or place.account == organization.management_account:
         problem = "is the management account" if ancestors else "is not in the organization"
         raise StackSetError(
@@ -184,7 +184,7 @@ def _calls(
     """AWS may make each of a call's OUs a target in each of its regions, so a call mixes only what the plan names."""
 
     def fit_together(call: ImportCall) -> bool:
-        lineages = (organization.units.get(unit, ()) for unit in call.units) if organization else ()
+        lineages = (units_above(organization, unit) for unit in call.units)
         return (
             len(call.places) <= MAX_STACKS_PER_CALL
             and all(UnitTarget(unit, place.region) in allowed for unit in call.units for place in call.places)

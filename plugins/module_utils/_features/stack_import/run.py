@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ..._aws.requests import preferences_for
-from ..._engine import blockers, verdict
+from ..._engine import verdict
+from ..._engine.blockers import plan_when_free
 from ..._engine.context import Context
 from ..._engine.hiding import Hiding
 from ..._engine.operations import CONFLICTS, OperationRunner
 from ..._engine.reader import Reader
-from ..._engine.waiter import catching_up, wait_for
+from ..._engine.waiter import catching_up
 from ..._model.errors import StackSetError, listing
 from ..._model.live import Live, Place
 from ..._model.operation_ids import Kind, new_operation_id
@@ -41,11 +42,15 @@ class _Task:
         self._reader = Reader(context, self._api, self._as_addition)
         self._runner = OperationRunner(context, self._api)
         self._record = self._runner.record
-        self._live = self._first_live = Live(context.aws.region)
+        self._first_live = self._live
         self._reported = Plan()
         # The operation that each place was tried in.
         self._tried: dict[Place, str] = {}
         self._refusals = 0
+
+    @property
+    def _live(self) -> Live:
+        return self._reader.live
 
     def preview(self) -> None:
         self._read()
@@ -85,7 +90,10 @@ class _Task:
 
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
-        self._live = self._reader.read()
+        self._reader.read()
+        self._check_set()
+
+    def _check_set(self) -> None:
         if self._live.stack_set:
             Hiding(self._context, self._live.stack_set, self._wanted.no_log_parameters)
         else:
@@ -97,8 +105,7 @@ class _Task:
             self._reported = merged(self._reported, plan.effect)
             return plan
         self._reported, self._first_live = plan.effect, self._live
-        largest = max((len({place.account for place in call.places}) for call in plan.calls), default=0)
-        capped = self._context.preferences.strict_mode_warning(largest) if largest else None
+        capped = self._context.preferences.strict_mode_warning(call.places for call in plan.calls)
         suspended = sorted(filter(self._live.is_suspended, self._wanted.stacks))
         skipped = f"Skipped, because the account is suspended: {listing(suspended)}." if suspended else None
         for warning in filter(None, (*plan.effect.warnings, capped, skipped)):
@@ -106,13 +113,10 @@ class _Task:
         return plan
 
     def _plan_when_free(self) -> ImportPlan:
-        scope = Plan(scope=frozenset(self._wanted.stacks))
-        while in_the_way := (
-            blockers.before_planning(self._as_addition, self._live)
-            or blockers.before_applying(self._api, self._as_addition, self._live, scope)
-        ):
-            self._reader.remember(wait_for(self._context, self._api, in_the_way))
-            self._read()
+        # The import is planned only afterwards: a stack that is on its way out would make it refuse.
+        claim = Plan(scope=frozenset(self._wanted.stacks))
+        plan_when_free(self._context, self._api, self._as_addition, self._reader, lambda: claim)
+        self._check_set()
         return self._plan()
 
     def _import(self, call: ImportCall, is_last: bool) -> bool:
@@ -149,7 +153,7 @@ class _Task:
             if any(is_adopted(self._live.instances.get(place), self._wanted.stacks[place]) for place in refused.places):
                 return
         earlier = failure_message(self._record, self._context.secrets)
-        raise StackSetError(f"{error.message} {earlier or ''}".strip(), error.code) from None
+        raise error.reworded(f"{error.message} {earlier or ''}".strip()) from None
 
     def _read_back(self) -> None:
         record, stacks = self._record, self._wanted.stacks

@@ -72,7 +72,7 @@ class Source:
         return outputs.values[reference.output]
 
     def _check_declared(self, reference: OutputReference) -> None:
-        sections = parse(self.template, "template").entries() if self.template else {}
+        sections = parse(self.template).entries() if self.template else {}
         # A transform can add outputs.
         if sections and "Transform" not in sections:
             declared = list(sections["Outputs"].entries()) if "Outputs" in sections else []

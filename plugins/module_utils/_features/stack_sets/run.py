@@ -9,9 +9,10 @@ from typing import Any
 
 from ..._engine.context import Context
 from ..._engine.converge import Preview, converge, preview
-from ..._model.errors import TIMED_OUT, StackSetError
+from ..._model.errors import StackSetError, combined
 from ..._model.live import Place
 from ..._model.parameters import Sourced
+from ..._model.plan import Unmet
 from ..._model.wanted import Wanted
 from ..._options.spec import Options
 from .plan import Entry, OutputReference, prerequisites
@@ -20,7 +21,7 @@ from .result import Outcome, fleet_failure, fleet_result
 from .schedule import run_in_order
 
 # What an earlier set can create for a later one.
-_SUPPLIED_BY_OTHERS = ("auto_deployment.depends_on", "template_bucket")
+_SUPPLIED_BY_OTHERS = (Unmet.DEPENDENCY, Unmet.BUCKET)
 
 
 @dataclass
@@ -66,8 +67,7 @@ class _Fleet:
         result = fleet_result(outcomes, context.warn)
         errors = [outcome.error for outcome in outcomes.values() if outcome.error]
         if errors:
-            code = TIMED_OUT if any(error.code == TIMED_OUT for error in errors) else ""
-            failure = StackSetError(fleet_failure(outcomes, planned), code)
+            failure = combined(fleet_failure(outcomes, planned), errors)
             failure.result = result
             raise failure
         return result
@@ -95,12 +95,8 @@ class _Fleet:
         if member.entry.name in self._sources:
             member.source = Source.of(member.context, found)
         supplied = _SUPPLIED_BY_OTHERS if self._follows_a_change(member.entry.name) else ()
-        unmet = [problem for problem in found.plan.unmet if not problem.startswith(supplied)]
-        if unmet and not member.context.check_mode:
-            raise StackSetError(" ".join(unmet))
-        member.outcome.warnings += [
-            f"{problem} A real run fails here unless an earlier task supplies this." for problem in unmet
-        ]
+        unmet = [need for need in found.plan.unmet if need.kind not in supplied]
+        replace(member.context, warn=member.outcome.warnings.append).report_unmet(unmet)
 
     def _preview(self, member: _Member) -> Preview:
         context = replace(member.context, warn=member.outcome.warnings.append)
@@ -153,7 +149,7 @@ def _connected(entry: Entry, connect: Callable[[Options], Context]) -> Context:
     try:
         return connect(dict(entry.options))
     except StackSetError as error:
-        raise StackSetError(f"{entry.name}: {error.message}", error.code) from None
+        raise error.reworded(f"{entry.name}: {error.message}") from None
 
 
 def _wanted(member: _Member, texts: dict[OutputReference, str | None]) -> Wanted:

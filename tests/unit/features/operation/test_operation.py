@@ -1,7 +1,10 @@
 import json
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import OPERATION, wanted_end
+from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import (
+    OPERATION,
+    read_operation_request,
+)
 from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.run import end_operations
 from support.faults import under_each_fault
 from support.organization import AUDIT, DEV_APP, PROD, PROD_DATA, PROD_WEB
@@ -13,7 +16,7 @@ TEMPLATE = "Parameters:\n  Key: {Type: String, Default: hunter-two}\nResources:\
 @pytest.fixture
 def operation(aws):
     def task(options, connect):
-        wanted = wanted_end(options)
+        wanted = read_operation_request(options)
         return end_operations(connect(), wanted)
 
     aws.stack_set(name="web", template_body=TEMPLATE, managed_execution=True)
