@@ -12,7 +12,7 @@ class ActionModule(StackSetsAction):
         return sets_arguments(self._task.args, self.locate)
 
     def _find_needle(self, dirname: str, needle: str) -> str:
-        """In `files_dir`, and then where Ansible looks."""
+        """Look for a file in `files_dir`, and then where Ansible looks."""
         own = self._task.args.get("files_dir")
         folders = [*([] if is_blank(own) else [str(own)]), *self._task.get_search_path()]
         found: str = self._loader.path_dwim_relative_stack(folders, dirname, needle)

@@ -57,7 +57,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         super().__init__(argument_spec=self._spec, supports_check_mode=True)
 
     def run(self, task: Callable[[], Result]) -> NoReturn:
-        """The one `except` of a module."""
+        """Run the task, and exit with its result. This holds the one `except` of a module."""
         try:
             if not HAS_BOTO3:
                 raise StackSetError(
@@ -106,7 +106,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
             self._input_error = error
 
     def _log_invocation(self) -> None:
-        """Called once the arguments are validated."""
+        """Ansible calls this once the arguments are validated."""
         if self._input_error:
             self.fail_json(self._input_error.message)
 

@@ -38,7 +38,7 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         return dict(self._task.args)
 
     def locate(self, path: str) -> str:
-        """As `copy` finds `src`, a vaulted file included."""
+        """Find a file as `copy` finds `src`, and decrypt it if it is vaulted."""
         found: str = self._loader.get_real_file(self._find_needle("files", path))
         return found
 

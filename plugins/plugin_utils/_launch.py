@@ -14,7 +14,7 @@ _COLLECTION = "ansible_collections.stacksets.aws"
 
 
 def launcher_folder() -> str:
-    """Holds the launcher under a module's name, with the first line that Ansible puts the interpreter into."""
+    """Return a folder that holds the launcher under a module's name, with a first line for Ansible's interpreter."""
     folder = Path(constants.DEFAULT_LOCAL_TMP, f"stacksets-{os.getpid()}")
     folder.mkdir(exist_ok=True)
     script = Path(__file__).with_name("_launcher.py").read_bytes()

@@ -17,7 +17,7 @@ _LONGEST_SILENCE_SECONDS = 19
 
 @contextmanager
 def live_progress(show: Callable[[str], None]) -> Iterator[str]:
-    """Yields the path of a file; each line that is appended to it is shown."""
+    """Yield the path of a file. Each line that is appended to it is shown."""
     stop = threading.Event()
     with tempfile.NamedTemporaryFile("rb", prefix="stacksets-progress-") as file:
         follower = threading.Thread(target=_follow, args=(file, show, stop), daemon=True)

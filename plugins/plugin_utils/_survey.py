@@ -17,7 +17,7 @@ def is_blank(value: object) -> bool:
 
 
 def structured(value: object, option: str) -> object:
-    """JSON or YAML text as data; anything else as it is. No error quotes the text, which may hold secrets."""
+    """Parse JSON or YAML text, and return anything else as it is. No error quotes the text, which may hold secrets."""
     if not isinstance(value, str):
         return value
     # libyaml takes no subclass of str, and Ansible hands out several.
@@ -60,7 +60,9 @@ def _check_size(data: object, option: str) -> None:
     pending, seen = [data], 0
     while pending:
         item = pending.pop()
-        children = list(item.values()) if isinstance(item, dict) else item if isinstance(item, list) else []
+        if not isinstance(item, (dict, list)):
+            continue
+        children = list(item.values()) if isinstance(item, dict) else item
         seen += len(children)
         if seen > _MAX_VALUES:
             raise StackSetError(f"{option} grows past {_MAX_VALUES:,} values through YAML aliases. Use fewer.")

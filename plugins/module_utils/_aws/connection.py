@@ -36,13 +36,13 @@ class Clients(Protocol):
     region: str
 
     def client(self, service: str, region: str | None = None, keys: Keys | None = None, unsigned: bool = False) -> Any:
-        """With the task's own credentials, unless `keys` are given."""
+        """Return a client with the task's own credentials, unless `keys` are given."""
 
     def reload(self) -> None:
         """Read the task's credentials anew: another process may have refreshed them."""
 
     def known_regions(self) -> frozenset[str]:
-        """In every partition."""
+        """Return the regions of every partition that botocore knows."""
 
 
 class Connection:

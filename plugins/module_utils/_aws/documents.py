@@ -6,6 +6,7 @@ import hashlib
 import json
 import re
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
@@ -33,9 +34,12 @@ def read_text(aws: Gateway, url: str, option: str, limit: int) -> str:
     # A presigned URL's query is a credential.
     at_fault = f"{option} {url.partition('?')[0]!r}"
     document = _SSM_URL.fullmatch(url)
-    location = None if document else _s3_object(url, at_fault)
+    if document:
+        fetch = partial(_get_document, aws, document)
+    else:
+        fetch = partial(_get_object, aws, _s3_object(url, at_fault), limit)
     try:
-        content = _get_document(aws, document) if document else _get_object(aws, location, limit) if location else b""
+        content = fetch()
     except StackSetError as error:
         if error.timed_out:
             raise
@@ -57,7 +61,7 @@ def for_cloudformation(aws: Gateway, url: str) -> str:
 
 
 def bucket_region(aws: Gateway, bucket: str) -> str | None:
-    """None where there is no such bucket. A caller may be allowed to write without being allowed to ask."""
+    """Return None where there is no such bucket. A caller may be allowed to write without being allowed to ask."""
     try:
         reply = aws.call("s3", "HeadBucket", {"Bucket": bucket})
     except StackSetError as error:
@@ -71,7 +75,7 @@ def bucket_region(aws: Gateway, bucket: str) -> str | None:
 
 
 def upload_template(aws: Gateway, destination: str, text: str) -> str:
-    """Named by its content, so that no upload ever changes what an earlier URL holds."""
+    """Upload a template and return its URL. Its content gives its name, so no earlier URL ever changes."""
     bucket, _slash, prefix = destination.partition("/")
     content = text.encode("utf-8")
     key = f"{prefix.strip('/') or 'stacksets'}/{hashlib.sha256(content).hexdigest()}.template"
@@ -106,7 +110,8 @@ def _s3_object(url: str, at_fault: str) -> _S3Object:
 
 def _get_object(aws: Gateway, location: _S3Object, limit: int) -> bytes:
     request = {"Bucket": location.bucket, "Key": location.key}
-    request.update({"VersionId": location.version} if location.version else {})
+    if location.version:
+        request["VersionId"] = location.version
     try:
         reply = aws.call("s3", "GetObject", request, region=location.region)
     except StackSetError as signed_error:
@@ -123,7 +128,8 @@ def _get_object(aws: Gateway, location: _S3Object, limit: int) -> bytes:
 
 def _get_document(aws: Gateway, url: re.Match[str]) -> bytes:
     request = {"Name": url["name"] if url["account"] == aws.caller_account() else url["arn"]}
-    request.update({"DocumentVersion": url["version"]} if url["version"] else {})
+    if url["version"]:
+        request["DocumentVersion"] = url["version"]
     content: str = aws.call("ssm", "GetDocument", request, region=url["region"])["Content"]
     try:
         wrapped = json.loads(content)["templateBody"]

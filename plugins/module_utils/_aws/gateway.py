@@ -62,7 +62,7 @@ class Gateway:
         self._answered: set[str] = set()
 
     def assuming(self, role: Role) -> Gateway:
-        """A gateway that acts as the role, and assumes it again before it expires."""
+        """Return a gateway that acts as the role, and assumes it again before it expires."""
         other = Gateway(self.clients, self.deadline, self._secrets, self._workers)
         other._role, other.actions = (self, role), self.actions
         return other
@@ -110,7 +110,7 @@ class Gateway:
             token = {"NextToken": reply["NextToken"]}
 
     def each(self, read: Callable[[Item], Outcome], items: Iterable[Item]) -> dict[Item, Outcome]:
-        """One read for each item, a few at a time."""
+        """Call `read` for each item, a few at a time."""
         listed = list(items)
         if self._workers == 1 or len(listed) < 2:
             return {item: read(item) for item in listed}
@@ -123,7 +123,7 @@ class Gateway:
             pool.shutdown(cancel_futures=True)
 
     def read(self, body: Any, size: int) -> bytes:
-        """From a streamed reply, which can break off after the call has succeeded."""
+        """Read a streamed reply, which can break off after the call has succeeded."""
         try:
             content: bytes = body.read(size)
             # Only a read at the end of the stream makes botocore check its length.
@@ -140,7 +140,7 @@ class Gateway:
         return partition
 
     def knows_field(self, shape: str, member: str) -> bool:
-        """Whether the installed botocore has heard of a field of CloudFormation's API."""
+        """Say whether the installed botocore has heard of a field of CloudFormation's API."""
         model = self.clients.client("cloudformation", keys=self._current_keys()).meta.service_model
         return member in model.shape_for(shape).members
 
@@ -151,7 +151,8 @@ class Gateway:
             if self.deadline.clock.now() >= self._renew_at or self._keys is None:
                 parent, role = self._role
                 request = {"RoleArn": role.arn, "RoleSessionName": role.session_name}
-                request.update({"ExternalId": role.external_id} if role.external_id else {})
+                if role.external_id:
+                    request["ExternalId"] = role.external_id
                 granted = parent.call("sts", "AssumeRole", request)["Credentials"]
                 self._keys = Keys(granted["AccessKeyId"], granted["SecretAccessKey"], granted["SessionToken"])
                 # A session lasts an hour. One that ends sooner is renewed when AWS says that it has expired.

@@ -22,7 +22,7 @@ class OrganizationReader:
         self.got_an_answer = False
 
     def read(self, targets: Sequence[Targets] = (), other_units: Iterable[str] = ()) -> Organization:
-        """Every account, and whatever else `targets` speak of: empty OUs, paths and tags."""
+        """Read every account, and whatever else `targets` speak of: empty OUs, paths and tags."""
         organization = self._by_account_paths() or self._by_walking()
         references = {unit for item in targets for unit in item.units + item.excluded_units}
         paths = {reference for reference in references if not UNIT_ID.fullmatch(reference)}
@@ -35,7 +35,7 @@ class OrganizationReader:
         return replace(organization, tags=self._aws.each(self._tags, sorted(_tagged_accounts(organization, targets))))
 
     def with_paths(self, organization: Organization, wanted: set[str] | None = None) -> Organization:
-        """With the OUs on the way to the wanted paths; with all, for the near matches, if one is not found."""
+        """Add the OUs on the way to the wanted paths. If a path is not found, all are read, to offer near matches."""
         root = next(unit for unit, above in organization.units.items() if not above)
         units, paths = dict(organization.units), {root: "/"}
         queue = deque([root])
@@ -115,7 +115,7 @@ def _organization(found: list[tuple[Reply, _Lineage]], units: dict[str, _Lineage
 
 
 def _tagged_accounts(organization: Organization, targets: Sequence[Targets]) -> set[str]:
-    """The accounts whose tags some group asks about."""
+    """Return the accounts whose tags some group asks about."""
     accounts: set[str] = set()
     for item in targets:
         if item.account_tags:

@@ -18,7 +18,7 @@ class StackOutputs:
 
 
 def read_outputs(aws: Gateway, instances: Iterable[Instance], role_name: str | None) -> dict[Place, StackOutputs]:
-    """An entry for every instance. The role is assumed once in each account but the caller's own."""
+    """Return an entry for every instance. The role is assumed once in each account but the caller's own."""
     found: dict[Place, StackOutputs] = {}
     stacks: dict[str, dict[Place, str]] = {}
     for instance in instances:

@@ -11,7 +11,7 @@ _LONGEST_GAP = 5.0
 
 
 class Pace:
-    """Shared by the threads that call one service, since AWS's rate is shared too."""
+    """The threads that call one service share its pace, since they share AWS's rate too."""
 
     def __init__(self, clock: Clock) -> None:
         self._clock = clock

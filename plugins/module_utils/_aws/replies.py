@@ -4,32 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._model.live import AutoDeployment, Instance, Operation, OperationResult, Place, StackSet
+from .._model.live import Instance, Operation, OperationResult, Place, StackSet
+from .._model.settings import SETTINGS
 from .._model.summary import Declaration, Summary
-from .._model.wanted import SELF_MANAGED
 from .gateway import Reply
 
 
 def stack_set(reply: Reply) -> StackSet:
-    auto = reply.get("AutoDeployment")
+    drift = reply.get("StackSetDriftDetectionDetails") or {}
+    settings = {
+        option: setting.from_reply(reply[setting.field])
+        for option, setting in SETTINGS.items()
+        if reply.get(setting.field)
+    }
     return StackSet(
         name=reply["StackSetName"],
         stack_set_id=reply.get("StackSetId"),
         arn=reply.get("StackSetARN"),
         status=reply.get("Status", "ACTIVE"),
-        description=reply.get("Description") or None,
         template=reply.get("TemplateBody"),
         parameters=parameters(reply.get("Parameters") or ()),
-        capabilities=frozenset(reply.get("Capabilities") or ()),
-        tags={tag["Key"]: tag["Value"] for tag in reply.get("Tags") or ()},
-        permission_model=reply.get("PermissionModel") or SELF_MANAGED,
-        administration_role_arn=reply.get("AdministrationRoleARN"),
-        execution_role_name=reply.get("ExecutionRoleName"),
-        auto_deployment=_auto_deployment(auto) if auto else None,
-        managed_execution=bool((reply.get("ManagedExecution") or {}).get("Active")),
         units=frozenset(reply.get("OrganizationalUnitIds") or ()),
         regions=frozenset(reply.get("Regions") or ()),
         output_bucket_path=reply.get("StackSetOutputBucketPath") or None,
+        drift_status=drift.get("DriftStatus") or "NOT_CHECKED",
+        drift_checked=drift.get("LastDriftCheckTimestamp"),
+        **settings,
     )
 
 
@@ -90,8 +90,3 @@ def summary(reply: Reply) -> Summary:
         for entry in reply.get("Parameters") or ()
     }
     return Summary(declared, frozenset(reply.get("Capabilities") or ()), tuple(reply.get("DeclaredTransforms") or ()))
-
-
-def _auto_deployment(reply: Reply) -> AutoDeployment:
-    depends_on = tuple(sorted(reply.get("DependsOn") or ()))
-    return AutoDeployment(bool(reply.get("Enabled")), bool(reply.get("RetainStacksOnAccountRemoval")), depends_on)

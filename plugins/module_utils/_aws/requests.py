@@ -9,6 +9,7 @@ from .._model.live import StackSet
 from .._model.operation_ids import Kind
 from .._model.plan import Address, Call
 from .._model.preferences import Preferences
+from .._model.settings import PLAIN_SETTINGS, SETTINGS
 
 Request = dict[str, Any]
 
@@ -27,7 +28,7 @@ ACTIONS = {
 
 
 def request_for(call: Call, before: StackSet | None, service_managed: bool) -> Request:
-    """All but the set's name, the operation's id and preferences. Templates by URL come resolved."""
+    """Build a call's request, except for the set's name, the operation's id and the preferences."""
     if call.kind is Kind.DELETE_SET:
         return {}
     request = _address(call.address, service_managed) if call.address else {}
@@ -69,36 +70,41 @@ def _address(address: Address, service_managed: bool) -> Request:
 
 
 def _set_fields(call: Call, settings: StackSet, before: StackSet | None) -> Request:
-    # Whether AWS keeps these when they are left out is unknown, so every call carries them.
-    request = {"Capabilities": sorted(settings.capabilities), **_given(Description=settings.description)}
-    if not settings.service_managed:
-        request.update(
-            _given(
-                AdministrationRoleARN=settings.administration_role_arn, ExecutionRoleName=settings.execution_role_name
-            )
-        )
-    request.update(_template(call))
-    new_model = call.kind is Kind.CREATE_SET or call.changes_permission_model
-    if new_model:
-        request["PermissionModel"] = settings.permission_model
-    if call.kind is Kind.MANAGED_EXECUTION or (call.kind is Kind.CREATE_SET and settings.managed_execution):
-        request["ManagedExecution"] = {"Active": settings.managed_execution}
-    if settings.service_managed and (new_model or call.kind is Kind.AUTO_DEPLOYMENT):
-        request["AutoDeployment"] = _auto_deployment(settings, before)
+    request = _template(call)
+    for option in _settings_to_send(call, settings, before):
+        value = getattr(settings, option)
+        if value is not None:
+            request[SETTINGS[option].field] = SETTINGS[option].to_request(value)
+    had_dependencies = before and before.auto_deployment and before.auto_deployment.depends_on
+    if had_dependencies and request.get("AutoDeployment", {}).get("Enabled"):
+        # Only an empty list clears them, and an old botocore must not see the field otherwise.
+        request["AutoDeployment"].setdefault("DependsOn", [])
     if call.parameters is not None:
         request["Parameters"] = _parameters(call.parameters)
-        # Tags that are left out are kept, and sending them needs permissions of its own.
-        if settings.tags != (before.tags if before else {}):
-            request["Tags"] = [
-                {"Key": key, "Value": value} for key, value in settings.tags.items() if not key.startswith("aws:")
-            ]
-    if call.role_template:
-        role = call.role_template
-        request["ExecutionRoleName"] = settings.execution_role_name
-        request.update({"ExecutionRoleTemplateUrl": role.url} if role.url else {"ExecutionRoleTemplateBody": role.text})
+    if call.role_template and call.role_template.url:
+        request["ExecutionRoleTemplateUrl"] = call.role_template.url
+    elif call.role_template:
+        request["ExecutionRoleTemplateBody"] = call.role_template.text
     if call.use_admin_execution_role and before and before.has_custom_role:
         request["UseAdminExecutionRole"] = True
     return {**request, **_given(StackSetOutputBucket=call.output_bucket)}
+
+
+def _settings_to_send(call: Call, settings: StackSet, before: StackSet | None) -> list[str]:
+    creating = call.kind is Kind.CREATE_SET
+    new_model = creating or call.changes_permission_model
+    sent = {
+        # Whether AWS keeps these when they are left out is unknown, so every call carries them.
+        **dict.fromkeys(PLAIN_SETTINGS, True),
+        "administration_role_arn": not settings.service_managed,
+        "execution_role_name": not settings.service_managed or call.role_template is not None,
+        "permission_model": new_model,
+        "managed_execution": call.kind is Kind.MANAGED_EXECUTION or (creating and settings.managed_execution),
+        "auto_deployment": settings.service_managed and (new_model or call.kind is Kind.AUTO_DEPLOYMENT),
+        # Tags that are left out are kept, and sending them needs permissions of its own.
+        "tags": call.parameters is not None and settings.tags != (before.tags if before else {}),
+    }
+    return [option for option, is_sent in sent.items() if is_sent]
 
 
 def _template(call: Call) -> Request:
@@ -108,22 +114,14 @@ def _template(call: Call) -> Request:
     return {"TemplateURL": call.template.url} if call.template.url else {"TemplateBody": call.template.text}
 
 
-def _auto_deployment(settings: StackSet, before: StackSet | None) -> Request:
-    auto = settings.auto_deployment
-    if auto is None or not auto.enabled:
-        # AWS refuses any other field beside this one.
-        return {"Enabled": False}
-    fields: Request = {"Enabled": True, "RetainStacksOnAccountRemoval": auto.retain_stacks}
-    if auto.depends_on or (before and before.auto_deployment and before.auto_deployment.depends_on):
-        fields["DependsOn"] = list(auto.depends_on)
-    return fields
-
-
 def _parameters(values: Mapping[str, str | None]) -> list[Request]:
-    return [
-        {"ParameterKey": name, **({"UsePreviousValue": True} if text is None else {"ParameterValue": text})}
-        for name, text in values.items()
-    ]
+    return [_parameter(name, text) for name, text in values.items()]
+
+
+def _parameter(name: str, text: str | None) -> Request:
+    if text is None:
+        return {"ParameterKey": name, "UsePreviousValue": True}
+    return {"ParameterKey": name, "ParameterValue": text}
 
 
 def _given(**fields: object) -> Request:

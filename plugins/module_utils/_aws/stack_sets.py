@@ -36,13 +36,13 @@ class StackSetApi:
         return self.aws.paged("cloudformation", action, self._addressed({**_PAGE, **(request or {})}), "Summaries")
 
     def describe(self) -> StackSet | None:
-        """None for a missing set, and for a deleted one, which AWS still shows by its id."""
+        """Return None for a missing set, and for a deleted one, which AWS still shows by its id."""
         reply = self._unless("DescribeStackSet", {}, SET_NOT_FOUND)
         stack_set = reply and replies.stack_set(reply["StackSet"])
         return stack_set if stack_set and stack_set.status != "DELETED" else None
 
     def summary(self, source: Mapping[str, str] | None = None) -> Summary:
-        """Of a `TemplateBody` or `TemplateURL`, or of the set's own template."""
+        """Summarize the `TemplateBody` or `TemplateURL` in `source`, or else the set's own template."""
         request = {**source, "CallAs": self.call_as} if source else self._addressed({})
         return replies.summary(self.aws.call("cloudformation", "GetTemplateSummary", request))
 
@@ -52,7 +52,7 @@ class StackSetApi:
         }
 
     def instance(self, place: Place) -> tuple[Instance, dict[str, str]] | None:
-        """With its overrides, which no list call gives."""
+        """Return the instance with its overrides, which no list call gives."""
         request = {"StackInstanceAccount": place.account, "StackInstanceRegion": place.region}
         reply = self._unless("DescribeStackInstance", request, "StackInstanceNotFoundException")
         if reply is None:
@@ -61,7 +61,7 @@ class StackSetApi:
         return replies.instance(found), replies.parameters(found.get("ParameterOverrides") or ())
 
     def listed_targets(self) -> frozenset[UnitTarget]:
-        """Empty where AWS refuses to list them; the set's OU ids and its instances then have to do."""
+        """Return no target where AWS refuses to list them. The set's OU ids and its instances then have to do."""
         try:
             return frozenset(
                 UnitTarget(entry["OrganizationalUnitId"], region)
@@ -74,7 +74,10 @@ class StackSetApi:
             raise
 
     def operations(self, enough: Callable[[list[Operation]], bool] | None = None) -> list[Operation]:
-        """Newest first. AWS promises no order, so `enough` ends the paging only while the pages prove to have one."""
+        """List the operations, newest first.
+
+        AWS promises no order, so `enough` ends the paging only while the pages prove to have one.
+        """
         found: list[Operation] = []
         for page in self.aws.pages("cloudformation", "ListStackSetOperations", self._addressed(_PAGE), "Summaries"):
             found += map(replies.operation, page)

@@ -6,7 +6,7 @@ import time
 
 
 class SystemClock:
-    """Seconds since the epoch, which never run backwards."""
+    """This clock counts the seconds since the epoch, and never runs backwards."""
 
     def __init__(self) -> None:
         self._offset = time.time() - time.monotonic()

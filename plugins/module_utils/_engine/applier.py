@@ -23,7 +23,7 @@ _NO_OPERATIONS = (Kind.CREATE_SET, Kind.DELETE_SET)
 
 
 def uploads_of(plan: Plan) -> set[str]:
-    """The `template_bucket` values that carrying the plan out would write to."""
+    """Return the `template_bucket` values that carrying the plan out would write to."""
     sources = (call.template for call in plan.calls if call.template)
     return {source.bucket for source in sources if source.bucket and size_of(source.text or "") > MAX_BODY_BYTES}
 
@@ -41,7 +41,10 @@ class Applier:
         self.wrote = False
 
     def apply(self, plan: Plan, live: Live) -> bool:
-        """Whether it got through. It stops at the first failed instance, since what follows must be planned anew."""
+        """Carry the plan out, and say whether it got through.
+
+        It stops at the first failed instance, since what follows must be planned anew.
+        """
         settings = plan.after or plan.before
         together = settings is not None and settings.managed_execution
         # Uploads come first: a bucket that refuses one must not leave the plan half done.
@@ -65,7 +68,7 @@ class Applier:
         return True
 
     def completed_work(self) -> set[Work]:
-        """What AWS has reported as done, and what a plan made from a fresh read therefore cannot hold."""
+        """Return the work that AWS has reported as done. A plan made from a fresh read cannot hold any of it."""
         work = set(self._set_work)
         for operation_id, call in self._calls.items():
             if self.runner.record.operations[operation_id].status == "SUCCEEDED" and not call.tentative:
@@ -132,7 +135,7 @@ class Applier:
         return replace(call, template=self._by_url(call.template), role_template=self._by_url(call.role_template))
 
     def _by_url(self, source: Template | None) -> Template | None:
-        """With the URL that CloudFormation is to fetch, where it is not sent as text."""
+        """Fill in the URL that CloudFormation is to fetch, where the template is not sent as text."""
         if source is None:
             return None
         if source not in self._urls and source.url:

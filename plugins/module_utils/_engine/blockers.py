@@ -45,7 +45,10 @@ def _wait_or_reconsider(context: Context, api: StackSetApi, operations: list[Ope
 
 
 def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
-    """Those that make any plan pointless: all without managed execution, else those that may redefine the set."""
+    """Return the operations that make any plan pointless.
+
+    Under managed execution, those are only the ones that may redefine the set.
+    """
     if live.stack_set is None or not live.stack_set.managed_execution or wanted.set_absent or wanted.purge_instances:
         return live.unfinished
     if wanted.definition is None:
@@ -58,7 +61,7 @@ def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
 
 
 def _before_applying(api: StackSetApi, wanted: Wanted, live: Live, plan: Plan) -> list[Operation]:
-    """Under managed execution: those that are not known to be on other instances."""
+    """Return the operations that are not known to be on other instances than the plan's."""
     if plan.action != "none" or plan.unmet:
         return live.unfinished
     if plan.scope is None:

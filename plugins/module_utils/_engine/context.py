@@ -64,7 +64,7 @@ def make_context(
     clock: Clock | None = None,
     workers: int = 4,
 ) -> Context:
-    """From the shared options. Tests replace `clients` and `clock`, and keep to one worker."""
+    """Build the context from the shared options. Tests replace `clients` and `clock`, and keep to one worker."""
     if options["wait_timeout"] < 1:
         raise StackSetError(
             f"wait_timeout is {options['wait_timeout']}. Give 1 second or more; wait: false does not wait."

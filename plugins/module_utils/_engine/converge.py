@@ -48,7 +48,7 @@ class Preview:
 
 
 def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
-    """The task's result. A StackSetError carries the result so far."""
+    """Run the task and return its result. A StackSetError carries the result so far."""
     if context.check_mode:
         foreseen = preview(context, wanted)
         context.report_unmet(foreseen.plan.unmet)
@@ -135,7 +135,7 @@ class _Task:
         return self.result(self.applier.wrote)
 
     def take_last_look(self) -> None:
-        """So that a failure reports the set as the task leaves it. The first error is the one to show."""
+        """Read once more, so that a failure reports the set as the task leaves it. A further error is dropped."""
         with suppress(StackSetError):
             self.applier.runner.collect_failures_so_far()
             self._read()
@@ -194,7 +194,10 @@ class _Task:
             self._read()
 
     def _read_back(self) -> Plan:
-        """What is left to do. Work that AWS has reported as done, and still seems open, is a lagging read at first."""
+        """Plan what is left to do.
+
+        Where work that AWS has reported as done still seems open, a list is taken to lag, and is read again.
+        """
         # An approval guards writes. Whether the work is done does not depend on it.
         wanted = replace(self._wanted, expected_plan=None)
         left = Plan()

@@ -12,7 +12,7 @@ from .context import Context
 
 
 class Hiding:
-    """One set's secrets, kept apart from the task's: a short one must not blot out another set's text."""
+    """Each set's secrets are kept apart, because a short one must not blot out another set's text."""
 
     def __init__(self, context: Context, stack_set: StackSet, named: Collection[str] = ()) -> None:
         self._context = context

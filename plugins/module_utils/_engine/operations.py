@@ -25,7 +25,7 @@ class OperationRunner:
         self.record = Record()
 
     def start(self, action: str, operation_id: str, request: Mapping[str, Any], size: int | None = None) -> Operation:
-        """`size` is the number of instances, for the progress line where AWS gives none."""
+        """Start an operation. `size` is the number of instances, for the progress line where AWS gives none."""
         try:
             self._api.call(action, {**request, "OperationId": operation_id})
         except StackSetError as error:
@@ -47,7 +47,7 @@ class OperationRunner:
         return all(outcomes)
 
     def refresh(self) -> None:
-        """One look at the operations that the task leaves running."""
+        """Take one look at the operations that the task leaves running."""
         running = [operation for operation in self.record.operations.values() if not operation.finished]
         for operation in wait_for(self._context, self._api, running, self.observe, until=lambda operation: True):
             if operation.finished:

@@ -92,7 +92,8 @@ class Reader:
 
     def _dependencies(self) -> dict[str, str | None]:
         definition = self._wanted.definition
-        references = definition.auto_deployment.depends_on if definition and definition.auto_deployment else None
+        auto = definition.settings.get("auto_deployment") if definition else None
+        references = auto.depends_on if auto else None
         found = {}
         for reference in references or ():
             stack_set = self._context.api(parse_id(reference), self._wanted.call_as).describe()
@@ -168,7 +169,7 @@ class Reader:
         return overrides
 
     def _override_operations(self, live: Live, places: set[Place]) -> dict[Place, str]:
-        """For each place, the newest operation that may have set its overrides, if that one succeeded there."""
+        """Find for each place the newest operation that may have set its overrides, if that one succeeded there."""
         found = {}
         open_places = set()
         for place in places:

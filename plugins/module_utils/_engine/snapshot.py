@@ -105,7 +105,7 @@ class SnapshotReader:
         return any(end == last_end and self._is_unseen(operation, live) for end, operation in recent.values())
 
     def _is_unseen(self, operation: Operation, live: Live) -> bool:
-        """Whether the instances are still as they were before this operation."""
+        """Say whether the instances are still as they were before this operation."""
         seen = {instance.last_operation_id for instance in live.instances.values()}
         if operation.total_count == 0 or operation.operation_id in seen or live.unfinished:
             return False

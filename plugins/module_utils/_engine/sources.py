@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .._aws.documents import read_text
@@ -10,15 +11,20 @@ from .._aws.gateway import Gateway
 from .._model.errors import Failure, StackSetError, near_matches
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._model.settings import SETTINGS
 from .._model.wanted import Definition, Group, Template, Wanted
 from .._options import values
 from .._template import template
 
 _MAX_ACCOUNT_LIST_BYTES = 10 * 2**20
+_REQUEST = "UpdateStackSetInput"
 
 
 def with_sources(wanted: Wanted, aws: Gateway) -> tuple[Wanted, str | None]:
-    """Also why `template_url` cannot be read, if so: only an existing set makes that an error."""
+    """Fetch what the URLs point to, and say why `template_url` cannot be read, if so.
+
+    Only an existing set makes that an error.
+    """
     _check_regions(wanted, aws)
     wanted = replace(wanted, groups=tuple(_with_accounts(group, aws) for group in wanted.groups))
     definition, problem = wanted.definition, None
@@ -66,20 +72,25 @@ def _check_regions(wanted: Wanted, aws: Gateway) -> None:
 
 
 def _check_botocore(definition: Definition, aws: Gateway) -> None:
-    auto = definition.auto_deployment
-    needs = (
-        ("auto_deployment.depends_on", auto and auto.depends_on is not None, "AutoDeployment", "DependsOn"),
-        ("execution_role_template", definition.role_template, "UpdateStackSetInput", "ExecutionRoleTemplateBody"),
-        (
-            "use_admin_execution_role",
-            definition.use_admin_execution_role,
-            "UpdateStackSetInput",
-            "UseAdminExecutionRole",
-        ),
-        ("output_bucket", definition.output_bucket, "UpdateStackSetInput", "StackSetOutputBucket"),
-    )
-    for option, given, shape, member in needs:
-        if given and not aws.knows_field(shape, member):
+    for option, shape, member in _fields_needed(definition):
+        if not aws.knows_field(shape, member):
             raise StackSetError(
                 f"{option} needs a newer botocore, one that knows {member}: pip install --upgrade boto3"
             )
+
+
+def _fields_needed(definition: Definition) -> Iterator[tuple[str, str, str]]:
+    """Yield each option that the task gives, with the shape and the member of AWS's API that carry it."""
+    for option, value in definition.settings.items():
+        setting = SETTINGS[option]
+        yield option, _REQUEST, setting.field
+        part = setting.newer_part
+        if part and getattr(value, part.option) is not None:
+            yield f"{option}.{part.option}", setting.field, part.field
+    # These only instruct an update. AWS does not give them back, so they are no settings.
+    if definition.role_template:
+        yield "execution_role_template", _REQUEST, "ExecutionRoleTemplateBody"
+    if definition.use_admin_execution_role:
+        yield "use_admin_execution_role", _REQUEST, "UseAdminExecutionRole"
+    if definition.output_bucket:
+        yield "output_bucket", _REQUEST, "StackSetOutputBucket"

@@ -39,7 +39,10 @@ def warn_of_unfinished(context: Context, api: StackSetApi, operations: Iterable[
 
 
 def unfinished_operations(api: StackSetApi) -> list[Operation]:
-    """Newest first. The list lags, so the instances at work are asked as well, and each operation is confirmed."""
+    """Return the unfinished operations, newest first.
+
+    The list lags, so the instances at work are asked as well, and each operation is confirmed.
+    """
     listed = [item.operation_id for item in api.operations(lambda found: True) if not item.finished]
     at_work = api.instances({"Filters": [{"Name": "DETAILED_STATUS", "Values": "RUNNING"}]})
     unlisted = sorted({item.last_operation_id for item in at_work.values() if item.last_operation_id} - set(listed))

@@ -15,12 +15,15 @@ _CATCH_UP_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
 
 
 def poll_interval(waited: float) -> float:
-    """Within 2 s or 5% of the wait, and never 30 s: about 200 polls in the first hour, 130 in each later one."""
+    """Pause for at most 2 s or 5% of the wait so far, and never for 30 s.
+
+    That makes about 200 polls in the first hour, and 130 in each later one.
+    """
     return min(28.0, max(min(1.5, 0.1 + waited / 5), waited * 0.04))
 
 
 def catching_up(context: Context, what: str) -> Iterator[None]:
-    """Yields at once, and then after ever longer pauses, for about a minute."""
+    """Yield at once, and then after ever longer pauses, for about a minute."""
     yield
     for seconds in _CATCH_UP_PAUSES:
         context.deadline.pause(seconds, f"AWS to show {what}")
@@ -34,7 +37,7 @@ def wait_for(
     observe: Callable[[Operation], None] = lambda operation: None,
     until: Callable[[Operation], bool] = lambda operation: operation.finished,
 ) -> list[Operation]:
-    """The operations as they ended. `observe` sees every state on the way, so a time-out loses nothing."""
+    """Return the operations as they ended. `observe` sees every state on the way, so a time-out loses nothing."""
     clock = context.deadline.clock
     began = clock.now()
     latest = {operation.operation_id: operation for operation in operations}

@@ -12,14 +12,14 @@ TICK_SECONDS = 2.0
 
 class Clock(Protocol):
     def now(self) -> float:
-        """Seconds since the epoch."""
+        """Return the seconds since the epoch."""
 
     def sleep(self, seconds: float) -> None:
         """Return once that much time has passed."""
 
 
 class Deadline:
-    """`wait_timeout`: one budget for all the waiting that a task does."""
+    """The deadline is `wait_timeout`, which is one budget for all the waiting that a task does."""
 
     def __init__(
         self, clock: Clock, seconds: float, tick: Callable[[str, Collection[str]], None] = lambda *heard: None

@@ -9,7 +9,7 @@ from typing import Any
 
 
 class Failure(Enum):
-    """What went wrong, for the code that has to decide on it. No decision reads a message."""
+    """The kind of a failure is what code decides on. No decision reads a message."""
 
     OTHER = auto()
     TIMED_OUT = auto()
@@ -23,7 +23,7 @@ class Failure(Enum):
 
 
 class StackSetError(Exception):
-    """A failure to show to the user. `code` is AWS's error code, where AWS refused."""
+    """This failure is shown to the user. `code` is AWS's error code, where AWS refused."""
 
     def __init__(self, message: str, kind: Failure = Failure.OTHER, code: str = "") -> None:
         super().__init__(message)
@@ -64,7 +64,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def near_matches(name: str, known: Iterable[str], otherwise: str | None = None) -> str:
-    """A sentence that offers what the user may have meant."""
+    """Write a sentence that offers what the user may have meant."""
     choices = sorted(set(known))
     spelled = {choice.casefold(): choice for choice in choices}
     close = difflib.get_close_matches(name.casefold(), spelled, n=3)

@@ -34,7 +34,7 @@ class ParsedId:
 
     @property
     def reference(self) -> str:
-        """What to send as StackSetName: not every call takes an ARN."""
+        """This is sent as StackSetName, because not every call takes an ARN."""
         return self.stack_set_id or self.name
 
 

@@ -25,7 +25,7 @@ DETAILED_STATUSES = (
 
 
 class Place(NamedTuple):
-    """Where an instance is, or would be."""
+    """A place is where an instance is, or would be."""
 
     account: str
     region: str
@@ -35,7 +35,7 @@ class Place(NamedTuple):
 
 
 class UnitTarget(NamedTuple):
-    """An OU, or the root, that a service-managed set is deployed to in one region."""
+    """A target is an OU, or the root, that a service-managed set is deployed to in one region."""
 
     unit: str
     region: str
@@ -131,7 +131,7 @@ class Operation:
 
 @dataclass(frozen=True)
 class OperationResult:
-    """How one operation went in one place."""
+    """A result tells how one operation went in one place."""
 
     place: Place
     status: str

@@ -79,7 +79,10 @@ def read_mark(operation_id: str | None) -> Mark | None:
 
 
 def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
-    """Ours that added or removed OU targets, newest first, as far as no later operation may have undone them unseen."""
+    """Return our operations that added or removed OU targets, newest first.
+
+    The list ends where a later operation may have undone them unseen.
+    """
     found, doubted = [], set()
     for operation in newest_first(operations):
         mark = read_mark(operation.operation_id)

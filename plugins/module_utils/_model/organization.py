@@ -48,7 +48,7 @@ class Organization:
         return ids
 
     def members(self, units: Iterable[str]) -> set[str]:
-        """Every account at any depth below the OUs."""
+        """Return every account at any depth below the OUs."""
         return {account for unit in units for account in self._members.get(unit, ())}
 
     def account_id(self, reference: str, option: str) -> str:

@@ -15,7 +15,7 @@ _SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
 @dataclass(frozen=True)
 class Sourced:
-    """A value that comes from elsewhere, such as another set's output. An approval covers the source, not the text."""
+    """This value comes from elsewhere, such as another set's output. An approval covers the source, not the text."""
 
     source: str
     # None in a dry run ahead of the source.
@@ -33,13 +33,13 @@ class Value:
     source: str | None = None
 
     def matches(self, live: str) -> bool:
-        """True also where the live value is masked, and so cannot tell."""
+        """Say whether AWS has this value. A masked one cannot tell, and so counts as the same."""
         if self.text is None or live == MASK:
             return True
         return self.text.lower() == live.lower() if self.boolean else same_text(self.text, live)
 
     def over(self, has_previous: bool) -> Value:
-        """The value to use where one may be stored already: a secret is never blanked by accident."""
+        """Return the value to use where one may be stored already. A secret is never blanked by accident."""
         return Value(no_echo=True) if has_previous and self.no_echo and self.accidental_blank else self
 
 

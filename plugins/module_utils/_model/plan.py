@@ -17,7 +17,7 @@ Work = tuple[Kind, "Place | UnitTarget | None"]
 
 @dataclass(frozen=True)
 class Address:
-    """Accounts x regions, in the words that AWS takes."""
+    """An address is accounts times regions, in the words that AWS takes."""
 
     regions: tuple[str, ...]
     accounts: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ Stage = tuple[Call, ...]
 
 @dataclass(frozen=True)
 class Done:
-    """What this task has done already, so that planning again neither repeats nor forces it."""
+    """The task has done this already, so planning again must neither repeat nor force it."""
 
     definition: bool = False
     places: frozenset[Place] = frozenset()
@@ -91,7 +91,7 @@ class Need(NamedTuple):
 
 @dataclass
 class Notes:
-    """What the planner has to say beside the plan."""
+    """The notes hold what the planner has to say beside the plan."""
 
     warnings: list[str] = field(default_factory=list)
     unmet: list[Need] = field(default_factory=list)
@@ -134,7 +134,7 @@ class Plan:
 
 
 def merged(first: Plan, later: Plan) -> Plan:
-    """`first`, and whatever a plan made partway through it holds beyond it."""
+    """Add to the first plan whatever a plan that was made partway through it holds beyond it."""
     known = {*first.to_create, *first.to_update}
     return replace(
         first,

@@ -30,7 +30,7 @@ class Preferences:
 
     @property
     def sequence(self) -> tuple[str, ...]:
-        """The region order, where regions run one after another."""
+        """The order of regions counts only where they run one after another."""
         return () if self.region_concurrency == "PARALLEL" else self.region_order
 
     def strict_mode_warning(self, calls: Iterable[Iterable[Place]]) -> str | None:

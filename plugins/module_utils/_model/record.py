@@ -26,7 +26,7 @@ class Record:
 
     @property
     def broken(self) -> list[Operation]:
-        """Those that were stopped, that failed, or that count failures which AWS never listed."""
+        """These operations were stopped, failed, or count failures which AWS never listed."""
         return [
             operation for operation in self.operations.values() if operation.finished and self._is_broken(operation)
         ]

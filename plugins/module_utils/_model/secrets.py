@@ -57,7 +57,7 @@ def _texts(value: object) -> Iterator[str]:
 
 
 def _forms(text: str) -> set[str]:
-    """The ways in which a value gets quoted: escaped, doubled quotes, question marks, line by line."""
+    """Return the ways in which a value gets quoted: escaped, with doubled quotes or question marks, or line by line."""
     lines = (line.strip() for line in text.splitlines())
     forms = {text, as_read_back(text), json.dumps(text)[1:-1], text.replace("'", "''"), *lines}
     forms.add(json.dumps(text, ensure_ascii=False)[1:-1])

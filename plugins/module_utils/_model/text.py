@@ -1,8 +1,23 @@
-"""How text compares with what AWS gives back for it."""
+"""The forms that AWS takes text in, and how text compares with what AWS gives back for it."""
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 MASK = "****"
+
+
+class Form(NamedTuple):
+    """A form says what a text must look like, and what to tell the user where it does not."""
+
+    pattern: str
+    cure: str
+
+
+ROLE_ARN = Form(
+    r"arn:aws[a-z-]*:iam::[0-9]{12}:role/\S{1,2000}", "Give a role's ARN, such as arn:aws:iam::111122223333:role/Name."
+)
+ROLE_NAME = Form(r"[a-zA-Z_0-9+=,.@-]{1,64}", "Give a role's name of at most 64 characters, not its ARN.")
 
 
 def as_read_back(text: str) -> str:

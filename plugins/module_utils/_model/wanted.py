@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from .ids import ParsedId
 
@@ -13,7 +14,7 @@ SERVICE_MANAGED = "SERVICE_MANAGED"
 
 @dataclass(frozen=True)
 class Targets:
-    """Where, as the user wrote it: OUs by id or path, accounts by id or name."""
+    """Targets say where stacks go, as the user wrote it: OUs by id or path, and accounts by id or name."""
 
     option: str
     regions: tuple[str, ...] = ()
@@ -31,7 +32,7 @@ class Targets:
 
     @property
     def narrowed(self) -> bool:
-        """Whether some account under the OUs, today's or a future one, is left out."""
+        """Say whether some account under the OUs, today's or a future one, is left out."""
         filtered = self.account_filter in ("INTERSECTION", "DIFFERENCE")
         return filtered or bool(self.excluded_accounts) or self.narrowed_by_organization
 
@@ -68,16 +69,10 @@ class Definition:
     template: Template | None = None
     parameters: Mapping[str, object] | None = field(default=None, repr=False)
     purge_parameters: bool = True
-    capabilities: frozenset[str] | None = None
-    description: str | None = None
-    administration_role_arn: str | None = None
-    execution_role_name: str | None = None
-    tags: Mapping[str, str] | None = None
+    # The values that the task gives for options in the table of `settings.py`.
+    settings: Mapping[str, Any] = field(default_factory=dict)
     default_tags: Mapping[str, str] = field(default_factory=dict)
     purge_tags: bool = True
-    permission_model: str | None = None
-    auto_deployment: WantedAutoDeployment | None = None
-    managed_execution: bool | None = None
     role_template: Template | None = None
     use_admin_execution_role: bool = False
     output_bucket: str | None = None
@@ -106,7 +101,7 @@ class Wanted:
 
     @property
     def owns_rollout(self) -> bool:
-        """Whether it is this task's business that instances run the set's current definition."""
+        """Say whether it is this task's business that instances run the set's current definition."""
         definition = self.definition
         if definition is None:
             return False

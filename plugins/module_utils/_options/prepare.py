@@ -8,6 +8,7 @@ from typing import Any
 
 from .._model.errors import StackSetError, near_matches
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID
+from .._model.settings import SETTINGS
 from .spec import PREFERENCES, SHARED, Options, Spec
 
 # Leaving one of these out means "all" or "unguarded", so a variable that came out empty must not pass for that.
@@ -15,9 +16,10 @@ _NEVER_EMPTY = frozenset((
     "regions", "stack_instances", "update_targets", "operation_ids", "expected_plan", "allowed_caller_account_ids",
     "account_tags", "stack_ids",
 ))  # fmt: skip
+_FREE_TEXT_SETTINGS = [option for option, setting in SETTINGS.items() if setting.spec == {"type": "str"}]
 _BLANK_IS_UNSET = frozenset((
-    *SHARED, *PREFERENCES, "description", "external_id", "session_name", "account_filter_type", "accounts_url",
-    "administration_role_arn", "execution_role_name", "template_bucket",
+    *SHARED, *PREFERENCES, *_FREE_TEXT_SETTINGS, "external_id", "session_name", "account_filter_type", "accounts_url",
+    "template_bucket",
 )) - {"assume_role", "allowed_caller_account_ids"}  # fmt: skip
 # Their items may be names or paths, which hold spaces.
 _NAMES = frozenset(
@@ -32,7 +34,7 @@ _NAMES = frozenset(
 
 
 def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
-    """Lists split, enumerations in their own letter case, blanks dropped or refused."""
+    """Split lists, put choices into their own letter case, and drop or refuse blanks."""
     names = canonical_names(spec)
     result: Options = {}
     for key, value in arguments.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._model.ids import CALL_AS
-from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED
+from .._model.settings import SETTINGS
 
 Spec = dict[str, dict[str, Any]]
 Options = dict[str, Any]
@@ -96,31 +96,13 @@ STACK_SET: Spec = {
     "template_bucket": {"type": "str"},
     "parameters": {"type": "dict"},
     "purge_parameters": {"type": "bool", "default": True},
-    "capabilities": {
-        "type": "list",
-        "elements": "str",
-        "choices": ["CAPABILITY_IAM", "CAPABILITY_NAMED_IAM", "CAPABILITY_AUTO_EXPAND"],
-    },
-    "description": {"type": "str"},
-    "administration_role_arn": {"type": "str"},
-    "execution_role_name": {"type": "str"},
+    **{option: dict(setting.spec) for option, setting in SETTINGS.items()},
     "execution_role_template": {"type": "str"},
     "execution_role_template_body": {"type": "raw"},
     "execution_role_template_url": {"type": "str"},
     "use_admin_execution_role": {"type": "bool", "default": False},
     "output_bucket": {"type": "str"},
-    "tags": {"type": "dict"},
     "purge_tags": {"type": "bool", "default": True},
-    "permission_model": {"type": "str", "choices": [SELF_MANAGED, SERVICE_MANAGED]},
-    "auto_deployment": {
-        "type": "dict",
-        "options": {
-            "enabled": {"type": "bool"},
-            "retain_stacks_on_account_removal": {"type": "bool"},
-            "depends_on": {"type": "list", "elements": "str"},
-        },
-    },
-    "managed_execution": {"type": "raw"},
     "stack_instances": {"type": "list", "elements": "dict", "options": GROUP, "aliases": ["stack_instances_group"]},
     "purge_instances": {"type": "bool", "default": False},
     "update_targets": {

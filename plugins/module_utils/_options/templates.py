@@ -13,7 +13,7 @@ from .spec import Options
 
 
 def read_template(options: Options, stem: str, bucket: str | None = None) -> Template | None:
-    """From `STEM`, `STEM_body` or `STEM_url`. The action plugin has put a file's text into `STEM_body`."""
+    """Read `STEM`, `STEM_body` or `STEM_url`. The action plugin has put a file's text into `STEM_body`."""
     path, body, url = options[stem], options[f"{stem}_body"], options[f"{stem}_url"]
     if url is not None and (path is not None or body is not None):
         raise StackSetError(f"{stem}_url is given beside {stem if path else f'{stem}_body'}. Give only one of them.")

@@ -13,7 +13,7 @@ from .spec import Options, Spec
 
 
 def validated(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
-    """What a module's `params` would be, for options that come inside another option or from a test."""
+    """Return what a module's `params` would be, for options that come inside another option or from a test."""
     result = ArgumentSpecValidator(spec).validate(prepared(arguments, spec, path))
     if result.error_messages:
         raise StackSetError(f"{path.rstrip('.')}: {result.error_messages[0]}" if path else result.error_messages[0])

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from .._model.errors import StackSetError
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
+from .._model.text import ROLE_ARN, ROLE_NAME
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -30,7 +31,7 @@ def account_ids(values: Iterable[object] | None, option: str) -> tuple[str, ...]
 
 
 def account_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
-    """Ids and names. Whatever has only digits and separators was meant as an id."""
+    """Check account ids and names. Whatever has only digits and separators was meant as an id."""
     return _unique(
         value
         if isinstance(value, str) and not re.fullmatch(r"[\d\s.-]+|[\d.]+[eE]\+\d+", value)
@@ -40,7 +41,7 @@ def account_references(values: Iterable[object] | None, option: str) -> tuple[st
 
 
 def unit_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
-    """Ids and paths."""
+    """Check OU ids and paths."""
     units = []
     for value in map(str, values or ()):
         if not value.startswith("/") and not UNIT_ID.fullmatch(value):
@@ -104,14 +105,11 @@ def matching(value: str | None, pattern: str, option: str, cure: str) -> str | N
 
 
 def role_arn(value: str | None, option: str) -> str | None:
-    cure = "Give a role's ARN, such as arn:aws:iam::111122223333:role/Name."
-    return matching(value, r"arn:aws[a-z-]*:iam::[0-9]{12}:role/\S{1,2000}", option, cure)
+    return matching(value, ROLE_ARN.pattern, option, ROLE_ARN.cure)
 
 
 def role_name(value: str | None, option: str) -> str | None:
-    return matching(
-        value, r"[a-zA-Z_0-9+=,.@-]{1,64}", option, "Give a role's name of at most 64 characters, not its ARN."
-    )
+    return matching(value, ROLE_NAME.pattern, option, ROLE_NAME.cure)
 
 
 def _unique(values: Iterable[str]) -> tuple[str, ...]:

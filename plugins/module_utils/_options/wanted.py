@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from .._model.errors import StackSetError
 from .._model.ids import ParsedId, parse_id
 from .._model.limits import MAX_BODY_BYTES
+from .._model.settings import SETTINGS
 from .._model.text import size_of
 from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
 from .._planner.approval import CHECKSUM
@@ -115,27 +117,32 @@ def _definition(options: Options) -> Definition:
         template=template,
         parameters=options["parameters"],
         purge_parameters=options["purge_parameters"],
-        capabilities=None if options["capabilities"] is None else frozenset(options["capabilities"]),
-        description=values.matching(
-            options["description"], ".{1,1024}", "description", "Shorten it to 1,024 characters."
-        ),
-        administration_role_arn=values.role_arn(options["administration_role_arn"], "administration_role_arn"),
-        execution_role_name=values.role_name(options["execution_role_name"], "execution_role_name"),
-        tags=None if options["tags"] is None else values.tags(options["tags"], "tags"),
+        settings=_settings(options),
         default_tags=values.tags(options["default_tags"] or {}, "default_tags"),
         purge_tags=options["purge_tags"],
-        permission_model=options["permission_model"],
-        auto_deployment=_auto_deployment(options["auto_deployment"], parse_id(options["name"]).name),
-        managed_execution=_managed_execution(options["managed_execution"]),
         role_template=role_template,
         use_admin_execution_role=options["use_admin_execution_role"],
         output_bucket=values.matching(options["output_bucket"], _BUCKET, "output_bucket", "Give an S3 bucket's name."),
     )
 
 
-def _auto_deployment(options: Options | None, name: str) -> WantedAutoDeployment | None:
-    if options is None:
-        return None
+def _settings(options: Options) -> dict[str, Any]:
+    given = {}
+    for option, setting in SETTINGS.items():
+        if options[option] is not None:
+            if setting.form:
+                values.matching(options[option], setting.form.pattern, option, setting.form.cure)
+            given[option] = setting.from_option(options[option])
+    if "tags" in given:
+        given["tags"] = values.tags(given["tags"], "tags")
+    if "auto_deployment" in given:
+        given["auto_deployment"] = _auto_deployment(given["auto_deployment"], parse_id(options["name"]).name)
+    if "managed_execution" in given:
+        given["managed_execution"] = _managed_execution(given["managed_execution"])
+    return {option: value for option, value in given.items() if value is not None}
+
+
+def _auto_deployment(options: Options, name: str) -> WantedAutoDeployment:
     depends_on = options["depends_on"]
     for reference in depends_on or ():
         if values.stack_set_id(reference, "auto_deployment.depends_on").name == name:

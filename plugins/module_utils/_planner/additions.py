@@ -28,7 +28,7 @@ class Additions:
 
 
 def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, done: Done) -> set[Place]:
-    """Those with no instance, and those whose creation failed."""
+    """Return the wanted places that have no instance, or one whose creation failed."""
     management = live.organization.management_account if live.organization and after.service_managed else None
     missing = set()
     for place in scope.places():
@@ -155,7 +155,7 @@ class AdditionPlanner:
         return Additions(reasons, frozenset(targets), _merged(batches))
 
     def _cells_of_failed(self, scope: Scope, places: set[Place], new_regions: set[str]) -> set[_Cell]:
-        """Each place through the OU that its account's other instances report."""
+        """Address each place through the OU that its account's other instances report."""
         reported = {place.account: instance.unit for place, instance in self.live.instances.items()}
         cells = set()
         for place in sorted(places):

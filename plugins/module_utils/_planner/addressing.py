@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Cells that all get the same call."""
+    """A batch holds the cells that all get the same call."""
 
     call: Call
     cells: frozenset[tuple[Row, str]]
@@ -34,7 +34,7 @@ class Batch:
 
 
 def stages_for(batches: Sequence[Batch], region_order: Sequence[str], organization: Organization | None) -> list[Stage]:
-    """One stage, or with a region order one for each run of regions that a single call can serve."""
+    """Return one stage. With a region order, each run of regions that a single call can serve gets its own."""
     tier_of = {region: index for index, region in enumerate(region_order)}
     stages: list[Stage] = []
     for tier in range(len(region_order) + 1):
@@ -54,7 +54,7 @@ def stages_for(batches: Sequence[Batch], region_order: Sequence[str], organizati
 
 
 def _joined(first: Call, second: Call) -> Call | None:
-    """One call in place of two that differ only in their regions."""
+    """Join two calls into one, if they differ only in their regions."""
     if first.address is None or second.address is None:
         return None
     joined = replace(
@@ -90,7 +90,7 @@ def _calls(
 
 
 def _unit_chunks(units: set[str], organization: Organization | None) -> Iterator[tuple[str, ...]]:
-    """At most 50 OUs a call, and never one together with an OU above it."""
+    """Split the OUs so that a call has at most 50, and never one together with an OU above it."""
     if "" in units:
         yield ("",)
     layers: dict[int, list[str]] = {}

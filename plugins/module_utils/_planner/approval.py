@@ -16,6 +16,7 @@ from .._model.errors import StackSetError, counted, listing
 from .._model.live import Live
 from .._model.parameters import Value
 from .._model.plan import Done
+from .._model.settings import SETTINGS
 from .._model.wanted import Definition, Template, Wanted
 from .._template import template
 from .removals import Removals
@@ -26,7 +27,7 @@ CHECKSUM = re.compile(r"v1-([0-9a-f]{32})(?:-([0-9]{1,9})-([0-9a-f]{1,64}))?")
 
 @dataclass(frozen=True)
 class Intent:
-    """What a task asks for, with its targets expanded. It is the same however far the work has come."""
+    """The intent is what a task asks for, with its targets expanded. It stays the same as the work goes on."""
 
     wanted: Wanted
     live: Live
@@ -58,7 +59,7 @@ class Intent:
 
     @property
     def knows_what_is_secret(self) -> bool:
-        """False in a dry run ahead of the template that declares an override."""
+        """This is false in a dry run ahead of the template that declares an override."""
         declared = self.live.summary.parameters if self.live.summary else {}
         return all(name in declared for values in self.overrides for name in values or ())
 
@@ -77,20 +78,15 @@ class Intent:
         return [[name, covered(name)] for name in sorted(values)]
 
     def _definition(self, definition: Definition) -> dict[str, object]:
-        auto = definition.auto_deployment
+        settings = {option: SETTINGS[option].in_checksum(value) for option, value in definition.settings.items()}
+        if "tags" in settings:
+            settings["tags"] = [settings["tags"], definition.purge_tags]
         parameters = [self._values(self.parameters), definition.purge_parameters]
         facts = {
             "template": _source(definition.template),
             "parameters": None if definition.parameters is None else parameters,
-            "capabilities": None if definition.capabilities is None else sorted(definition.capabilities),
-            "description": definition.description,
-            "administration_role_arn": definition.administration_role_arn,
-            "execution_role_name": definition.execution_role_name,
-            "tags": None if definition.tags is None else [dict(definition.tags), definition.purge_tags],
+            **settings,
             "default_tags": dict(definition.default_tags) or None,
-            "permission_model": definition.permission_model,
-            "auto_deployment": auto and [auto.enabled, auto.retain_stacks, auto.depends_on and sorted(auto.depends_on)],
-            "managed_execution": definition.managed_execution,
             "role_template": _source(definition.role_template),
             "use_admin_execution_role": definition.use_admin_execution_role or None,
             "output_bucket": definition.output_bucket,

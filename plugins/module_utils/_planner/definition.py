@@ -56,10 +56,7 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     after = replace(
         after,
         template=definition.template.text if definition.template else after.template,
-        parameters={
-            name: MASK if value.no_echo else (value.text or "") if name in changed_parameters else stored[name]
-            for name, value in effective.items()
-        },
+        parameters={name: _as_read_back(value, stored.get(name)) for name, value in effective.items()},
     )
     update = _update_call(definition, after, sent, stored)
     if before is None:
@@ -67,14 +64,14 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         return _creation(wanted, definition, after, given, update)
 
     changes = changed_settings(definition, before, after)
-    changes += (
-        [definition.template.option] if definition.template and _differs(definition.template, before, notes) else []
-    )
-    changes += ["parameters"] if _secrets_differ(wanted, live, update, notes) or changed_parameters else []
-    changes += (
-        [definition.role_template.option] if definition.role_template and _role_differs(update, live, notes) else []
-    )
-    changes += ["force_update"] if wanted.force_update and not done.definition else []
+    if definition.template and _differs(definition.template, before, notes):
+        changes.append(definition.template.option)
+    if _secrets_differ(wanted, live, update, notes) or changed_parameters:
+        changes.append("parameters")
+    if definition.role_template and _role_differs(update, live, notes):
+        changes.append(definition.role_template.option)
+    if wanted.force_update and not done.definition:
+        changes.append("force_update")
     _warn_of_question_marks(sent, stored, notes)
     if definition.output_bucket and not (definition.role_template or before.output_bucket_path):
         notes.warnings.append("output_bucket has no effect without execution_role_template: AWS keeps only that in it.")
@@ -106,10 +103,19 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     )
 
 
+def _as_read_back(value: Value, stored: str | None) -> str:
+    """Return what AWS will show for a parameter once it has this value."""
+    if value.no_echo:
+        return MASK
+    if stored is not None and value.matches(stored):
+        return stored
+    return value.text or ""
+
+
 def _parameters(
     definition: Definition, given: Mapping[str, Value], summary: Summary, stored: Mapping[str, str], notes: Notes
 ) -> tuple[dict[str, Value], dict[str, Value]]:
-    """What to send, and what the set will hold: that and the defaults."""
+    """Return the values to send, and those that the set will hold, which include the defaults."""
     unknown = undeclared(given, summary.parameters, "parameters")
     if unknown:
         raise StackSetError(" ".join(unknown))
@@ -160,8 +166,10 @@ def _creation(
 ) -> DefinitionPlan:
     changes = changed_settings(definition, StackSet(after.name, permission_model=after.permission_model), after)
     changes += [source.option for source in (definition.template, definition.role_template) if source]
-    changes += ["parameters"] if given else []
-    changes += ["permission_model"] if definition.permission_model else []
+    if given:
+        changes.append("parameters")
+    if "permission_model" in definition.settings:
+        changes.append("permission_model")
     # Creating a set is no operation, so one update of the empty set leaves the first mark.
     needs_mark = (wanted.fingerprint_key and update.no_echo_values) or update.role_digest
     calls = (replace(update, kind=Kind.CREATE_SET), *((update,) if needs_mark else ()))

@@ -53,7 +53,7 @@ def overrides_by_place(scopes: Sequence[Scope], rendered: Sequence[Overrides | N
 
 
 def applicable(overrides: Overrides, stored: Mapping[str, str]) -> Overrides:
-    """Without those that would keep a value which the instance does not have."""
+    """Leave out the overrides that would keep a value which the instance does not have."""
     resolved = ((name, value.over(name in stored)) for name, value in overrides)
     return tuple((name, value) for name, value in resolved if value.text is not None or name in stored)
 
@@ -75,7 +75,7 @@ def shown(name: str, text: str | None, hidden: frozenset[str]) -> str:
 
 
 def unverified_names(place: Place, overrides: Overrides, wanted: Wanted, live: Live) -> list[str]:
-    """The masked overrides that no mark vouches for."""
+    """Return the masked overrides that no mark vouches for."""
     secrets = no_echo_texts(dict(overrides))
     masked = [name for name in secrets if live.overrides.get(place, {}).get(name) == MASK]
     mark = read_mark(live.override_operations.get(place)) if masked else None

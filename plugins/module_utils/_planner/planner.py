@@ -165,10 +165,12 @@ def _with_instances(
 
     # The definition goes first, retries of it too: an override needs its parameter in the instance's template.
     instance_stages = stages_for([*additions.batches, *override_batches], wanted.region_order, live.organization)
-    creates_set = wanted.definition is not None and live.stack_set is None
+    action = "update" if definition.changes else "none"
+    if wanted.definition is not None and live.stack_set is None:
+        action = "create"
     return replace(
         plan,
-        action="create" if creates_set else "update" if definition.changes else "none",
+        action=action,
         to_create=additions.places,
         to_update=to_update,
         wanted_places=wanted_places,
@@ -185,7 +187,7 @@ def _warn_of_hidden_parameters(definition: DefinitionPlan, overrides: Mapping[Pl
 
 
 def _predicted(plan: Plan, live: Live) -> StackSet | None:
-    """The set as it will be read back."""
+    """Return the set as it will be read back."""
     if plan.after is None or plan.action == "delete":
         return None
     if not plan.stages:

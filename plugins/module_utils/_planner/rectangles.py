@@ -10,7 +10,7 @@ Column = TypeVar("Column", bound=Hashable)
 
 
 def split(cells: Iterable[tuple[Row, str]]) -> list[tuple[frozenset[Row], frozenset[str]]]:
-    """Rectangles that cover every cell once and nothing else.
+    """Return rectangles that cover every cell once and nothing else.
 
     The true minimum is NP-hard. Each cluster of regions that share rows is grouped
     by row and by region, and the way with fewer rectangles wins.

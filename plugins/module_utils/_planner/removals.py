@@ -36,7 +36,7 @@ def remove_everything(wanted: Wanted, live: Live) -> Removals:
 
 
 def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
-    """`state: absent`: these targets' instances and nothing else."""
+    """With `state: absent`, these targets' instances go, and nothing else."""
     if live.organization_failed_halfway and scope.units:
         raise StackSetError(f"{scope.targets.option}: nothing was removed. {live.organization_problem} Run it again.")
     targets, organization = scope.targets, live.organization
@@ -78,7 +78,7 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
 
 
 def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Removals:
-    """`purge_instances`: whatever no group covers."""
+    """With `purge_instances`, whatever no group covers goes."""
     if live.organization_problem:
         notes.warnings.append("purge_instances removes nothing while the organization cannot be read.")
         return Removals()
@@ -103,7 +103,7 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
 
 
 def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
-    """Without what has failed, and without guessed targets that were tried: nothing can show that those are gone."""
+    """Leave out what has failed, and the guessed targets that were tried, since nothing can show that those are gone."""
     stuck = removals.places & done.given_up
     targets = (
         removals.targets - _held_targets(set(stuck), live) - ((done.targets | live.removed_targets) - live.targets)
@@ -112,7 +112,7 @@ def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
 
 
 def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -> list[Stage]:
-    """Instances by account first; then OU targets whole, the innermost first."""
+    """Remove instances by account first, and then whole OU targets, the innermost first."""
     unreachable = {place for place in removals.places if live.is_suspended(place) or live.instances[place].inoperable}
     stuck = sorted(place for place in unreachable if live.instances[place].stack_id)
     if stuck and not wanted.retain_stacks:
@@ -164,7 +164,7 @@ def _within(unit: str | None, units: frozenset[str], live: Live) -> bool:
 
 
 def _held_targets(staying: set[Place], live: Live) -> set[UnitTarget]:
-    """The targets whose removal could take one of these places along."""
+    """Return the targets whose removal could take one of these places along."""
     held: set[UnitTarget] = set()
     for place in staying:
         units = set(units_around(live.organization, place.account))

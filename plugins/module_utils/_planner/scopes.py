@@ -27,7 +27,7 @@ class Scope:
 
 
 def needs_names(targets: Targets) -> bool:
-    """Whether the targets mean nothing without the organization."""
+    """Say whether the targets mean nothing without the organization."""
     by_id = all(map(UNIT_ID.fullmatch, targets.units)) and all(
         map(ACCOUNT_ID.fullmatch, targets.accounts + targets.excluded_accounts)
     )

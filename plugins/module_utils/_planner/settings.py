@@ -8,16 +8,16 @@ from dataclasses import replace
 from .._model.errors import StackSetError, counted
 from .._model.live import AutoDeployment, Live, StackSet
 from .._model.plan import Notes, Unmet
-from .._model.text import same_text
-from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted
+from .._model.settings import PLAIN_SETTINGS, SETTINGS
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Wanted, WantedAutoDeployment
 
 MAX_TAGS = 50
 
 
 def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
-    """The permission model that the task's targets are read under."""
-    if wanted.definition and wanted.definition.permission_model:
-        return wanted.definition.permission_model == SERVICE_MANAGED
+    """Say under which permission model the task's targets are read."""
+    if wanted.definition and "permission_model" in wanted.definition.settings:
+        return bool(wanted.definition.settings["permission_model"] == SERVICE_MANAGED)
     if stack_set:
         return stack_set.service_managed
     # A dry run ahead of the set's creation has only the task's own words to go by.
@@ -27,7 +27,7 @@ def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
 
 def merged_settings(wanted: Wanted, definition: Definition, live: Live, notes: Notes) -> StackSet:
     before = live.stack_set or StackSet(wanted.stack_set.name)
-    model = definition.permission_model or before.permission_model
+    model = definition.settings.get("permission_model", before.permission_model)
     if model != before.permission_model:
         if live.instances or before.units:
             raise StackSetError(
@@ -36,44 +36,32 @@ def merged_settings(wanted: Wanted, definition: Definition, live: Live, notes: N
                 "AWS changes the model of an empty set only: remove them first, or make a new set."
             )
         before = replace(before, administration_role_arn=None, execution_role_name=None, auto_deployment=None)
-    after = replace(
-        before,
-        permission_model=model,
-        description=definition.description or before.description,
-        capabilities=before.capabilities if definition.capabilities is None else definition.capabilities,
-        tags=_tags(definition, before.tags),
-        managed_execution=before.managed_execution
-        if definition.managed_execution is None
-        else definition.managed_execution,
-    )
+    replacing = (*PLAIN_SETTINGS, "permission_model", "managed_execution")
+    given = {option: value for option, value in definition.settings.items() if option in replacing}
+    after = replace(before, **given, tags=_tags(definition, before.tags))
     if model == SELF_MANAGED:
         return _self_managed(wanted, definition, after)
     return _service_managed(definition, after, live, notes)
 
 
 def changed_settings(definition: Definition, before: StackSet, after: StackSet) -> list[str]:
-    same_tags = before.tags.keys() == after.tags.keys() and all(
-        same_text(value, before.tags[key]) for key, value in after.tags.items()
-    )
-    same_model = before.permission_model == after.permission_model
-    bucket = definition.output_bucket
-    differs = {
-        "description": after.description is not None and not same_text(after.description, before.description),
-        "capabilities": before.capabilities != after.capabilities,
-        "tags": not same_tags,
-        "permission_model": not same_model,
-        "administration_role_arn": same_model and before.administration_role_arn != after.administration_role_arn,
-        "execution_role_name": (same_model or after.has_custom_role)
-        and before.execution_role_name != after.execution_role_name,
-        "auto_deployment": after.service_managed
-        and (before.auto_deployment or AutoDeployment()) != after.auto_deployment,
-        "managed_execution": before.managed_execution != after.managed_execution,
-        # AWS shows the bucket only once a role template has been stored in it.
-        "output_bucket": bool(
-            bucket and before.output_bucket_path and not _in_bucket(before.output_bucket_path, bucket)
-        ),
-    }
-    return [option for option, changed in differs.items() if changed]
+    changed = set()
+    for option, setting in SETTINGS.items():
+        new, old = getattr(after, option), getattr(before, option)
+        if new != old and not (new is not None and setting.same(new, old)):
+            changed.add(option)
+    if not after.service_managed:
+        changed.discard("auto_deployment")
+    if "permission_model" in changed:
+        # The new model brings roles of its own.
+        changed.discard("administration_role_arn")
+        if not after.has_custom_role:
+            changed.discard("execution_role_name")
+    # AWS shows the bucket only once a role template has been stored in it.
+    bucket, path = definition.output_bucket, before.output_bucket_path
+    if bucket and path and not _in_bucket(path, bucket):
+        changed.add("output_bucket")
+    return sorted(changed)
 
 
 def _in_bucket(path: str, bucket: str) -> bool:
@@ -81,10 +69,10 @@ def _in_bucket(path: str, bucket: str) -> bool:
 
 
 def _tags(definition: Definition, live: Mapping[str, str]) -> dict[str, str]:
-    purging = definition.tags is not None and definition.purge_tags
+    purging = "tags" in definition.settings and definition.purge_tags
     # Tags under aws: are AWS's own, and cannot be removed.
     kept = {key: value for key, value in live.items() if not purging or key.startswith("aws:")}
-    tags = {**kept, **definition.default_tags, **(definition.tags or {})}
+    tags = {**kept, **definition.default_tags, **definition.settings.get("tags", {})}
     if sum(not key.startswith("aws:") for key in tags) > MAX_TAGS:
         raise StackSetError(f"tags: the set would have {len(tags)} tags, and AWS takes {MAX_TAGS}. Remove some.")
     return tags
@@ -93,7 +81,7 @@ def _tags(definition: Definition, live: Mapping[str, str]) -> dict[str, str]:
 def _self_managed(wanted: Wanted, definition: Definition, after: StackSet) -> StackSet:
     only_service_managed = {
         "call_as: DELEGATED_ADMIN": wanted.call_as == "DELEGATED_ADMIN",
-        "auto_deployment": definition.auto_deployment,
+        "auto_deployment": "auto_deployment" in definition.settings,
         "execution_role_template": definition.role_template,
         "use_admin_execution_role": definition.use_admin_execution_role,
         "output_bucket": definition.output_bucket,
@@ -106,14 +94,15 @@ def _self_managed(wanted: Wanted, definition: Definition, after: StackSet) -> St
             )
     return replace(
         after,
-        administration_role_arn=definition.administration_role_arn or after.administration_role_arn,
-        execution_role_name=definition.execution_role_name or after.execution_role_name,
+        administration_role_arn=definition.settings.get("administration_role_arn", after.administration_role_arn),
+        execution_role_name=definition.settings.get("execution_role_name", after.execution_role_name),
     )
 
 
 def _service_managed(definition: Definition, after: StackSet, live: Live, notes: Notes) -> StackSet:
     # Terraform prints the roles that AWS filled in, and people copy them; they are neither compared nor sent.
-    role_arn, role_name = definition.administration_role_arn, definition.execution_role_name
+    role_arn = definition.settings.get("administration_role_arn")
+    role_name = definition.settings.get("execution_role_name")
     if role_arn and "/aws-service-role/" not in role_arn:
         notes.warnings.append(f"administration_role_arn {role_arn!r} is ignored: a service-managed set uses AWS's own.")
     named = replace(after, execution_role_name=role_name)
@@ -139,7 +128,8 @@ def _service_managed(definition: Definition, after: StackSet, live: Live, notes:
 
 
 def _auto_deployment(definition: Definition, before: AutoDeployment | None, live: Live, notes: Notes) -> AutoDeployment:
-    before, given = before or AutoDeployment(), definition.auto_deployment
+    before = before or AutoDeployment()
+    given: WantedAutoDeployment | None = definition.settings.get("auto_deployment")
     if given is None:
         return before
     if not (before.enabled if given.enabled is None else given.enabled):

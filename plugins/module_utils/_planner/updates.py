@@ -29,7 +29,7 @@ class UpdatePlanner:
     notes: Notes
 
     def rollout(self, definition: DefinitionPlan, creating: Iterable[Place]) -> tuple[dict[Place, str], list[Stage]]:
-        """A new definition for every instance or for one wave; or the stored one for those left behind."""
+        """Send a new definition to every instance or to one wave, or the stored one to those left behind."""
         reachable = {place for place, state in self.states.items() if state is not InstanceState.UNREACHABLE}
         wave = self._wave(creating)
         chosen = reachable if wave is None else reachable & wave
@@ -80,7 +80,7 @@ class UpdatePlanner:
         return reasons, [self._batch(call_with(Kind.OVERRIDE, key), places) for key, places in chosen.items()]
 
     def warn_of_rest(self, planned: Iterable[Place], own: frozenset[Place] | None) -> None:
-        """Instances that are not current, and that this task leaves so."""
+        """Warn of the instances that are not current, and that this task leaves so."""
         left = self.states.keys() - set(planned)
         cures = {
             InstanceState.BEHIND: "A cfn_stack_set task that gives the template or parameters brings them up to date.",
@@ -135,7 +135,10 @@ class UpdatePlanner:
         return stages_for([batch], self.wanted.region_order, self.live.organization)
 
     def _batch(self, call: Call, places: set[Place]) -> Batch:
-        """By the OU that each instance reports; by account alone, which updates allow, where that is in doubt."""
+        """Address the instances by the OU that each reports.
+
+        Where that is in doubt, updates allow the account alone.
+        """
         organization = self.live.organization
         units = {place: self.live.instances[place].unit or "" for place in places}
         if not all(unit in units_around(organization, place.account) for place, unit in units.items()):

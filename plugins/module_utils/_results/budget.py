@@ -36,7 +36,7 @@ def fitted_diff(diffs: Mapping[str, Diff]) -> Diff:
 
 
 def _fitted(views: Mapping[str, View], cut: Callable[[View, int], View], budget: int) -> dict[str, View]:
-    """With the largest limit that fits."""
+    """Cut the views at the largest limit that fits the budget."""
 
     def limited(limit: int) -> dict[str, View]:
         return {name: cut(view, limit) for name, view in views.items()}
@@ -65,7 +65,9 @@ def _cut_plan(plan: View, limit: int) -> View:
 def _cut_result(result: View, limit: int) -> View:
     if limit == 0:
         short = {key: result[key] for key in _ESSENTIALS if key in result}
-        return _marked(result, {**short, **({"msg": result["msg"][:1000]} if "msg" in result else {})})
+        if "msg" in result:
+            short["msg"] = result["msg"][:1000]
+        return _marked(result, short)
     short = {key: value[:limit] if key in _RESULT_LISTS else value for key, value in result.items()}
     if "failures" in short:
         short["failures"] = [{**cause, "instances": cause["instances"][:limit]} for cause in short["failures"]]

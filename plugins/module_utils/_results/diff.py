@@ -70,7 +70,7 @@ def _without_false_changes(before: list[str], after: list[str]) -> list[str]:
 
 
 def _unseen_changes(plan: Plan, hidden: frozenset[str]) -> Iterator[str]:
-    """Changes that leave no trace in the settings as shown."""
+    """Yield the changes that leave no trace in the settings as they are shown."""
     if plan.action != "update" or plan.before is None or plan.after is None:
         return
     old, new = plan.before.parameters, plan.after.parameters
@@ -126,7 +126,7 @@ def _instance_lines(name: str, plan: Plan, organization: Organization | None) ->
 
 
 def _blocks(sign: str, verb: str, places: Mapping[Place, str], organization: Organization | None) -> Iterator[str]:
-    """One block for the accounts that share a reason and a set of regions."""
+    """Yield one block for the accounts that share a reason and a set of regions."""
     regions_of: dict[tuple[str, str], list[str]] = {}
     for place, reason in places.items():
         regions_of.setdefault((reason, place.account), []).append(place.region)

@@ -20,7 +20,10 @@ _REQUEST_IDS = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}
 
 
 def grouped_failures(results: Iterable[OperationResult], secrets: Secrets) -> list[dict[str, Any]]:
-    """The largest first. Reasons that differ only in account, region and request ids are one cause."""
+    """Group failures by cause, the largest first.
+
+    Reasons that differ only in account, region and request ids are one cause.
+    """
     causes: dict[str, list[tuple[Place, str]]] = {}
     for result in results:
         reason = secrets.scrub(result.reason or "AWS gave no reason.")
@@ -45,7 +48,7 @@ def grouped_failures(results: Iterable[OperationResult], secrets: Secrets) -> li
 
 
 def failure_message(record: Record, secrets: Secrets) -> str | None:
-    """Causes first, then how the operations ended and how much was cancelled. None if nothing went wrong."""
+    """Tell the causes, how the operations ended and how much was cancelled. Return None if nothing went wrong."""
     failures, broken = record.failures, record.broken
     if not failures and not broken:
         return None

@@ -50,13 +50,14 @@ class Progress:
         shown = self._shown.setdefault(operation.operation_id, first_sight)
         shown.operation = operation
         state = (operation.status, operation.done_count, operation.failed_count)
-        gap = 0 if state[:1] != shown.state[:1] else _LEAST_GAP_SECONDS if state != shown.state else _HEARTBEAT_SECONDS
-        if now - shown.at >= gap or not shown.state:
+        new_status = state[:1] != shown.state[:1]
+        gap = _HEARTBEAT_SECONDS if state == shown.state else _LEAST_GAP_SECONDS
+        if new_status or now - shown.at >= gap:
             shown.state, shown.at = state, now
             self.say(f"{stack_set}: {_line(operation, now - shown.began, shown.done_at_first)}")
 
     def waiting(self, waiting_for: str, operation_ids: Collection[str]) -> None:
-        """Between polls and retries, so that a long wait never looks like a hang."""
+        """Say something between polls and retries, so that a long wait never looks like a hang."""
         for shown in list(self._shown.values()):
             if not shown.operation.finished and shown.operation.operation_id in operation_ids:
                 self.operation(shown.stack_set, shown.operation)

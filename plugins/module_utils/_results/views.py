@@ -11,6 +11,7 @@ from .._model.live import DETAILED_STATUSES, Instance, Operation, StackSet
 from .._model.plan import Plan
 from .._model.record import Record
 from .._model.secrets import Secrets
+from .._model.settings import SETTINGS
 from .._model.text import MASK
 from .failures import grouped_failures
 
@@ -18,28 +19,21 @@ View = dict[str, Any]
 
 
 def stack_set_view(stack_set: StackSet, hidden: Collection[str] = ()) -> View:
-    auto = stack_set.auto_deployment
+    settings = {}
+    for option, setting in SETTINGS.items():
+        value = getattr(stack_set, option)
+        settings[option] = None if value is None else setting.in_result(value)
     return {
         "name": stack_set.name,
         "stack_set_id": stack_set.stack_set_id,
         "arn": stack_set.arn,
         "status": stack_set.status,
-        "description": stack_set.description,
+        "description": settings.pop("description"),
         "parameters": {name: MASK if name in hidden else value for name, value in stack_set.parameters.items()},
-        "tags": dict(stack_set.tags),
-        "capabilities": sorted(stack_set.capabilities),
-        "permission_model": stack_set.permission_model,
-        "administration_role_arn": stack_set.administration_role_arn,
-        "execution_role_name": stack_set.execution_role_name,
-        "auto_deployment": auto and {
-            "enabled": auto.enabled,
-            "retain_stacks_on_account_removal": auto.retain_stacks,
-            "depends_on": list(auto.depends_on),
-        },
-        "managed_execution": stack_set.managed_execution,
+        **settings,
         "organizational_unit_ids": sorted(stack_set.units),
         "regions": sorted(stack_set.regions),
-    }  # fmt: skip
+    }
 
 
 def instance_view(instance: Instance, name: str, call_as: str, secrets: Secrets) -> View:

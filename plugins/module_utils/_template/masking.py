@@ -27,7 +27,7 @@ def defaults_of(text: str | None, named: Collection[str]) -> list[str]:
 
 
 def without_defaults(text: str, hidden: Collection[str]) -> str | None:
-    """The template with these parameters' defaults masked, or None where they cannot be located.
+    """Return the template with these parameters' defaults masked, or None where they cannot be located.
 
     They are found by position: a folded or escaped default does not stand in the text as its value.
     """
@@ -58,7 +58,7 @@ def without_defaults(text: str, hidden: Collection[str]) -> str | None:
 
 
 class HiddenProperties:
-    """The resource properties that a template fills from a hidden parameter or a secret's dynamic reference.
+    """These resource properties are filled from a hidden parameter or from a secret's dynamic reference.
 
     AWS never tells those values, so they cannot be searched for. Where they land is in the template.
     """
@@ -75,7 +75,7 @@ class HiddenProperties:
         }
 
     def covers(self, resource: str, path: str = "") -> bool:
-        """Whether the property, such as /Environment/Variables, holds or lies within a hidden value."""
+        """Say whether the property, such as /Environment/Variables, holds or lies within a hidden value."""
         if resource not in self._paths:
             # A transform has made it, or the template is unreadable: any property may hold one.
             return bool(self._hidden)
@@ -83,7 +83,7 @@ class HiddenProperties:
         return any(all(map(str.__eq__, steps, hidden)) for hidden in self._paths[resource])
 
     def _paths_in(self, node: Node | None, path: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-        """Only through plain maps: a function can give any shape, and a list's items can move."""
+        """Follow only plain maps, because a function can give any shape, and a list's items can move."""
         if node is None:
             return
         entries = node.entries()

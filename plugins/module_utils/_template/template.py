@@ -33,7 +33,7 @@ class Likeness(Enum):
 
 
 def checked(text: str, option: str) -> str:
-    """The text itself, if it can be a template."""
+    """Return the text itself, if it can be a template."""
     if size_of(text) > MAX_TEMPLATE_BYTES:
         raise StackSetError(
             f"{option} has {size_of(text):,} bytes, and AWS takes 1 MB at most. Split it into several stack sets."
@@ -57,12 +57,12 @@ def compare(wanted: str, live: str) -> Likeness:
 
 
 def digest(text: str) -> str:
-    """Equal for templates that compare as the same."""
+    """Return a digest that is equal for templates that compare as the same."""
     return hashlib.sha256(json.dumps(parse(text)).encode()).hexdigest()
 
 
 def summarize(text: str) -> Summary:
-    """What GetTemplateSummary would say, for a template that is too large to send to it."""
+    """Work out what GetTemplateSummary would say, without a call."""
     root = parse(text)
     sections = root.entries()
     declared = sections["Parameters"].entries() if "Parameters" in sections else {}

@@ -28,7 +28,7 @@ class Node(NamedTuple):
 
 
 def normalized(text: str) -> str:
-    """Without a byte-order mark, with Unix line ends and a final one."""
+    """Drop a byte-order mark, and give the text Unix line ends and a final one."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return text if text.endswith("\n") else text + "\n"
 
@@ -65,7 +65,7 @@ def _tree_of(text: str) -> Node:
 
 
 class _JsonPairs(list[tuple[str, Any]]):
-    """A JSON object, with any repeated keys still in it."""
+    """This is a JSON object, with any repeated keys still in it."""
 
 
 def _literal(text: str) -> Node:

@@ -21,7 +21,7 @@ LEAST_ACTIONS = ("cloudformation:*", "s3:*")
 
 @dataclass(frozen=True)
 class WantedRoles:
-    """What a task asks for. `None` means "leave it as it is"."""
+    """A task asks for these roles. `None` means "leave it as it is"."""
 
     # None is the caller's own account.
     targets: Targets | None
@@ -66,7 +66,7 @@ class WantedRole:
 
 @dataclass(frozen=True)
 class Change:
-    """One IAM call, with what the role gains and loses by it, in the words of the diff."""
+    """A change is one IAM call, with what the role gains and loses by it in the words of the diff."""
 
     action: str
     request: Mapping[str, Any]

@@ -13,7 +13,9 @@ Statements = tuple[Statement, ...]
 
 def many(value: Any) -> list[Any]:
     """IAM writes a list of one as the item itself."""
-    return [] if value is None else list(value) if isinstance(value, (list, tuple)) else [value]
+    if value is None:
+        return []
+    return list(value) if isinstance(value, (list, tuple)) else [value]
 
 
 def allow(actions: Iterable[str], resource: str = "*") -> Statement:
@@ -25,12 +27,12 @@ def document(statements: Iterable[Statement]) -> str:
 
 
 def spelt(statement: Statement) -> str:
-    """One line, the same for all spellings of a statement."""
+    """Write a statement as one line, which is the same for all its spellings."""
     return json.dumps(_canonical(statement), sort_keys=True)
 
 
 def covers(granted: Iterable[Statement], wanted: Statement) -> bool:
-    """Whether the statement would add nothing."""
+    """Say whether the statement would add nothing to those that are granted."""
     granted = list(granted)
     if spelt(wanted) in map(spelt, granted):
         return True
@@ -44,7 +46,7 @@ def covers(granted: Iterable[Statement], wanted: Statement) -> bool:
 
 
 def trusts(trust: Iterable[Statement], kind: str, spellings: Collection[str]) -> bool:
-    """Whether a principal, under any of its spellings, may assume the role."""
+    """Say whether a principal, under any of its spellings, may assume the role."""
     return any(
         principal == "*" or (isinstance(principal, Mapping) and {"*", *spellings} & set(many(principal.get(kind))))
         for principal in (item.get("Principal") for item in trust if _allows(item, "sts:AssumeRole"))
@@ -52,7 +54,7 @@ def trusts(trust: Iterable[Statement], kind: str, spellings: Collection[str]) ->
 
 
 def with_trust(trust: Iterable[Statement], kind: str, principals: Iterable[str]) -> Statements:
-    """A statement of its own, so that no condition of another is lost or inherited."""
+    """Add the principals in a statement of their own, so that no condition of another is lost or inherited."""
     added = {"Effect": "Allow", "Principal": {kind: sorted(principals)}, "Action": "sts:AssumeRole"}
     return (*filter(None, map(_without_deleted_principals, trust)), added)
 

@@ -18,7 +18,7 @@ _CAUSES_IN_MESSAGE = 3
 
 @dataclass
 class RoleOutcome:
-    """How one role was found, and how far the task got with it."""
+    """An outcome tells how one role was found, and how far the task got with it."""
 
     before: LiveRole | None = None
     changes: tuple[Change, ...] = ()
@@ -27,7 +27,9 @@ class RoleOutcome:
 
     @property
     def action(self) -> str:
-        return "none" if not self.changes else "update" if self.before else "create"
+        if not self.changes:
+            return "none"
+        return "update" if self.before else "create"
 
     @property
     def foreign(self) -> bool:
@@ -62,7 +64,7 @@ def roles_failure_message(view: View, errors: Iterable[StackSetError]) -> str:
 
 
 def role_diff(role: str, outcomes: Mapping[str, RoleOutcome], names: Mapping[str, str]) -> Iterator[str]:
-    """One block for all the accounts in which the role changes alike."""
+    """Yield one block for all the accounts in which the role changes alike."""
     blocks: dict[tuple[str, ...], list[str]] = {}
     for account, outcome in outcomes.items():
         if outcome.changes:

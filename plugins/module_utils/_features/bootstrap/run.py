@@ -71,7 +71,7 @@ def ensure_roles(options: Options, connect: Callable[[], Context]) -> View:
 
 
 def _role_names(context: Context, wanted: WantedRoles, options: Options) -> tuple[str, str]:
-    """The task's own, else those of the set that it names, else AWS's defaults."""
+    """Return the names that the task gives, else those of the set that it names, else AWS's defaults."""
     administration, execution = wanted.administration_role_name, wanted.execution_role_name
     stack_set = options["name"] and context.api(values.stack_set_id(options["name"], "name"), "SELF").describe()
     if stack_set and stack_set.service_managed:
@@ -103,7 +103,7 @@ def _accounts(aws: Gateway, targets: Targets) -> tuple[list[str], Organization |
 
 
 def _converge_role(context: Context, aws: Gateway, wanted: WantedRole, extend_foreign: bool) -> RoleOutcome:
-    """Never raises, so that one account does not hide the others."""
+    """Bring one role about. An error goes into the outcome, so that one account does not hide the others."""
     api, outcome = RoleApi(aws, wanted.name), RoleOutcome()
     try:
         outcome.before = api.read()

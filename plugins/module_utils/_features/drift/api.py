@@ -20,7 +20,7 @@ def instance_drifts(api: StackSetApi) -> dict[Instance, InstanceDrift]:
 
 
 def checked_count(api: StackSetApi, operation_id: str) -> int:
-    """How many instances a detection got a result for. Unlike the lists, this read never lags."""
+    """Count the instances that a detection got a result for. Unlike the lists, this read never lags."""
     operation = api.call("DescribeStackSetOperation", {"OperationId": operation_id})["StackSetOperation"]
     details = operation.get("StackSetDriftDetectionDetails") or {}
     return sum(details.get(f"{kind}StackInstancesCount") or 0 for kind in ("Drifted", "InSync"))

@@ -30,7 +30,7 @@ def drift_view(statuses: Mapping[Place, str], rows: list[View]) -> View:
 
 
 def drift_rows(place: Place, resource: ResourceDrift, hidden: HiddenProperties, secrets: Secrets) -> Iterator[View]:
-    """One for each property, or one for a resource that is gone."""
+    """Yield a row for each property, or one for a resource that is gone."""
 
     def shown(text: str, path: str = "") -> str:
         return MASK if hidden.covers(resource.logical_id, path) else secrets.scrub(text)

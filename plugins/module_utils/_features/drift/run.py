@@ -129,7 +129,7 @@ class _Task:
             )
 
     def _will_do(self, detection: Operation) -> bool:
-        """Whether a detection that the task did not start can stand for its own. A failed one is repeated."""
+        """Say whether a detection that the task did not start can stand for its own. A failed one is repeated."""
         self._follow(detection)
         if verdict.is_acceptable(self._context, self._runner.record):
             return True

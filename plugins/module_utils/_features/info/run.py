@@ -146,7 +146,10 @@ class _Survey:
 
     @cached_property
     def _named_organization(self) -> Organization | None:
-        """With as much as can be read: the accounts' names may be allowed where the OUs' are not."""
+        """Read as much of the organization as is allowed.
+
+        The accounts' names may be readable where the OUs' are not.
+        """
         organization = None
         try:
             organization = self._organization

@@ -107,7 +107,7 @@ class _Task:
             self._runner.refresh()
 
     def _stop(self, operation: Operation) -> bool:
-        """Whether it was stopped. It may have ended by itself a moment before."""
+        """Stop the operation, and say whether that worked. It may have ended by itself a moment before."""
         try:
             self._api.call("StopStackSetOperation", {"OperationId": operation.operation_id})
         except StackSetError as error:

@@ -178,14 +178,15 @@ class Report:
 
     @property
     def plan_verdict(self) -> str:
-        """Empty without plans."""
+        """Sum the plans up in a sentence or two. Without plans, the text is empty."""
         changed, failed = sum(plan.changed for plan in self.plans), sum(bool(plan.problem) for plan in self.plans)
         sentences = [f"{counted(failed, 'task')} failed."] if failed else []
         if changed:
             names = {plan.name for plan in self.plans if plan.changed}
             work = ", ".join(f"{number:,} to {action}" for action, number in self.planned.items() if number)
             sentences.append(f"The plan changes {counted(len(names), 'stack set')}.")
-            sentences += [f"Instances: {work}."] if work else []
+            if work:
+                sentences.append(f"Instances: {work}.")
         elif self.plans and not failed:
             sentences.append("The plan changes nothing.")
         return " ".join(sentences)
@@ -194,7 +195,7 @@ class Report:
         return self.accounts.get(account, Whereabouts())
 
     def ordered(self, grid: Grid) -> list[str]:
-        """The accounts, so that a list which is cut keeps those that need attention."""
+        """Order the accounts so that a list which is cut keeps those that need attention."""
 
         def rank(account: str) -> tuple[int, Whereabouts, str]:
             urgency = min(_URGENCY[state] for cell in grid.rows[account].values() for state in cell.states)
@@ -203,7 +204,7 @@ class Report:
         return sorted(grid.rows, key=rank)
 
     def targets(self, by_region: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-        """Regions by OU, each OU under its path where that is known."""
+        """Group the regions by OU, and name each OU by its path where that is known."""
         regions: dict[str, list[str]] = {}
         for region in sorted(by_region):
             for unit in by_region[region]:
@@ -225,7 +226,7 @@ def state_of(status: str | None, detailed_status: str | None, has_stack: bool, s
 
 
 def where(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
-    """The regions of the first accounts that a cause of failure hit, and how many instances that leaves out."""
+    """Return the regions of the first accounts that a cause of failure hit, and how many instances that leaves out."""
     regions: dict[str, list[str]] = {}
     for instance in cause["instances"]:
         if instance["account"] in regions or len(regions) < limit:
@@ -235,7 +236,9 @@ def where(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
 
 
 def printable(text: str, limit: int) -> str:
-    """One line, without the control characters that could reorder or hide what stands beside it."""
+    """Make one line of a text, without the control characters that could reorder or hide what stands beside it."""
     line = " ".join(text.split())
     line = line if len(line) <= limit else f"{line[: limit - 1]}…"
-    return line if line.isprintable() else "".join(char if char.isprintable() else "\ufffd" for char in line)
+    if line.isprintable():
+        return line
+    return "".join(char if char.isprintable() else "\ufffd" for char in line)

@@ -40,7 +40,8 @@ def _blocks(report: Report, limit: int) -> Iterator[str]:
             ([_code(plan.name), plan.headline, *_numbers(plan.counts, ACTIONS)] for plan in report.plans),
         )
         for plan in report.plans:
-            yield from _plan(report, plan, limit) if plan.changed or plan.problem else ()
+            if plan.changed or plan.problem:
+                yield from _plan(report, plan, limit)
     if report.sets:
         states = [state for state in STATUSES if report.counts[state]]
         yield "## Stack sets"
@@ -68,15 +69,19 @@ def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
     yield f"### {_code(plan.name, False)}: {plan.headline.lower()}"
     facts = [f"The task failed: {_code(plan.problem, False, 1000)}"] if plan.problem else []
     changes = listing((_code(name, False) for name in plan.changes), 20)
-    facts += [f"{plan.changes_label}: {changes}"] if changes else []
+    if changes:
+        facts.append(f"{plan.changes_label}: {changes}")
     for verb, by_region in (("New", plan.targets_added), ("Removed", plan.targets_removed)):
         targets = [f"{_code(unit, False)} ({listing(regions)})" for unit, regions in report.targets(by_region).items()]
-        facts += [f"{verb} OU targets: {listing(targets, limit)}"] if targets else []
-    facts += [f"Checksum: {_code(plan.checksum, False, MAX_BYTES)}"] if plan.checksum else []
+        if targets:
+            facts.append(f"{verb} OU targets: {listing(targets, limit)}")
+    if plan.checksum:
+        facts.append(f"Checksum: {_code(plan.checksum, False, MAX_BYTES)}")
     facts += [f"**{caveat}**" for caveat in plan.caveats]
     if facts:
         yield "\n".join(f"- {fact}" for fact in facts)
-    yield from _grid(report, plan.grid, limit) if plan.grid.cells else ()
+    if plan.grid.cells:
+        yield from _grid(report, plan.grid, limit)
 
 
 def _failure(report: Report, name: str, group: Mapping[str, Any], limit: int) -> Iterator[str]:
@@ -95,7 +100,9 @@ def _grid(report: Report, grid: Grid, limit: int) -> Iterator[str]:
     accounts, labelled = report.ordered(grid), len(grid.regions) <= _MAX_LABELLED_REGIONS
 
     def shown(cell: Cell | None) -> str:
-        return " ".join(_label(state) if labelled else MARKS[state].sign for state in cell.states) if cell else ""
+        if cell is None:
+            return ""
+        return " ".join(_label(state) if labelled else MARKS[state].sign for state in cell.states)
 
     def row(account: str) -> list[str]:
         cells = (shown(grid.rows[account].get(region)) for region in grid.regions)

@@ -47,9 +47,11 @@ def html_report(report: Report) -> str:
 
 
 def summary_in(page: str) -> str:
-    """What a diff shows of a page."""
+    """Return the summary of a page, which is all that a diff shows of it."""
     found = re.search(r'<meta name="description" content="([^"]*)">', page)
-    return f"{html.unescape(found[1])}\n" if found else "(another file)\n" if page else ""
+    if found:
+        return f"{html.unescape(found[1])}\n"
+    return "(another file)\n" if page else ""
 
 
 def _text(text: str, limit: int = 2000) -> str:
@@ -77,9 +79,7 @@ def _summary(report: Report) -> Iterator[str]:
     yield f"<header><h1>{_text(report.title)}</h1><p>{report.extent}</p></header>"
     yield '<section id="summary" aria-label="Summary">'
     if report.plans:
-        failed, changed = any(plan.problem for plan in report.plans), any(plan.changed for plan in report.plans)
-        tone = "failed" if failed else "delete" if report.planned["delete"] else "update" if changed else "current"
-        yield f'<p class="verdict {tone}">{report.plan_verdict}</p>'
+        yield f'<p class="verdict {_tone_of_plans(report)}">{report.plan_verdict}</p>'
     yield f'<p class="verdict {report.worst if report.counts["instances"] else "running"}">{report.verdict}</p>'
     yield from (f'<p class="note">{_text(note)}</p>' for note in report.notes)
     if report.counts["instances"]:
@@ -95,6 +95,14 @@ def _summary(report: Report) -> Iterator[str]:
             yield f"<td>{_bar(grid)}</td><td>{_tally(grid.counts)}</td></tr>"
         yield "</tbody></table></div>"
     yield "</section>"
+
+
+def _tone_of_plans(report: Report) -> str:
+    if any(plan.problem for plan in report.plans):
+        return "failed"
+    if report.planned["delete"]:
+        return "delete"
+    return "update" if any(plan.changed for plan in report.plans) else "current"
 
 
 def _tile(report: Report, state: str) -> str:
@@ -123,7 +131,8 @@ def _failures(report: Report) -> list[str]:
 def _cause(report: Report, name: str, group: Mapping[str, Any]) -> str:
     regions, rest = where(group, _ACCOUNTS_OF_A_CAUSE)
     places = [f"<li>{_account(report, account)} <span>{_text(text)}</span></li>" for account, text in regions.items()]
-    places += [f'<li class="rest">and {counted(rest, "more instance")}</li>'] if rest else []
+    if rest:
+        places.append(f'<li class="rest">and {counted(rest, "more instance")}</li>')
     count = _pill(group["state"], f"{group['count']:,} {group['state']}")
     return (
         f'<article class="card cause"><h3>{count} <a href="#set-{_text(name)}">{_text(name)}</a></h3>'
@@ -176,8 +185,12 @@ def _targets(report: Report, by_region: Mapping[str, Iterable[str]]) -> str:
 
 
 def _set(report: Report, item: SetReport) -> Iterator[str]:
-    drift = "No instances" if not item.grid.cells else "" if item.drift_checked else "Drift not checked"
-    about = " · ".join(_text(part) for part in (item.description, *item.traits, drift) if part)
+    caveat = ""
+    if not item.grid.cells:
+        caveat = "No instances"
+    elif not item.drift_checked:
+        caveat = "Drift not checked"
+    about = " · ".join(_text(part) for part in (item.description, *item.traits, caveat) if part)
     yield f'<article class="card set" id="set-{_text(item.name)}"><div class="head"><div><h3>{_text(item.name)}</h3>'
     yield f"<p>{about}</p></div>{_tally(item.grid.counts)}</div>"
     yield from _grid(report, item.grid)

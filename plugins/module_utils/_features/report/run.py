@@ -98,7 +98,7 @@ def _causes(cells: Iterable[tuple[Place, Cell]], state: str) -> list[View]:
 
 
 def _with_names(context: Context, report: Report) -> Report:
-    """Read once for all sets, and for a plan's accounts that have no instance yet."""
+    """Add the names of accounts and OUs. One read serves all sets, and a plan's accounts without an instance."""
     reader, organization = OrganizationReader(context.aws), None
     try:
         organization = reader.read()

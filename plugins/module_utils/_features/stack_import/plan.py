@@ -131,7 +131,7 @@ def _targets_of(units: Mapping[Place, tuple[str, ...]]) -> frozenset[UnitTarget]
 def _units_for(
     place: Place, stack_set: StackSet, known: frozenset[UnitTarget], given: tuple[str, ...], live: Live
 ) -> tuple[str, ...]:
-    """What AWS is to map the stack to: a target that is there already, if one covers it."""
+    """Choose the OU that AWS is to map the stack to. A target that already covers the account comes first."""
     organization = live.organization
     if organization is None:
         if not given:

@@ -120,12 +120,16 @@ class _Task:
         return self._plan()
 
     def _import(self, call: ImportCall, is_last: bool) -> bool:
-        """Whether to go on. One at a time, under managed execution too: AWS's limit of ten is for the whole set."""
+        """Import the stacks of one call, and say whether to go on.
+
+        Calls run one at a time, under managed execution too, because AWS's limit of ten is for the whole set.
+        """
         request = {
             "StackIds": [self._wanted.stacks[place] for place in call.places],
-            **({"OrganizationalUnitIds": list(call.units)} if call.units else {}),
             **preferences_for(self._context.preferences, {place.region for place in call.places}),
         }
+        if call.units:
+            request["OrganizationalUnitIds"] = list(call.units)
         operation_id = new_operation_id(Kind.IMPORT)
         operation = self._runner.start("ImportStacksToStackSet", operation_id, request, len(call.places))
         self._tried.update(dict.fromkeys(call.places, operation_id))

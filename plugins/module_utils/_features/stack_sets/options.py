@@ -106,7 +106,7 @@ def with_approvals(entries: Sequence[Entry], task: Options, check_mode: bool) ->
 
 
 def secrets_of(entries: Iterable[Entry]) -> set[str]:
-    """What Ansible would mask by itself, were these the task's own options."""
+    """Return the values that Ansible would mask by itself, were these the task's own options."""
     return {secret for entry in entries for secret in _no_log_values(entry.options, _ENTRY)}
 
 

@@ -13,7 +13,7 @@ from ..._model.wanted import Wanted
 
 @dataclass(frozen=True)
 class OutputReference:
-    """Stands where a parameter's value would, until the output is read."""
+    """A reference stands in for a parameter's value until the output is read."""
 
     stack_set: str
     output: str
@@ -60,7 +60,7 @@ class Entry:
 
 
 def prerequisites(entries: Sequence[Entry]) -> dict[str, frozenset[str]]:
-    """The sets that each one waits for, in an order that works. Sets that are both removed swap places."""
+    """Return the sets that each one waits for, in an order that works. Sets that are both removed swap places."""
     absent = {entry.name: entry.wanted.set_absent for entry in entries}
     needs = {entry.name: _needs(entry, absent) for entry in entries}
     try:

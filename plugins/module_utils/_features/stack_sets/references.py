@@ -18,7 +18,7 @@ from .plan import OutputReference
 
 @dataclass(frozen=True)
 class Source:
-    """A set whose outputs others take, as it will be once its plan is carried out."""
+    """A source is a set whose outputs others take, as it will be once its plan is carried out."""
 
     context: Context
     wanted: Wanted
@@ -54,7 +54,7 @@ class Source:
         return found[0]
 
     def check_reachable(self, reference: OutputReference, place: Place, role_name: str | None) -> None:
-        """What can be told of an output before its stack exists."""
+        """Check what can be told of an output before its stack exists."""
         if role_name is None and place.account != self.context.aws.caller_account():
             raise StackSetError(
                 f"{reference} is in account {place.account}, not the caller's. Name a role there in outputs_role_name."

@@ -97,7 +97,7 @@ def plan_summary(plan: View) -> str:
 
 
 def _warn_of(outcomes: Mapping[str, Outcome], warn: Callable[[str], None]) -> None:
-    """Once for all the sets that share a warning."""
+    """Give each warning once, for all the sets that share it."""
     names: dict[str, dict[str, None]] = {}
     for name, outcome in outcomes.items():
         for warning in outcome.warnings:

@@ -40,7 +40,7 @@ class _Member:
 def converge_all(
     entries: Sequence[Entry], connect: Callable[[Options], Context], workers: int, outputs_role_name: str | None
 ) -> dict[str, Any]:
-    """The task's result. A StackSetError carries the result so far."""
+    """Run the task and return its result. A StackSetError carries the result so far."""
     return _Fleet(entries, connect, workers, outputs_role_name).run()
 
 

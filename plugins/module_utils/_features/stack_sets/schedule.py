@@ -9,7 +9,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 def run_in_order(
     waits_for: Mapping[str, frozenset[str]], job: Callable[[str], bool], workers: int
 ) -> dict[str, frozenset[str]]:
-    """The jobs that never ran, each with the failed ones that held it back. `waits_for` is in an order that works."""
+    """Run the jobs, and return those that never ran, each with the failed ones that held it back.
+
+    `waits_for` must be in an order that works.
+    """
     waiting = dict(waits_for)
     running: dict[Future[bool], str] = {}
     succeeded: set[str] = set()
