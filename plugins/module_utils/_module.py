@@ -66,8 +66,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
                 )
             result = task()
         except StackSetError as error:
-            timed_out = {"timed_out": True} if error.timed_out else {}
-            self.fail_json(msg=error.message, **{**error.result, **timed_out, **self._call_log()})
+            self.fail_json(msg=error.message, **{**error.result, **error.flags, **self._call_log()})
         # Spares the interpreter a last search for garbage as it exits.
         gc.freeze()
         self.exit_json(**result, **self._call_log())

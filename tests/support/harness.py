@@ -93,8 +93,7 @@ class Harness:
             options = validated(arguments, {**spec.SHARED, **module_spec})
             result = task(options, lambda: self.context(options, warnings.append, check_mode, diff))
         except StackSetError as error:
-            timed_out = {"timed_out": True} if error.timed_out else {}
-            result = {"changed": False, **error.result, **timed_out, "failed": True, "msg": error.message}
+            result = {"changed": False, **error.result, **error.flags, "failed": True, "msg": error.message}
         return {"failed": False, **result, "warnings": list(dict.fromkeys(warnings))}
 
     def context(self, options, warn, check_mode=False, diff=False):

@@ -67,12 +67,20 @@ class Gateway:
         other._role, other.actions = (self, role), self.actions
         return other
 
-    def call(self, service: str, action: str, request: Mapping[str, Any], **client_options: Any) -> Reply:
+    def call(
+        self,
+        service: str,
+        action: str,
+        request: Mapping[str, Any],
+        before_each_try: Callable[[], None] = lambda: None,
+        **client_options: Any,
+    ) -> Reply:
         """`client_options` are `region` and `unsigned`. The request is the same on every try, operation id included."""
         pace = self._paces.setdefault(service, Pace(self.deadline.clock))
         began, tries, renewals = self.deadline.clock.now(), 0, 0
         while True:
             pace.take_turn()
+            before_each_try()
             tries += 1
             try:
                 client = self.clients.client(service, keys=self._current_keys(), **client_options)

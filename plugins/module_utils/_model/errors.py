@@ -16,6 +16,9 @@ class Failure(Enum):
     EXPIRED_CREDENTIALS = auto()
     ROLE_NOT_ASSUMED = auto()
     UNREADABLE_DOCUMENT = auto()
+    APPROVAL_VOID = auto()
+    # Someone else has written to the set since it was read, so the task has to plan again.
+    OVERTAKEN = auto()
     # AWS gives each of these the code of other refusals, so `_aws/refusals.py` tells them apart.
     UNIT_NOT_IN_SET = auto()
     POLICY_NOT_ATTACHABLE = auto()
@@ -42,14 +45,21 @@ class StackSetError(Exception):
         """No later call can succeed, so even a read that the task could do without must not pass over this."""
         return self.timed_out or self.kind is Failure.EXPIRED_CREDENTIALS
 
+    @property
+    def flags(self) -> dict[str, bool]:
+        """These keys of a failed task's result tell a playbook what kind of failure it was."""
+        keys = {Failure.TIMED_OUT: "timed_out", Failure.APPROVAL_VOID: "approval_void"}
+        return {keys[self.kind]: True} if self.kind in keys else {}
+
     def reworded(self, message: str) -> StackSetError:
         return StackSetError(message, self.kind, self.code)
 
 
 def combined(message: str, errors: Iterable[StackSetError]) -> StackSetError:
-    """One error stands for several. It counts as a time-out if any of them does."""
-    timed_out = any(error.timed_out for error in errors)
-    return StackSetError(message, Failure.TIMED_OUT if timed_out else Failure.OTHER)
+    """One error stands for several. It counts as a time-out, or as a void approval, if any of them does."""
+    kinds = {error.kind for error in errors}
+    telling = [kind for kind in (Failure.TIMED_OUT, Failure.APPROVAL_VOID) if kind in kinds]
+    return StackSetError(message, telling[0] if telling else Failure.OTHER)
 
 
 def listing(items: Iterable[object], limit: int = 10) -> str:
