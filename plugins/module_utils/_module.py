@@ -143,8 +143,10 @@ def _echo(value: object, name: str, rules: Mapping[str, Any]) -> object:
     if "options" in rules:
         return _without_secrets(value, rules["options"])
     # A template can hold a NoEcho default, a URL a signature, aws_config a proxy's password.
-    opaque = name.endswith("_body") or (
-        "dict" in (rules.get("type"), rules.get("elements")) and not name.endswith("tags")
+    opaque = (
+        name.endswith("_body")
+        or name in ("rollback", "memory")
+        or ("dict" in (rules.get("type"), rules.get("elements")) and not name.endswith("tags"))
     )
     if opaque or rules.get("no_log"):
         return MASK

@@ -384,6 +384,10 @@ plan:
     targets_removed:
       description: OUs that stop being targets, in the same form.
       type: dict
+    finishes_rollout:
+      description: How many of the instances to update were left out by a canary or a wave whose rollout has halted.
+      type: int
+      version_added: 1.1.0
     complete:
       description: V(false) where the organization could not be read, so that more accounts may be touched.
       type: bool

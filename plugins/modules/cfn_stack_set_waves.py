@@ -10,7 +10,8 @@ short_description: Plan the rollout of a stack set's change in waves
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Checks a change, its waves and its rollback against AWS, and divides the instances into waves. It never writes.
+  - Checks a change, its waves and its rollback against AWS, and divides the instances into waves. It writes
+    nothing but the O(backup).
   - The division depends on which instances the set has, not on how far the rollout has come, so a rerun gets the same.
   - The role C(stacksets.aws.rollout) carries the plan out. Mappings and lists may be YAML or JSON text.
 extends_documentation_fragment:
@@ -19,7 +20,7 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Returns the same waves, with nothing to run, pause for or check.
+    details: Returns the same waves, with nothing to run, pause for or check, and writes no backup.
   diff_mode:
     support: partial
     details: In check mode, returns the diff of the whole change.
@@ -36,6 +37,14 @@ options:
       - Required unless O(rollback_when=now).
     type: list
     elements: dict
+  waves_cover:
+    description:
+      - With V(definition), new instances and changed overrides wait for the last wave, and a warning says so.
+      - V(everything) takes them through the waves too. Removals always come last.
+    type: str
+    choices: [definition, everything]
+    default: definition
+    version_added: 1.1.0
   pause:
     description: Seconds between a wave and its check, where the next wave has instances to update.
     type: int
@@ -44,15 +53,29 @@ options:
     description: A task file on the controller to run after each wave. Here it is only found and parsed.
     type: path
   rollback:
-    description: The options that replace those of O(stack_set) to go back, usually C(template) and C(parameters).
-    type: dict
+    description:
+      - V(previous) goes back to the template, parameters and tags that the set had before the first wave.
+      - Or a mapping of the options to go back to, usually C(template) and C(parameters).
+      - A rollback that would or might bring a part of the change to an instance without it is refused.
+    type: raw
   rollback_when:
     description: V(failure) goes back when a wave or its check fails, and V(now) in place of the rollout.
     type: str
     choices: [failure, now, never]
     default: failure
+  backup:
+    description:
+      - A folder on the host that runs the task, or C(s3://BUCKET/PREFIX). The set's definition is saved there before
+        the first wave, without its hidden values, so that a later run can go back to V(previous).
+      - A rerun of a halted rollout does not overwrite it.
+    type: str
+    version_added: 1.1.0
+  memory:
+    description: With O(rollback_when=now), the C(memory) in RV(rollback) of the plan whose rollout has just failed.
+    type: str
+    version_added: 1.1.0
   expected_plans:
-    description: The RV(checksums) of a dry run. They cover the whole change, but not its division into waves.
+    description: The RV(checksums) of a dry run. They cover the whole change, its waves and its rollback.
     type: dict
   require_approval:
     description: Refuse a real run without an approved checksum.
@@ -90,7 +113,7 @@ waves:
       description: Counted from 1.
       type: int
     last:
-      description: Whether it is the wave of the rest, which also makes new instances, overrides and removals.
+      description: Whether it is the wave of the rest, which also does all that no other wave has done.
       type: bool
     accounts:
       description: The accounts of its instances.
@@ -104,13 +127,17 @@ waves:
       description: How many instances it has, without suspended and INOPERABLE ones.
       type: int
     to_update:
-      description: How many of them do not run the wanted definition yet.
+      description: How many instances it has left to update. The last wave counts changed overrides of earlier ones too.
       type: int
+    to_create:
+      description: How many instances it has left to create.
+      type: int
+      version_added: 1.1.0
     run:
       description: Whether to run M(stacksets.aws.cfn_stack_sets) for it.
       type: bool
     override:
-      description: The C(override) for that task.
+      description: The C(override) for that task. It holds the task to this plan.
       type: dict
     pause:
       description: Seconds to wait after it.
@@ -140,7 +167,10 @@ check_tasks:
   returned: success
   type: str
 rollback:
-  description: Whether to go back C(now) or C(on_failure), and the C(override) that goes under O(rollback) for it.
+  description:
+    - Whether to go back C(now) or C(on_failure), and the C(override) that goes under O(rollback) for it.
+    - After a failure, give C(memory) to a task with O(rollback_when=now). That plans the way back from what the set
+      has by then, and says in C(reaches_all) whether it leaves no instance out.
   returned: success
   type: dict
 """

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
+from ..module_utils._features.rollout.request import PREVIOUS, WITHOUT_CHANGE
 from ..module_utils._features.stack_sets.options import labelled, overlaid
 from ..module_utils._model.errors import StackSetError
 from ._files import with_template_files
@@ -17,7 +18,7 @@ _OPTIONS = "the options of cfn_stack_set"
 # An unanswered question. `expected_plans` is not among them: blank must not mean unguarded.
 _BLANK_IS_UNSET = (
     "state", "purge_instances", "max_parallel", "outputs_role_name", "require_approval", "files_dir", "override",
-    "waves", "pause", "check_tasks", "rollback", "rollback_when",
+    "waves", "pause", "check_tasks", "rollback", "rollback_when", "waves_cover", "backup", "memory",
 )  # fmt: skip
 
 
@@ -36,12 +37,18 @@ def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
 def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Locate) -> dict[str, Any]:
     arguments = _tidied(given)
     entry = mapping(arguments.get("stack_set"), "stack_set", _OPTIONS)
+    to_previous = _is_word(arguments.get("rollback"), PREVIOUS)
+    if to_previous and _is_word(arguments.get("rollback_when"), "now"):
+        # The way back must not depend on the files of a change that has gone wrong.
+        entry = overlaid(entry, WITHOUT_CHANGE)
     arguments["stack_set"] = _with_files(entry, "stack_set", locate)
     if "waves" in arguments:
         arguments["waves"] = mappings(arguments["waves"], "waves", "update_targets or {percent: 25}")
     if "check_tasks" in arguments:
         arguments["check_tasks"] = locate_tasks(str(arguments["check_tasks"]).strip())
-    rollback = mapping(arguments.pop("rollback", {}), "rollback", "the template and parameters to go back to")
+    if to_previous:
+        return {**arguments, "rollback": PREVIOUS}
+    rollback = mapping(arguments.pop("rollback", {}), "rollback", f"the options to go back to, or the word {PREVIOUS}")
     if rollback:
         arguments["rollback"] = _with_files(rollback, "rollback", locate)
     return arguments
@@ -56,7 +63,11 @@ def _tidied(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_absent(options: Mapping[str, object]) -> bool:
-    return str(options.get("state")).strip().lower() == "absent"
+    return _is_word(options.get("state"), "absent")
+
+
+def _is_word(value: object, word: str) -> bool:
+    return isinstance(value, str) and value.strip().lower() == word
 
 
 def _with_files(entry: dict[str, object], option: str, locate: Locate, removing: bool = False) -> dict[str, object]:

@@ -24,8 +24,8 @@ def _module(aws, work):
                 arguments, check_mode, lambda options: aws.context(options, warnings.append, check_mode, True)
             )
         except StackSetError as error:
-            timed_out = error.timed_out
-            result = {"changed": False, **error.result, "failed": True, "msg": error.message, "timed_out": timed_out}
+            flags = {"timed_out": False, **error.flags}
+            result = {"changed": False, **error.result, **flags, "failed": True, "msg": error.message}
         return {"failed": False, **result, "warnings": warnings}
 
     return task

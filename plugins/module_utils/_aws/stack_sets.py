@@ -29,8 +29,10 @@ class StackSetApi:
     reference: str
     call_as: str
 
-    def call(self, action: str, request: Mapping[str, Any] | None = None) -> Reply:
-        return self.aws.call("cloudformation", action, self._addressed(request or {}))
+    def call(
+        self, action: str, request: Mapping[str, Any] | None = None, before_each_try: Callable[[], None] = lambda: None
+    ) -> Reply:
+        return self.aws.call("cloudformation", action, self._addressed(request or {}), before_each_try)
 
     def paged(self, action: str, request: Mapping[str, Any] | None = None) -> Iterator[Reply]:
         return self.aws.paged("cloudformation", action, self._addressed({**_PAGE, **(request or {})}), "Summaries")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import uuid
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from .._aws import documents
 from .._aws.requests import ACTIONS, preferences_for, request_for
@@ -16,6 +18,7 @@ from .._model.plan import Call, Done, Plan, Work
 from .._model.text import size_of
 from .._model.wanted import Template, Wanted
 from .context import Context
+from .guard import Guard
 from .operations import OperationRunner
 
 _DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
@@ -29,15 +32,16 @@ def uploads_of(plan: Plan) -> set[str]:
 
 
 class Applier:
-    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted) -> None:
+    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted, guard: Guard) -> None:
         self._context = context
         self._api = api
         self._wanted = wanted
+        self._guard = guard
         self._calls: dict[str, Call] = {}
         self._set_work: set[Work] = set()
         self._urls: dict[Template, str] = {}
         self.runner = OperationRunner(context, api)
-        self.done = Done()
+        self.done = Done(definition=wanted.step is not None and wanted.step.follows)
         self.wrote = False
 
     def apply(self, plan: Plan, live: Live) -> bool:
@@ -80,9 +84,10 @@ class Applier:
     def _send(self, call: Call, plan: Plan, live: Live) -> list[Operation]:
         settings = plan.before if call.kind is Kind.DELETE else plan.after or plan.before
         request = request_for(call, plan.before, settings is not None and settings.service_managed)
+        check = partial(self._guard.before_write, call, live)
         if call.kind in _NO_OPERATIONS:
             token = {"ClientRequestToken": str(uuid.uuid4())} if call.kind is Kind.CREATE_SET else {}
-            self._write_set(call, {**request, **token})
+            self._write_set(call, {**request, **token}, check)
             return []
         removed = {*plan.to_delete, *plan.to_detach}
         everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
@@ -93,9 +98,11 @@ class Applier:
             call.no_echo_values,
             call.role_digest,
             {target.region for target in call.targets},
+            self._guard.stamp,
+            call.baseline,
         )
         try:
-            operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None)
+            operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None, check)
         except StackSetError as error:
             if not (call.tentative and error.code == "ValidationError"):
                 raise
@@ -103,12 +110,13 @@ class Applier:
             return []
         self._calls[operation_id] = call
         self._note(call)
+        self._guard.after_write(call, live, operation_id)
         return [operation]
 
-    def _write_set(self, call: Call, request: dict[str, object]) -> None:
+    def _write_set(self, call: Call, request: dict[str, object], check: Callable[[], None]) -> None:
         tries_before = len(self._context.aws.actions)
         try:
-            self._api.call(ACTIONS[call.kind], request)
+            self._api.call(ACTIONS[call.kind], request, check)
         except StackSetError as error:
             # A repeat after a lost response finds the set that the first try made.
             repeated = self._context.aws.actions[tries_before:].count(f"cloudformation:{ACTIONS[call.kind]}") > 1

@@ -14,12 +14,14 @@ from .._model.live import Live
 from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
 from .._planner.planner import make_plan
+from .._planner.restoring import restoring
 from .._results.failures import failure_message
 from .._results.result import Presentation, task_result
 from .._template.masking import defaults_of
 from .applier import Applier, uploads_of
 from .blockers import plan_when_free
 from .context import Context
+from .guard import Guard
 from .operations import CONFLICTS
 from .reader import Reader
 from .sources import with_sources
@@ -64,7 +66,7 @@ def preview(context: Context, wanted: Wanted) -> Preview:
 def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome]) -> Outcome:
     source = wanted.definition.template if wanted.definition else None
     context.secrets.add(defaults_of(source.text if source else None, wanted.no_log_parameters))
-    task = _Task(context, *with_sources(wanted, context.aws))
+    task = _Task(context, *with_sources(_with_saved_definition(context, wanted), context.aws))
     try:
         return work(task)
     except StackSetError as error:
@@ -77,6 +79,13 @@ def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome])
         raise failure from None
 
 
+def _with_saved_definition(context: Context, wanted: Wanted) -> Wanted:
+    if wanted.step is None or wanted.step.saved is None:
+        return wanted
+    present = context.api(wanted.stack_set, wanted.call_as).describe()
+    return replace(wanted, definition=restoring(wanted.step.saved, present, wanted))
+
+
 class _Task:
     def __init__(self, context: Context, wanted: Wanted, unreadable_template: str | None) -> None:
         self._context = context
@@ -84,7 +93,8 @@ class _Task:
         self._unreadable_template = unreadable_template
         self._api = context.api(wanted.stack_set, wanted.call_as)
         self._reader = Reader(context, self._api, wanted)
-        self.applier = Applier(context, self._api, wanted)
+        self._guard = Guard(context, self._api, wanted)
+        self.applier = Applier(context, self._api, wanted, self._guard)
         self._record = self.applier.runner.record
         self._first_live = self._live
         self._reported = Plan()
@@ -142,7 +152,7 @@ class _Task:
 
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
-        self._reader.read()
+        self._guard.saw(self._reader.read())
 
     def _progress(self) -> tuple[int, ...]:
         return len(self.applier.completed_work()), len(self.applier.done.given_up), len(self._record.suspended)
@@ -154,7 +164,8 @@ class _Task:
                 f"{self._unreadable_template} So it cannot be compared with the set's template. "
                 "Allow the read, or set force_update: true to update regardless."
             )
-        plan = make_plan(wanted, live, self.applier.done)
+        done = self.applier.done
+        plan = self._guard.checked(make_plan(wanted, live, done), live, done, self.applier.wrote)
         buckets = {destination.partition("/")[0] for destination in uploads_of(plan)}
         missing = [bucket for bucket in buckets if bucket_region(self._context.aws, bucket) is None]
         unmet = [
@@ -184,7 +195,8 @@ class _Task:
     def _recover(self, error: StackSetError) -> None:
         outdated = error.code in _OUTDATED_PLAN or error.kind is Failure.UNIT_NOT_IN_SET
         self._outdated_plans += outdated
-        if not (error.code in CONFLICTS or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
+        overtaken = error.code in CONFLICTS or error.kind is Failure.OVERTAKEN
+        if not (overtaken or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
             raise error
         back_off(self._context, error, self._refusals)
         self._refusals += 1
@@ -198,9 +210,7 @@ class _Task:
 
         Where work that AWS has reported as done still seems open, a list is taken to lag, and is read again.
         """
-        # An approval guards writes. Whether the work is done does not depend on it.
-        wanted = replace(self._wanted, expected_plan=None)
-        left = Plan()
+        wanted, left = self._wanted, Plan()
         for _read in catching_up(self._context, "what its operations have done"):
             self._read()
             failed = {result.place for results in self._record.failed.values() for result in results}

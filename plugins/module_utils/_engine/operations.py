@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from .._aws.stack_sets import StackSetApi
@@ -24,10 +24,17 @@ class OperationRunner:
         self._api = api
         self.record = Record()
 
-    def start(self, action: str, operation_id: str, request: Mapping[str, Any], size: int | None = None) -> Operation:
+    def start(
+        self,
+        action: str,
+        operation_id: str,
+        request: Mapping[str, Any],
+        size: int | None = None,
+        before_each_try: Callable[[], None] = lambda: None,
+    ) -> Operation:
         """Start an operation. `size` is the number of instances, for the progress line where AWS gives none."""
         try:
-            self._api.call(action, {**request, "OperationId": operation_id})
+            self._api.call(action, {**request, "OperationId": operation_id}, before_each_try)
         except StackSetError as error:
             # After a lost response, the repeat is refused in any of several ways. Only the operation itself can tell.
             if not self._exists(operation_id):

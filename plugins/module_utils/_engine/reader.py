@@ -15,6 +15,7 @@ from .._model.live import Instance, Live, Operation, Place
 from .._model.operation_ids import (
     Kind,
     kind_of,
+    may_have_redefined,
     may_have_set_overrides,
     may_have_set_secrets,
     newest_first,
@@ -62,6 +63,8 @@ class Reader:
         if wanted.fingerprint_key and any(group.overrides for group in wanted.groups):
             return False
         if wanted.fingerprint_key and definition and not any(map(may_have_set_secrets, operations)):
+            return False
+        if (wanted.wave or wanted.step) and not any(map(may_have_redefined, operations)):
             return False
         return not (definition and definition.role_template) or any(map(sent_role_template, operations))
 

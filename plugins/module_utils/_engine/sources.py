@@ -41,6 +41,13 @@ def with_sources(wanted: Wanted, aws: Gateway) -> tuple[Wanted, str | None]:
     return replace(wanted, definition=definition), problem
 
 
+def changed_sources(wanted: Wanted, aws: Gateway) -> list[str]:
+    """Return the options whose URL gives another template than it did when the task began."""
+    definition = wanted.definition or Definition()
+    fetched = [source for source in (definition.template, definition.role_template) if source and source.text]
+    return [source.option for source in fetched if _with_text(source, aws) != source]
+
+
 def _with_text(source: Template | None, aws: Gateway) -> Template | None:
     if source is None or source.url is None:
         return source

@@ -1,7 +1,8 @@
 """Operation ids that say what the operation did: the only notes that we can leave in AWS.
 
 Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_DIGEST` and `-tTARGET_REGIONS`.
-Ids that users' sets hold must stay readable in every later release.
+Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It is
+written only where one of those is needed. Ids that users' sets hold must stay readable in every later release.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from .checksum import Stamp
 from .live import Operation
 from .regions import REGIONS
 
@@ -37,10 +39,30 @@ class Kind(str, Enum):
     DELETE_SET = "deleteset"
 
 
+_NONCE_DIGITS = {"1": 32, "2": 12}
 _MARK = re.compile(
-    rf"ansible-v1-({'|'.join(kind.value for kind in Kind)})"
-    r"-([0-9a-f]{32})(?:-k([0-9a-f]{32}))?(?:-r([0-9a-f]{16}))?(?:-t([0-9a-f]+))?"
+    rf"ansible-v(?P<version>[12])-(?P<kind>{'|'.join(kind.value for kind in Kind)})"
+    r"-(?P<nonce>[0-9a-f]+)(?:-a(?P<approval>[0-9a-f]{10})(?P<dry_run>[0-9a-f]{8}))?"
+    r"(?:-b(?P<parts>[0-9a-f]{18})(?P<flags>[0-7]))?"
+    r"(?:-k(?P<fingerprint>[0-9a-f]{32}))?(?:-r(?P<role>[0-9a-f]{16}))?(?:-t(?P<regions>[0-9a-f]+))?"
 )
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The baseline is the definition that the instances outside the waves still run."""
+
+    # Six hex digits each for the template, the parameters and the tags.
+    parts: str
+    # Whether a hidden value may have changed since, which nobody can compare or save.
+    secrets_differ: bool = False
+    # Whether some instances were behind already, on a definition that nothing records.
+    uncertain: bool = False
+    # Whether this update is itself the way back to the baseline.
+    going_back: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.parts}{self.secrets_differ + 2 * self.uncertain + 4 * self.going_back}"
 
 
 @dataclass(frozen=True)
@@ -51,6 +73,8 @@ class Mark:
     role_digest: str | None = None
     # Where it added or removed OU targets, of which AWS may list no trace.
     target_regions: tuple[str, ...] = ()
+    stamp: Stamp | None = None
+    baseline: Baseline | None = None
 
     def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
         return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
@@ -62,20 +86,34 @@ def new_operation_id(
     values: Mapping[str, str] | None = None,
     role_digest: str | None = None,
     target_regions: Collection[str] = (),
+    stamp: Stamp | None = None,
+    baseline: Baseline | None = None,
 ) -> str:
-    nonce = uuid.uuid4().hex
+    version, nonce = 1, uuid.uuid4().hex
+    if stamp or baseline:
+        # AWS takes 128 characters at most.
+        version, nonce = 2, nonce[-12:]
     bits = sum(1 << index for index, region in enumerate(REGIONS) if region in target_regions)
-    parts = {"k": key and values and _fingerprint(key, nonce, values), "r": role_digest, "t": bits and f"{bits:x}"}
-    return f"ansible-v1-{kind.value}-{nonce}" + "".join(f"-{letter}{part}" for letter, part in parts.items() if part)
+    parts = {
+        "a": stamp and "".join(stamp),
+        "b": baseline,
+        "k": key and values and _fingerprint(key, nonce, values),
+        "r": role_digest,
+        "t": bits and f"{bits:x}",
+    }
+    notes = "".join(f"-{letter}{part}" for letter, part in parts.items() if part)
+    return f"ansible-v{version}-{kind.value}-{nonce}{notes}"
 
 
 def read_mark(operation_id: str | None) -> Mark | None:
     match = _MARK.fullmatch(operation_id or "")
-    if match is None:
+    if match is None or len(match["nonce"]) != _NONCE_DIGITS[match["version"]]:
         return None
-    bits = int(match[5] or "0", 16)
+    bits, flags = int(match["regions"] or "0", 16), int(match["flags"] or "0")
     regions = tuple(region for index, region in enumerate(REGIONS) if bits >> index & 1) if bits else ()
-    return Mark(Kind(match[1]), match[2], match[3], match[4], regions)
+    stamp = Stamp(match["approval"], match["dry_run"]) if match["approval"] else None
+    baseline = Baseline(match["parts"], bool(flags & 1), bool(flags & 2), bool(flags & 4)) if match["parts"] else None
+    return Mark(Kind(match["kind"]), match["nonce"], match["fingerprint"], match["role"], regions, stamp, baseline)
 
 
 def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
@@ -100,6 +138,10 @@ def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Opera
 def kind_of(operation_id: str | None) -> Kind | None:
     mark = read_mark(operation_id)
     return mark.kind if mark else None
+
+
+def may_have_redefined(operation: Operation) -> bool:
+    return operation.action == "UPDATE" and kind_of(operation.operation_id) in (None, Kind.UPDATE, Kind.SECRETS)
 
 
 def may_have_set_secrets(operation: Operation) -> bool:

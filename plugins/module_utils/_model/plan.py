@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .live import Place, StackSet, UnitTarget
-from .operation_ids import Kind
+from .operation_ids import Baseline, Kind
 from .wanted import Template
 
 # One piece of work: a kind of call on an instance, on an OU target, or (None) on the set itself.
@@ -46,6 +46,8 @@ class Call:
     use_admin_execution_role: bool = False
     output_bucket: str | None = None
     changes_permission_model: bool = False
+    # For a new definition that goes out in waves.
+    baseline: Baseline | None = None
 
     @property
     def work(self) -> set[Work]:
@@ -114,6 +116,8 @@ class Plan:
     to_detach: Mapping[Place, str] = field(default_factory=dict)
     targets_added: frozenset[UnitTarget] = frozenset()
     targets_removed: frozenset[UnitTarget] = frozenset()
+    # How many of the instances to update were left out by someone's canary or wave.
+    finishes_rollout: int = 0
     stages: tuple[Stage, ...] = ()
     complete: bool = True
     checksum: str = ""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .ids import ParsedId
+from .saved import Saved
 
 SELF_MANAGED = "SELF_MANAGED"
 SERVICE_MANAGED = "SERVICE_MANAGED"
@@ -76,6 +77,22 @@ class Definition:
     role_template: Template | None = None
     use_admin_execution_role: bool = False
     output_bucket: str | None = None
+    template_bucket: str | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A step is a task's part in a rollout: the whole plan, one wave, or the way back."""
+
+    # The accounts and regions that get the definition now. None stands for all that is left to do.
+    places: frozenset[tuple[str, str]] | None = None
+    # Whether a wave also creates and overrides its own instances.
+    covers_instances: bool = False
+    # Whether an earlier wave has stored the definition.
+    follows: bool = False
+    going_back: bool = False
+    # It takes the place of the task's own definition.
+    saved: Saved | None = None
 
 
 @dataclass(frozen=True)
@@ -98,6 +115,18 @@ class Wanted:
     expected_plan: str | None = None
     # Empty where regions run in parallel.
     region_order: tuple[str, ...] = ()
+    step: Step | None = None
+
+    @property
+    def leaves_work_for_later(self) -> bool:
+        """This is true in every wave of a rollout but the last."""
+        return self.step is not None and self.step.places is not None and not self.step.going_back
+
+    def defers(self, place: tuple[str, str]) -> bool:
+        """Say whether creating or overriding this instance is left to a later wave."""
+        if self.step is None or not self.leaves_work_for_later:
+            return False
+        return not (self.step.covers_instances and place in (self.step.places or ()))
 
     @property
     def owns_rollout(self) -> bool:
@@ -105,7 +134,7 @@ class Wanted:
         definition = self.definition
         if definition is None:
             return False
-        return definition.template is not None or definition.parameters is not None or self.wave is not None
+        return definition.template is not None or definition.parameters is not None or bool(self.wave or self.step)
 
     @property
     def all_targets(self) -> tuple[Targets, ...]:

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from .._model.checksum import is_version_1, read_checksum
 from .._model.errors import StackSetError
 from .._model.ids import ParsedId, parse_id
 from .._model.limits import MAX_BODY_BYTES
 from .._model.settings import SETTINGS
 from .._model.text import size_of
 from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
-from .._planner.approval import CHECKSUM
 from . import values
 from .preferences import read_preferences
 from .spec import Options
@@ -78,6 +78,8 @@ def _common(options: Options, parsed: ParsedId) -> Wanted:
     if options["max_deletions"] is not None and options["max_deletions"] < -1:
         raise StackSetError(f"max_deletions is {options['max_deletions']}. Give 0 or more, or -1 for no limit.")
     expected_plan = options["expected_plan"] and options["expected_plan"].strip()
+    if expected_plan and not is_version_1(expected_plan):
+        read_checksum(expected_plan)
     return Wanted(
         stack_set=parsed,
         call_as=call_as_of(options, parsed),
@@ -87,9 +89,7 @@ def _common(options: Options, parsed: ParsedId) -> Wanted:
         force_update=options["force_update"],
         no_log_parameters=frozenset(options["no_log_parameters"] or ()),
         fingerprint_key=options["no_echo_fingerprint_key"],
-        expected_plan=values.matching(
-            expected_plan, CHECKSUM.pattern, "expected_plan", "Give the plan.checksum of a dry run."
-        ),
+        expected_plan=expected_plan,
         region_order=read_preferences(options["operation_preferences"]).sequence,
     )
 
@@ -123,6 +123,7 @@ def _definition(options: Options) -> Definition:
         role_template=role_template,
         use_admin_execution_role=options["use_admin_execution_role"],
         output_bucket=values.matching(options["output_bucket"], _BUCKET, "output_bucket", "Give an S3 bucket's name."),
+        template_bucket=bucket,
     )
 
 

@@ -40,7 +40,7 @@ def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, do
             instance, live
         ) is InstanceState.CREATION_FAILED:
             missing.add(place)
-    return missing - done.given_up
+    return {place for place in missing - done.given_up if not wanted.defers(place)}
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class AdditionPlanner:
             return self._additions(dict.fromkeys(places, ""), set(), frozenset())
         self._warn_of_auto_deployment()
         if self.live.organization is None:
-            return self._by_unit_alone(missing)
+            return Additions() if self.wanted.leaves_work_for_later else self._by_unit_alone(missing)
         return self._through_organization(missing, self.live.organization)
 
     def _through_organization(self, missing: list[set[Place]], organization: Organization) -> Additions:
@@ -87,7 +87,8 @@ class AdditionPlanner:
         for scope, places in zip(self.scopes, missing, strict=True):
             anchors.update(self._anchors(scope, places, available, organization))
         whole = frozenset(unit for scope in self.scopes if not scope.targets.narrowed for unit in scope.units)
-        return self._additions(anchors, {target for target in outermost if not self._is_target(target)}, whole)
+        new = {target for target in outermost if not (self.wanted.leaves_work_for_later or self._is_target(target))}
+        return self._additions(anchors, new, frozenset() if self.wanted.expected_plan else whole)
 
     def _anchors(
         self, scope: Scope, places: set[Place], available: set[UnitTarget], organization: Organization

@@ -30,6 +30,7 @@ class Batch:
     call: Call
     cells: frozenset[tuple[Row, str]]
     # OUs that the task means whole. Only these may be sent without a list of accounts.
+    # An approved task has none, because AWS would also reach whatever has been added to them since the last read.
     whole_units: frozenset[str] = frozenset()
 
 

@@ -1,149 +1,232 @@
-"""The guards before any write: `max_deletions`, and a plan's checksum against `expected_plan`.
-
-Version 1 of the checksum is `v1-INTENT`, and `v1-INTENT-COUNT-SIEVE` where the plan removes something.
-Checksums that users have stored must stay readable in every later release.
-"""
+"""Decides whether an approval covers a plan. Each check is a row of the table in docs/rollouts.md."""
 
 from __future__ import annotations
 
-import hashlib
-import json
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NoReturn
 
-from .._model.errors import StackSetError, counted, listing
-from .._model.live import Live
-from .._model.parameters import Value
-from .._model.plan import Done
-from .._model.settings import SETTINGS
-from .._model.wanted import Definition, Template, Wanted
-from .._template import template
-from .removals import Removals
-from .scopes import Scope, expand
+from .._model.checksum import DRY_RUN_CURE, NO_SET, Checksum, Reach
+from .._model.errors import Failure, StackSetError, counted, listing
+from .._model.history import Author, Event
+from .._model.live import Place
+from .._model.operation_ids import Kind, kind_of, may_have_redefined
+from .._model.plan import Plan
+from .._model.text import same_text
+from .checksums import changes_of, identity_of, kept_variants, targets_of, visible_parameters, work_of
+from .instance_state import InstanceState, state_of
+from .intent import Intent
+from .subsets import Trait, digest_of, lies_within
 
-CHECKSUM = re.compile(r"v1-([0-9a-f]{32})(?:-([0-9]{1,9})-([0-9a-f]{1,64}))?")
+_VERBS = {Reach.CREATE: "create", Reach.OVERRIDE: "override", Reach.UPDATE: "update or retry", Reach.REMOVE: "remove"}
+# What an operation of ours proves to have been approved for its instances.
+_PROVES: dict[Kind | None, tuple[Reach, ...]] = {
+    Kind.CREATE: (Reach.CREATE, Reach.OVERRIDE, Reach.UPDATE),
+    Kind.OVERRIDE: (Reach.OVERRIDE, Reach.UPDATE),
+    Kind.DELETE: (Reach.REMOVE,),
+    **dict.fromkeys((Kind.UPDATE, Kind.SECRETS, Kind.RETRY), (Reach.UPDATE,)),
+}
+
+
+def refuse(expected: str, reason: str) -> NoReturn:
+    raise StackSetError(f"expected_plan {expected!r} {reason} {DRY_RUN_CURE}", Failure.APPROVAL_VOID)
+
+
+def check_asked(expected: str, approved: Checksum, intent: Intent) -> None:
+    if approved.asked not in (intent.asked(True), intent.asked(False)):
+        refuse(
+            expected,
+            "was approved for something else: the definition, the overrides, or the accounts and regions that the "
+            "task asks for differ from those of the dry run.",
+        )
 
 
 @dataclass(frozen=True)
-class Intent:
-    """The intent is what a task asks for, with its targets expanded. It stays the same as the work goes on."""
+class Review:
+    # The checksum as the user gave it.
+    expected: str
+    approved: Checksum
+    intent: Intent
+    plan: Plan
+    # Reading the history costs calls, and a plan that is exactly the approved one needs none.
+    read_history: Callable[[], Sequence[Event]]
+    # The places that an earlier review of this task has let pass.
+    passed: dict[Reach, set[Place]]
 
-    wanted: Wanted
-    live: Live
-    scopes: Sequence[Scope]
-    parameters: Mapping[str, Value]
-    overrides: Sequence[Mapping[str, Value] | None]
-    hidden: frozenset[str]
+    def check(self) -> None:
+        if not self.plan.stages:
+            return
+        if self.approved.expanded != self.intent.expanded():
+            self._refuse(
+                "was approved for something else: the task's targets expand to other accounts or regions than they "
+                "did in the dry run."
+            )
+        if self.approved.identity not in (NO_SET, identity_of(self.intent.live)):
+            self._refuse("was approved for a stack set that has been deleted since, whatever bears its name now.")
+        if any(call.settings for call in self.plan.calls):
+            self._check_definition()
+        for reach, places in work_of(self.plan).items():
+            self._check_instances(reach, places)
+        if self.plan.targets_added or self.plan.targets_removed:
+            self._check_targets()
 
-    def digest(self, with_override_values: bool) -> str:
-        wanted = self.wanted
-        wave = expand(wanted.wave, self.live, True) if wanted.wave else None
-        groups = [
-            [self._where(scope), None if values is None else self._values(values, with_override_values)]
-            for scope, values in zip(self.scopes, self.overrides, strict=True)
+    @cached_property
+    def _history(self) -> Sequence[Event]:
+        return self.read_history()
+
+    @cached_property
+    def _foreign(self) -> list[Event]:
+        return [event for event in self._history if event.author is not Author.OWN]
+
+    def _refuse(self, reason: str) -> NoReturn:
+        refuse(self.expected, reason)
+
+    def _check_definition(self) -> None:
+        changes = changes_of(self.intent, self.plan)
+        unseen = [option for option, old in changes.items() if old not in self.approved.changes]
+        if unseen == ["parameters"] and self._only_secrets_change and not self._redefinitions():
+            unseen = []
+        if unseen and self.approved.identity == NO_SET:
+            self._refuse("is void: someone else has created the stack set since the dry run, and not as approved.")
+        if unseen or self.approved.kept not in kept_variants(self.intent, self.plan):
+            what = listing(unseen) if self.plan.action == "update" else ""
+            operations = self._redefinitions()
+            self._refuse(
+                f"is void: someone else has changed the set's {what or 'template, parameters, tags or settings'} "
+                f"since the dry run{f' (operation {listing(operations, 3)})' if operations else ''}, "
+                "and the task would write to the set."
+            )
+
+    def _redefinitions(self) -> list[str]:
+        return [event.operation.operation_id for event in self._foreign if may_have_redefined(event.operation)]
+
+    @cached_property
+    def _only_secrets_change(self) -> bool:
+        before, after, hidden = self.plan.before, self.plan.after, self.intent.hidden
+        if not (before and after and "parameters" in self.plan.changes):
+            return False
+        return visible_parameters(before, hidden) == visible_parameters(after, hidden)
+
+    def _check_instances(self, reach: Reach, places: set[Place]) -> None:
+        passed, approved = self.passed.setdefault(reach, set()), self.approved.work.get(reach, 0)
+        if not places <= passed and digest_of(places | self._implied(reach)) != approved:
+            left = places - self._excused(reach, places)
+            if not left <= passed and not lies_within(approved, left, self._dealt_with(reach) | places, self._traits()):
+                self._refuse_strangers(reach, left - passed)
+        passed |= places | self._implied(reach)
+
+    def _implied(self, reach: Reach) -> set[Place]:
+        """These are the new instances, for which the digests of overrides and updates stand as well."""
+        return set(self.plan.to_create) if reach in (Reach.OVERRIDE, Reach.UPDATE) else set()
+
+    def _excused(self, reach: Reach, places: set[Place]) -> set[Place]:
+        """Return the places that the approval covers whether or not the plan listed them."""
+        own = [event for event in self._history if event.author is Author.OWN]
+        excused = _places(event for event in own if reach in _PROVES.get(_kind(event), ()))
+        organization = self.intent.live.organization
+        if self.approved.identity == NO_SET and organization and reach is not Reach.REMOVE:
+            # A dry run ahead of the set takes OUs for a sign of service management, which skips this account.
+            excused.update(place for place in places if place.account == organization.management_account)
+        if reach in (Reach.OVERRIDE, Reach.UPDATE):
+            sets_secrets = self._only_secrets_change or any(_kind(event) is Kind.SECRETS for event in own)
+            with_new_secret = places if sets_secrets and reach is Reach.UPDATE else self._overridden_for_secrets()
+            excused |= with_new_secret - _places(self._foreign)
+        if reach is Reach.UPDATE and self._was_to_update_the_set():
+            excused |= _places(filter(self._made_expected_instances, self._foreign))
+        return excused
+
+    def _was_to_update_the_set(self) -> bool:
+        return bool(self.approved.changes) or self.intent.wanted.force_update or self._only_secrets_change
+
+    def _made_expected_instances(self, event: Event) -> bool:
+        """An update may reach the instances that another task of the same dry run, or auto-deployment, has added."""
+        if event.operation.action != "CREATE":
+            return False
+        wanted, live = self.intent.wanted, self.intent.live
+        auto_deployed = (
+            kind_of(event.operation.operation_id) is None
+            and not wanted.groups
+            and live.stack_set is not None
+            and live.stack_set.auto_deploys
+            and targets_of(live) == self.approved.targets
+        )
+        return auto_deployed or event.author is Author.SIBLING
+
+    def _overridden_for_secrets(self) -> set[Place]:
+        """Return the places whose overrides differ in nothing but hidden values."""
+        hidden, found = self.intent.hidden, set()
+        for call in self.plan.calls:
+            values = call.parameters or {}
+            for place in call.places if call.kind is Kind.OVERRIDE and not hidden.isdisjoint(values) else ():
+                stored = self.intent.live.overrides.get(place, {})
+                shown = {name: text for name, text in values.items() if text is not None and name not in hidden}
+                if stored.keys() == values.keys() and all(same_text(shown[name], stored[name]) for name in shown):
+                    found.add(place)
+        return found
+
+    def _dealt_with(self, reach: Reach) -> set[Place]:
+        """Return the places that may have been in the approved plan, and need this kind of work no more."""
+        live = self.intent.live
+        out_of_reach = {place for place in (*live.instances, *self.plan.wanted_places) if self._is_unreachable(place)}
+        listed = set() if reach is Reach.REMOVE else {*self.plan.to_create, *self.plan.to_update}
+        return _places(self._history) | out_of_reach | listed
+
+    def _is_unreachable(self, place: Place) -> bool:
+        live = self.intent.live
+        instance = live.instances.get(place)
+        return state_of(instance, live) is InstanceState.UNREACHABLE if instance else live.is_suspended(place)
+
+    def _traits(self) -> list[Trait]:
+        plan, live, events = self.plan, self.intent.live, self._history
+        in_targets = {place for scope in self.intent.scopes for place in scope.places()}
+        wave = self.intent.wave()
+        in_wave = set(wave.places() if wave else ())
+        return [
+            lambda place: (place in live.instances, place in in_targets, self._is_unreachable(place)),
+            lambda place: (place in plan.to_create, place in plan.to_update, place in in_wave),
+            lambda place: frozenset((_kind(event), event.author) for event in events if place in event.places),
+            lambda place: tuple(place in event.places for event in events),
         ]
-        # Only what is set counts, so that an option added in a later release changes no checksum.
-        facts = {
-            "set": [wanted.stack_set.name, self.live.home_region],
-            "groups": sorted(groups, key=json.dumps),
-            "wave": wave and self._where(wave),
-            "absent": wanted.set_absent or wanted.groups_absent,
-            "purge_instances": wanted.purge_instances,
-            "retain_stacks": wanted.retain_stacks,
-            "force_update": wanted.force_update,
-            "definition": wanted.definition and self._definition(wanted.definition),
-        }
-        text = json.dumps({key: value for key, value in facts.items() if value}, sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
-    @property
-    def knows_what_is_secret(self) -> bool:
-        """This is false in a dry run ahead of the template that declares an override."""
-        declared = self.live.summary.parameters if self.live.summary else {}
-        return all(name in declared for values in self.overrides for name in values or ())
+    def _refuse_strangers(self, reach: Reach, left: set[Place]) -> NoReturn:
+        touching = [event for event in self._foreign if not left.isdisjoint(event.places)]
+        suspects = left & _places(touching)
+        operations = listing((event.operation.operation_id for event in touching), 3)
+        detail = f"It would now {_VERBS[reach]} {counted(len(left), 'instance')}: {listing(sorted(left))}."
+        if suspects:
+            detail = f"Since the dry run, operation {operations} has reached {listing(sorted(suspects))}."
+        self._refuse(f"is void: the task would {_VERBS[reach]} an instance that the plan did not list. {detail}")
 
-    def _where(self, scope: Scope) -> list[object]:
-        # What was worked out from the instances moves with progress, and so is left out.
-        targets = scope.targets
-        exact = not targets.all_accounts and (self.live.organization is not None or not scope.units)
-        by_name = not exact or targets.account_filter == "INTERSECTION"
-        accounts = [sorted(scope.named), sorted(scope.excluded)] if by_name else sorted(scope.accounts)
-        return [sorted(scope.units), "all" if targets.all_accounts else accounts, sorted(targets.regions)]
-
-    def _values(self, values: Mapping[str, Value], with_text: bool = True) -> list[list[str | None]]:
-        def covered(name: str) -> str | None:
-            return values[name].source or (values[name].text if with_text and name not in self.hidden else None)
-
-        return [[name, covered(name)] for name in sorted(values)]
-
-    def _definition(self, definition: Definition) -> dict[str, object]:
-        settings = {option: SETTINGS[option].in_checksum(value) for option, value in definition.settings.items()}
-        if "tags" in settings:
-            settings["tags"] = [settings["tags"], definition.purge_tags]
-        parameters = [self._values(self.parameters), definition.purge_parameters]
-        facts = {
-            "template": _source(definition.template),
-            "parameters": None if definition.parameters is None else parameters,
-            **settings,
-            "default_tags": dict(definition.default_tags) or None,
-            "role_template": _source(definition.role_template),
-            "use_admin_execution_role": definition.use_admin_execution_role or None,
-            "output_bucket": definition.output_bucket,
-        }
-        return {key: value for key, value in facts.items() if value is not None}
+    def _check_targets(self) -> None:
+        """A digest cannot hold OU targets, which AWS lists only in part. So the history has to vouch for them."""
+        approved, plan = self.approved, self.plan
+        # AWS may drop a target along with its last instance, and the task then puts it back.
+        may_add = approved.changes_targets or approved.identity == NO_SET or approved.work.get(Reach.REMOVE)
+        for verb, targets, allowed, undone_by in (
+            ("add", plan.targets_added, may_add, "DELETE"),
+            ("remove", plan.targets_removed, approved.changes_targets, "CREATE"),
+        ):
+            strangers = set() if allowed else set(targets)
+            if targets and allowed and targets_of(self.intent.live) != approved.targets:
+                undoing = [event for event in self._foreign if event.operation.action == undone_by]
+                strangers = {target for target in targets if any(_names(event, *target) for event in undoing)}
+            if strangers:
+                self._refuse(
+                    f"is void: the task would {verb} an OU target that the plan did not list: "
+                    f"{listing(sorted(strangers))}."
+                )
 
 
-def checksum(intent: Intent, removals: Removals) -> str:
-    gone = _removed(removals)
-    return f"v1-{intent.digest(intent.knows_what_is_secret)}" + (f"-{len(gone)}-{_sieve(gone):x}" if gone else "")
+def _kind(event: Event) -> Kind | None:
+    return kind_of(event.operation.operation_id)
 
 
-def check_expected_plan(expected: str, intent: Intent, removals: Removals) -> None:
-    match = CHECKSUM.fullmatch(expected)
-    cure = "Run the task in check mode again, and approve its plan.checksum."
-    if match is None or match[1] not in (intent.digest(True), intent.digest(False)):
-        raise StackSetError(
-            f"expected_plan {expected!r} was approved for something else: the definition, or the accounts "
-            f"and regions that the targets expand to, have changed since. {cure}"
-        )
-    gone = _removed(removals)
-    if len(gone) > int(match[2] or 0) or _sieve(gone) & ~int(match[3] or "0", 16):
-        raise StackSetError(
-            f"expected_plan {expected!r} approved {counted(int(match[2] or 0), 'removal')}, and the task would now "
-            f"remove more, or others: {listing(gone)}. {cure}"
-        )
+def _places(events: Iterable[Event]) -> set[Place]:
+    return {place for event in events for place in event.places}
 
 
-def check_max_deletions(limit: int, removals: Removals, live: Live, done: Done) -> None:
-    certain = removals.places | done.removed
-    at_risk = set(certain)
-    if live.organization is None:
-        # Without the tree, any instance in an OU target's region may lie under it.
-        regions = {target.region for target in removals.targets}
-        at_risk.update(place for place in live.instances if place.region in regions)
-    if 0 <= limit < len(at_risk):
-        raise StackSetError(
-            f"max_deletions is {limit}, and the plan removes {'' if at_risk == certain else 'up to '}"
-            f"{counted(len(at_risk), 'instance')}: {listing(sorted(at_risk))}. "
-            "Correct the targets, or raise max_deletions."
-        )
-
-
-def _source(source: Template | None) -> str | None:
-    if source is None:
-        return None
-    return template.digest(source.text) if source.text else source.url
-
-
-def _removed(removals: Removals) -> list[str]:
-    return sorted(map(str, (*removals.places, *removals.targets)))
-
-
-def _sieve(items: Iterable[str]) -> int:
-    """A Bloom filter of 256 bits: a subset of the approved removals passes, and a stranger most likely does not."""
-    bits = 0
-    for item in items:
-        for position in hashlib.sha256(item.encode()).digest()[:3]:
-            bits |= 1 << position
-    return bits
+def _names(event: Event, unit: str, region: str) -> bool:
+    """An operation on an empty OU has no results, and so may have been for any region."""
+    regions = {place.region for place in event.places}
+    return unit in event.operation.units and (region in regions or not regions)

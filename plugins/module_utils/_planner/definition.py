@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from .._model.errors import StackSetError, listing
 from .._model.live import Live, StackSet
-from .._model.operation_ids import Kind, may_have_set_secrets, newest, read_mark, sent_role_template
+from .._model.operation_ids import Baseline, Kind, may_have_set_secrets, newest, read_mark, sent_role_template
 from .._model.parameters import Value, no_echo_texts, render_all, undeclared
 from .._model.plan import Call, Done, Notes, Unmet
 from .._model.secrets import hidden_for
@@ -16,6 +16,7 @@ from .._model.text import MASK
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 from .._template import template
 from .._template.template import Likeness
+from .baseline import digests_of, facts_of, next_baseline
 from .settings import changed_settings, is_service_managed, merged_settings
 
 # Changes that get a call of their own, and reach no instance.
@@ -66,7 +67,8 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     changes = changed_settings(definition, before, after)
     if definition.template and _differs(definition.template, before, notes):
         changes.append(definition.template.option)
-    if _secrets_differ(wanted, live, update, notes) or changed_parameters:
+    secrets_differ = _secrets_differ(wanted, live, update, notes)
+    if secrets_differ or changed_parameters:
         changes.append("parameters")
     if definition.role_template and _role_differs(update, live, notes):
         changes.append(definition.role_template.option)
@@ -81,6 +83,10 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     rolls_out = any(option not in SETTINGS_ONLY for option in changes)
     if rolls_out:
         _check_capabilities(definition, after, summary, notes)
+    if rolls_out and (wanted.wave or wanted.step):
+        unsure = update.no_echo_values.keys() if secrets_differ or not wanted.fingerprint_key else set()
+        replaced = stored.keys() & {*unsure, *changed_parameters & hidden_for(wanted, live)}
+        update = replace(update, baseline=_baseline(wanted, live, before, after, bool(replaced)))
     # AWS refuses ManagedExecution beside a template, and AutoDeployment beside targets.
     executing = replace(before, managed_execution=after.managed_execution)
     deploying = replace(executing, auto_deployment=after.auto_deployment, permission_model=after.permission_model)
@@ -101,6 +107,15 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         after_removals=(second,) if new_model or "auto_deployment" in changes else (),
         rollout=update if rolls_out else None,
     )
+
+
+def _baseline(wanted: Wanted, live: Live, before: StackSet, after: StackSet, secrets_differ: bool) -> Baseline:
+    step, hidden = wanted.step, hidden_for(wanted, live)
+    if step and step.going_back:
+        parts = digests_of(facts_of(after, hidden))
+        # The instances that a rollback leaves out still lack the hidden values that it keeps.
+        return Baseline(parts, uncertain=step.places is not None, going_back=True)
+    return next_baseline(live, before, hidden, secrets_differ)
 
 
 def _as_read_back(value: Value, stored: str | None) -> str:

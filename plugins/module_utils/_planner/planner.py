@@ -11,13 +11,20 @@ from .._model.operation_ids import Kind
 from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
 from .._model.secrets import hidden_for
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
-from . import approval
 from .additions import AdditionPlanner
 from .addressing import stages_for
 from .definition import DefinitionPlan, plan_definition
 from .instance_state import state_of
 from .overrides import Overrides, group_overrides, overrides_by_place
-from .removals import Removals, removal_stages, remove_everything, remove_scope, remove_uncovered, still_to_remove
+from .removals import (
+    Removals,
+    check_max_deletions,
+    removal_stages,
+    remove_everything,
+    remove_scope,
+    remove_uncovered,
+    still_to_remove,
+)
 from .scopes import Scope, expand, unmatched_tags
 from .settings import is_service_managed
 from .updates import UpdatePlanner
@@ -41,17 +48,15 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             raise StackSetError(f"{problem} Nothing is purged on that basis: correct the tags, or drop the group.")
         notes.warnings.append(problem)
 
-    values = [None if group is None else dict(group) for group in overrides]
-    intent = approval.Intent(wanted, live, scopes, definition.given, values, hidden_for(wanted, live))
-    if not intent.knows_what_is_secret:
+    declared = live.summary.parameters if live.summary else {}
+    undeclared = {name for values in overrides for name, _value in values or () if name not in declared}
+    if undeclared:
         notes.warnings.append(
             "plan.checksum covers the names in parameter_overrides but not their values, since it is not yet known "
             "which are NoEcho. For expected_plan to cover them, plan again once the stack set declares them."
         )
     if wanted.max_deletions is not None:
-        approval.check_max_deletions(wanted.max_deletions, removals, live, done)
-    if wanted.expected_plan:
-        approval.check_expected_plan(wanted.expected_plan, intent, removals)
+        check_max_deletions(wanted.max_deletions, removals, live, done)
 
     removed = dict.fromkeys(removals.places, removals.reason)
     plan = Plan(
@@ -67,7 +72,6 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             *_alone(definition.after_removals),
         ),
         complete=wanted.set_absent or live.organization_problem is None,
-        checksum=approval.checksum(intent, removals),
         scope=_own_places(wanted, scopes, removals),
     )
     if wanted.set_absent and live.stack_set:
@@ -75,7 +79,8 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             raise StackSetError(f"{wanted.stack_set.name} cannot be deleted while instances that failed to go remain.")
         plan = replace(plan, action="delete", stages=(*plan.stages, (Call(Kind.DELETE_SET, settings=live.stack_set),)))
     elif not (wanted.set_absent or wanted.groups_absent):
-        plan = _with_instances(plan, intent, definition, overrides, done, notes)
+        hidden = hidden_for(wanted, live) | undeclared
+        plan = _with_instances(plan, wanted, live, scopes, definition, overrides, hidden, done, notes)
     return _with_notes(replace(plan, after=_predicted(plan, live)), live, notes)
 
 
@@ -104,7 +109,7 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
 
 
 def _removals(wanted: Wanted, live: Live, scopes: Sequence[Scope], notes: Notes) -> Removals:
-    if live.stack_set is None:
+    if live.stack_set is None or wanted.leaves_work_for_later:
         return Removals()
     if wanted.set_absent:
         return remove_everything(wanted, live)
@@ -125,20 +130,18 @@ def _alone(calls: Sequence[Call]) -> list[Stage]:
 
 def _with_instances(
     plan: Plan,
-    intent: approval.Intent,
+    wanted: Wanted,
+    live: Live,
+    scopes: Sequence[Scope],
     definition: DefinitionPlan,
     scope_overrides: Sequence[Overrides | None],
+    hidden: frozenset[str],
     done: Done,
     notes: Notes,
 ) -> Plan:
-    wanted, live, scopes = intent.wanted, intent.live, intent.scopes
     model = SERVICE_MANAGED if is_service_managed(wanted, live.stack_set) else SELF_MANAGED
     after = definition.after or StackSet(wanted.stack_set.name, permission_model=model)
     overrides = overrides_by_place(scopes, scope_overrides)
-    declared = live.summary.parameters if live.summary else {}
-    hidden = intent.hidden.union(
-        name for values in scope_overrides for name, value in values or () if name not in declared
-    )
     additions = AdditionPlanner(
         wanted,
         live,
@@ -175,6 +178,7 @@ def _with_instances(
         to_update=to_update,
         wanted_places=wanted_places,
         targets_added=additions.targets,
+        finishes_rollout=updates.finished_rollout(rolled_out),
         stages=(*plan.stages, *rollout_stages, *instance_stages),
     )
 

@@ -111,6 +111,21 @@ def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
     return Removals(removals.places - stuck, targets, removals.reason)
 
 
+def check_max_deletions(limit: int, removals: Removals, live: Live, done: Done) -> None:
+    certain = removals.places | done.removed
+    at_risk = set(certain)
+    if live.organization is None:
+        # Without the tree, any instance in an OU target's region may lie under it.
+        regions = {target.region for target in removals.targets}
+        at_risk.update(place for place in live.instances if place.region in regions)
+    if 0 <= limit < len(at_risk):
+        raise StackSetError(
+            f"max_deletions is {limit}, and the plan removes {'' if at_risk == certain else 'up to '}"
+            f"{counted(len(at_risk), 'instance')}: {listing(sorted(at_risk))}. "
+            "Correct the targets, or raise max_deletions."
+        )
+
+
 def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -> list[Stage]:
     """Remove instances by account first, and then whole OU targets, the innermost first."""
     unreachable = {place for place in removals.places if live.is_suspended(place) or live.instances[place].inoperable}
@@ -121,6 +136,8 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
             "Remove it with retain_stacks: true, which drops the instance and leaves the stack; "
             "to spare the other stacks from that, use a cfn_stack_set_instance task for these accounts alone."
         )
+    # An approved task names every account, and removes the emptied targets in a way that can delete no stack.
+    by_name = bool(wanted.expected_plan) and live.organization is not None
     by_account: dict[tuple[bool, bool], set[tuple[Row, str]]] = {}
     with_target = {(Row(target.unit, ""), target.region) for target in removals.targets}
     for place in removals.places:
@@ -133,7 +150,7 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
             for other in (*units_above(live.organization, unit), unit)
             if UnitTarget(other, place.region) in removals.targets
         ]
-        if going and unit in ancestors and retain == wanted.retain_stacks:
+        if going and unit in ancestors and retain == wanted.retain_stacks and not by_name:
             with_target.add((Row(going[-1], place.account), place.region))
             continue
         # Whether AWS finds a moved account under its old OU or its new one is unknown, so they are tried in turn.
@@ -148,7 +165,7 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
         for (retain, moved), cells in by_account.items()
     ]
     stages = stages_for(batches, wanted.region_order, live.organization)
-    whole = Call(Kind.DELETE, Address((), account_filter="NONE"), retain_stacks=wanted.retain_stacks)
+    whole = Call(Kind.DELETE, Address((), account_filter="NONE"), retain_stacks=wanted.retain_stacks or by_name)
     # A target stays for as long as it holds an instance that the calls above may miss.
     whole = replace(whole, tentative=any(batch.call.tentative for batch in batches))
     units = {target.unit for target in removals.targets}

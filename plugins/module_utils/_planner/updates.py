@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet
@@ -12,6 +13,7 @@ from .._model.organization import units_above, units_around
 from .._model.plan import Call, Done, Notes, Stage, Unmet
 from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
+from .baseline import left_out, recorded_baseline
 from .definition import SETTINGS_ONLY, DefinitionPlan
 from .instance_state import InstanceState
 from .overrides import Overrides, applicable, call_with, differences, unverified_names
@@ -68,7 +70,7 @@ class UpdatePlanner:
     ) -> tuple[dict[Place, str], list[Batch]]:
         reasons = {}
         chosen: dict[Overrides | None, set[Place]] = {}
-        for place in own:
+        for place in filterfalse(self.wanted.defers, own):
             if self.states.get(place) in (None, InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED):
                 continue
             stored = self.live.overrides.get(place, {})
@@ -87,6 +89,8 @@ class UpdatePlanner:
             InstanceState.CREATION_FAILED: "A task that has them in its targets tries again.",
             InstanceState.OVERRIDE_FAILED: "A task that gives their parameter_overrides tries again.",
         }
+        if self.wanted.leaves_work_for_later:
+            return
         if self.wanted.wave:
             del cures[InstanceState.BEHIND]
         for state, cure in cures.items():
@@ -97,7 +101,29 @@ class UpdatePlanner:
                     f"{listing(places, 5)}. {cure if self.wanted.retry_outdated else 'retry_outdated is false.'}"
                 )
 
+    def finished_rollout(self, rolled_out: Iterable[Place]) -> int:
+        """Count the instances that a canary or a wave has left out, and that this task brings up to date."""
+        if self.wanted.wave or self.wanted.step or self.done.definition:
+            return 0
+        recorded = recorded_baseline(self.live)
+        waiting = [
+            place
+            for place in left_out(self.live).intersection(rolled_out)
+            # An ordinary update that failed leaves CANCELLED instances too.
+            if recorded or self.live.instances[place].detailed_status != "CANCELLED"
+        ]
+        if waiting:
+            self.notes.warnings.append(
+                f"This task finishes a halted rollout: {counted(len(waiting), 'instance')} that a canary or a wave "
+                f"left out would get the set's present definition ({listing(sorted(waiting), 5)}). "
+                "If that rollout was halted on purpose, take it back or resume it first."
+            )
+        return len(waiting)
+
     def _wave(self, creating: Iterable[Place]) -> set[Place] | None:
+        step = self.wanted.step
+        if step and step.places is not None:
+            return {place for place in self.states if place in step.places}
         if self.wanted.wave is None:
             return None
         scope = expand(self.wanted.wave, self.live, self.after.service_managed)
@@ -144,6 +170,8 @@ class UpdatePlanner:
         if not all(unit in units_around(organization, place.account) for place, unit in units.items()):
             units = dict.fromkeys(places, "")
         cells = frozenset((Row(unit, place.account), place.region) for place, unit in units.items())
+        if self.wanted.expected_plan:
+            return Batch(call, cells)
         return Batch(call, cells, frozenset(units.values()) - self._units_with_strays())
 
     def _units_with_strays(self) -> set[str]:

@@ -119,6 +119,9 @@ def _instance_lines(name: str, plan: Plan, organization: Organization | None) ->
     lines = [line for sign, verb, places in kinds for line in _blocks(sign, verb, places, organization)]
     lines += _target_lines("-", "drop", plan.targets_removed, organization)
     lines += _target_lines("+", "new", plan.targets_added, organization)
+    if plan.finishes_rollout:
+        left_out = counted(plan.finishes_rollout, "instance")
+        lines.insert(0, f"! This finishes a halted rollout, which had left out {left_out}.")
     if not plan.complete:
         lines.append("! The organization could not be read: more accounts than these may be touched.")
     totals = ", ".join(f"{len(places):,} to {verb}" for _sign, verb, places in kinds if places) or "none is touched"

@@ -89,6 +89,7 @@ def plan_view(plan: Plan) -> View:
         "counts": {key: len(members) for key, members in places.items()},
         "targets_added": by_region(plan.targets_added),
         "targets_removed": by_region(plan.targets_removed),
+        "finishes_rollout": plan.finishes_rollout,
         "complete": plan.complete,
         "checksum": plan.checksum or None,
     }

@@ -20,6 +20,11 @@ argument_specs:
           - Required unless O(rollout_rollback_when=now).
         type: raw
         default: ""
+      rollout_waves_cover:
+        description: V(everything) takes new instances and changed overrides through the waves, beside the V(definition).
+        type: str
+        default: definition
+        version_added: 1.1.0
       rollout_check_tasks:
         description: A task file to run after each wave, on every real run. It finds the wave in C(rollout_wave).
         type: str
@@ -29,13 +34,18 @@ argument_specs:
         type: raw
         default: 0
       rollout_rollback:
-        description: The options to go back to, usually C(template) and C(parameters), or the same as text.
+        description: V(previous) for what the set had before the first wave, or a mapping of the options to go back to.
         type: raw
         default: ""
       rollout_rollback_when:
         description: V(failure) goes back when a wave or its check fails, V(now) in place of the rollout, V(never) only halts.
         type: str
         default: failure
+      rollout_backup:
+        description: A folder or C(s3://BUCKET/PREFIX) that keeps the old definition, for a later run to go back to.
+        type: str
+        default: ""
+        version_added: 1.1.0
       rollout_files_dir:
         description: A folder to search first for templates and the task file.
         type: str

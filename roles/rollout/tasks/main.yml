@@ -3,10 +3,12 @@
   stacksets.aws.cfn_stack_set_waves:
     stack_set: "{{ rollout_stack_set }}"
     waves: "{{ rollout_waves }}"
+    waves_cover: "{{ rollout_waves_cover }}"
     pause: "{{ rollout_pause }}"
     check_tasks: "{{ rollout_check_tasks }}"
     rollback: "{{ rollout_rollback }}"
     rollback_when: "{{ rollout_rollback_when }}"
+    backup: "{{ rollout_backup }}"
     files_dir: "{{ rollout_files_dir }}"
     require_approval: "{{ rollout_require_approval }}"
     expected_plans: >-
@@ -39,17 +41,43 @@
       when: rollout_wave.run or rollout_wave.pause > 0 or rollout_wave.check
 
   rescue:
+    - name: Halt where the plan no longer holds
+      ansible.builtin.fail:
+        msg: >-
+          The rollout halted at the task '{{ ansible_failed_task.name }}', because what it would deploy is no longer
+          what was planned. Later waves are untouched, and nothing was taken back. Look at a new dry run.
+      when: ansible_failed_result.approval_void | default(false)
+
+    - name: Plan the way back
+      stacksets.aws.cfn_stack_set_waves:
+        stack_set: "{{ rollout_stack_set }}"
+        rollback: "{{ rollout_rollback }}"
+        rollback_when: now
+        memory: "{{ rollout_plan.rollback.memory }}"
+        files_dir: "{{ rollout_files_dir }}"
+      register: rollout_back_plan
+      when: rollout_plan.rollback.on_failure
+
     - name: Go back after the failure
       ansible.builtin.include_tasks: rollout_back.yml
+      vars:
+        rollout_way_back: "{{ rollout_back_plan }}"
       when: rollout_plan.rollback.on_failure
 
     - name: Halt
+      vars:
+        rollout_outcomes:
+          halted: "Later waves are untouched. Mend the cause and run again: it resumes, and repeats the checks."
+          all: Every instance is back on rollout_rollback.
+          some: The instances that had the change are back on rollout_rollback. The others are untouched.
+        rollout_reach: "{{ 'all' if rollout_back_plan.rollback.reaches_all | default(false) else 'some' }}"
       ansible.builtin.fail:
         msg: >-
           The rollout halted at the task '{{ ansible_failed_task.name }}'.
-          {{ 'Every instance is back on rollout_rollback.' if rollout_plan.rollback.on_failure
-             else 'Later waves are untouched. Mend the cause and run again: it resumes, and repeats the checks.' }}
+          {{ rollout_outcomes[rollout_reach if rollout_plan.rollback.on_failure else 'halted'] }}
 
 - name: Go back as asked
   ansible.builtin.include_tasks: rollout_back.yml
+  vars:
+    rollout_way_back: "{{ rollout_plan }}"
   when: rollout_plan.rollback.now | default(false)

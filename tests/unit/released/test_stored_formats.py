@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._model.operation_ids import read_mark
 from support.scenes import (
     NAME,
     NEW,
@@ -22,6 +23,7 @@ from support.scenes import (
     ok,
     self_managed,
     service_managed,
+    warned,
 )
 
 RECORDED = json.loads(Path(__file__).with_name("recorded_1.0.0.json").read_text())
@@ -84,10 +86,22 @@ def operation_ids(aws, monkeypatch, task):
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_a_checksum_is_as_it_was_released(aws, name):
-    assert ok(aws.stack_set(**prepared(aws, name), check_mode=True))["plan"]["checksum"] == RECORDED[name]["checksum"]
+def test_a_released_checksum_approves_its_task_and_no_other(aws, name):
+    task = {**prepared(aws, name), "expected_plan": RECORDED[name]["checksum"]}
+    assert "something else" in aws.refuses(aws.stack_set, **{**task, "retain_stacks": "retain_stacks" not in task})
+    result = ok(aws.stack_set(**task))
+    assert len(result["operations"]) >= len(RECORDED[name]["operation_ids"])
+    assert warned(result, "version 1")
+
+
+@pytest.mark.parametrize("name", [name for name in TASKS if name != "canary"])
+def test_a_task_without_approval_or_waves_writes_operation_ids_as_they_were_released(aws, monkeypatch, name):
+    assert operation_ids(aws, monkeypatch, prepared(aws, name)) == RECORDED[name]["operation_ids"]
 
 
 @pytest.mark.parametrize("name", TASKS)
-def test_operation_ids_are_as_they_were_released(aws, monkeypatch, name):
-    assert operation_ids(aws, monkeypatch, prepared(aws, name)) == RECORDED[name]["operation_ids"]
+def test_released_operation_ids_are_still_read(name):
+    for operation_id in RECORDED[name]["operation_ids"]:
+        mark = read_mark(operation_id)
+        assert operation_id.startswith(f"ansible-v1-{mark.kind.value}-{mark.nonce}")
+        assert (mark.stamp, mark.baseline) == (None, None)

@@ -73,7 +73,7 @@ def test_every_return_value(aws):
     assert set(dry) - ANSIBLES_OWN == set(result) - ANSIBLES_OWN == {*RESULT_KEYS, "stack_instances"}
     assert not keys_in(json.loads(json.dumps(result))) & set(dir(dict))
     plan = dict(result["plan"])
-    assert plan.pop("checksum").startswith("v1-")
+    assert plan.pop("checksum").startswith("v2-")
     assert set(plan.pop("changes")) <= {*options, "parameters"}
     assert plan == {
         "stack_set": "create",
@@ -84,6 +84,7 @@ def test_every_return_value(aws):
         "counts": {"to_create": 4, "to_update": 0, "to_delete": 0, "to_detach": 0},
         "targets_added": {R1: [X], R2: [X]},
         "targets_removed": {},
+        "finishes_rollout": 0,
         "complete": True,
     }
     foreseeable = {

@@ -102,6 +102,7 @@ class PlanReport:
     targets_added: Mapping[str, Sequence[str]] = field(default_factory=dict)
     targets_removed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     complete: bool = True
+    finishes_rollout: bool = False
     cut: bool = False
     checksum: str = ""
     # The message of a task that failed.
@@ -125,7 +126,9 @@ class PlanReport:
     def caveats(self) -> list[str]:
         listed = f"The list is cut: it shows {len(self.grid.cells):,} of {sum(self.counts.values()):,} instances."
         incomplete = "The plan is incomplete: more accounts may be touched than it names."
-        return [text for text, holds in ((listed, self.cut), (incomplete, not self.complete)) if holds]
+        finishing = "This finishes a halted rollout: it reaches instances that a canary or a wave had left out."
+        caveats = {finishing: self.finishes_rollout, listed: self.cut, incomplete: not self.complete}
+        return [text for text, holds in caveats.items() if holds]
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,7 @@ def _plan(plan: Mapping[str, Any], option: str, name: str, problem: str = "") ->
         targets_added=_by_region(plan, "targets_added", option),
         targets_removed=_by_region(plan, "targets_removed", option),
         complete=plan.get("complete") is not False,
+        finishes_rollout=bool(plan.get("finishes_rollout")),
         cut=bool(plan.get("truncated")) or sum(counts.values()) > len(grid.cells),
         checksum=str(plan.get("checksum") or ""),
         problem=problem,

@@ -5,66 +5,104 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ..._model.checksum import is_version_1
 from ..._model.errors import StackSetError
+from ..._model.wanted import Step, Targets
 from ..._options.spec import STACK_SET, Options, Spec
 from ..._options.targets import read_wave
 from ..._options.validation import validated
 from ..stack_sets.options import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
 from ..stack_sets.plan import Entry
+from .backup import checked_location
 from .plan import WantedWave
-from .request import DEFINITION_ONLY, Rollout
+from .request import PREVIOUS, WITHOUT_CHANGE, WITHOUT_INSTANCES, Memory, Rollout
 
 WAVES: Spec = {
     "stack_set": {"type": "dict", "required": True},
     "waves": {"type": "list", "elements": "dict"},
+    "waves_cover": {"type": "str", "choices": ["definition", "everything"], "default": "definition"},
     "pause": {"type": "int", "default": 0},
     "check_tasks": {"type": "path"},
-    "rollback": {"type": "dict"},
+    "rollback": {"type": "raw"},
     "rollback_when": {"type": "str", "choices": ["failure", "now", "never"], "default": "failure"},
+    "backup": {"type": "str"},
+    "memory": {"type": "str"},
     **APPROVAL_AND_FILES,
 }
 _WAVE: Spec = {**STACK_SET["update_targets"]["options"], "percent": {"type": "float"}}
+_EVERYWHERE = Targets("update_targets", all_accounts=True, all_regions=True)
 
 
 def read_rollout(task: Options, check_mode: bool) -> Rollout:
-    given, rollback, going_back = task["stack_set"], task["rollback"], task["rollback_when"] == "now"
+    given, going_back = task["stack_set"], task["rollback_when"] == "now"
+    to_previous = task["rollback"] == PREVIOUS
+    rollback = {} if to_previous else task["rollback"] or {}
+    if not isinstance(rollback, Mapping):
+        raise StackSetError(
+            f"rollback is neither {PREVIOUS} nor a mapping. Give {PREVIOUS}, or the options to go back to."
+        )
     if task["pause"] < 0:
         raise StackSetError(f"pause is {task['pause']}. Give 0 seconds or more.")
-    if going_back and not rollback:
+    if going_back and not task["rollback"]:
         raise StackSetError(
-            "rollback_when is now, but rollback is empty. Give the template and parameters to go back to."
+            f"rollback_when is now, but rollback is empty. Give {PREVIOUS}, or the options to go back to."
         )
     if not (going_back or task["waves"]):
         raise StackSetError("waves is empty, and empty never means all. Give at least one, such as {percent: 25}.")
-    forward = _entry(given, task, "stack_set")
-    back = _entry(overlaid(overlaid(given, DEFINITION_ONLY), rollback), task, "rollback") if rollback else None
+    forward, back = _entry(given, task, "stack_set", Step()), None
+    if task["rollback"]:
+        back = _entry(overlaid(overlaid(given, WITHOUT_CHANGE), rollback), task, "rollback", Step(going_back=True))
     if back and back.name != forward.name:
         raise StackSetError(
             f"rollback names the set {back.name!r}, and stack_set {forward.name!r}. Leave its name out."
         )
     if back and going_back:
         (back,) = with_approvals([back], task, check_mode)
+        expected, released = back.wanted.expected_plan, overlaid(overlaid(given, WITHOUT_INSTANCES), rollback)
     else:
         (forward,) = with_approvals([forward], task, check_mode)
-    waves = _waves(task["waves"] or ())
+        expected, released = forward.wanted.expected_plan, given
     return Rollout(
-        forward, back, frozenset(rollback or ()), waves, task["pause"], task["check_tasks"], task["rollback_when"]
+        forward=forward,
+        back=back,
+        restored=frozenset(rollback),
+        to_previous=to_previous,
+        waves=_waves(task["waves"] or ()),
+        covers_instances=task["waves_cover"] == "everything",
+        pause=task["pause"],
+        check_tasks=task["check_tasks"],
+        rollback_when=task["rollback_when"],
+        backup=checked_location(task["backup"]) if task["backup"] else None,
+        memory=Memory.read(task["memory"]) if task["memory"] else None,
+        as_in_version_1=_as_in_version_1(released, task, expected) if expected and is_version_1(expected) else None,
     )
 
 
-def _entry(given: Mapping[str, object], task: Options, option: str) -> Entry:
+def _entry(given: Mapping[str, object], task: Options, option: str, step: Step | None) -> Entry:
     entry = read_entry(given, task, option)
     misplaced = {
         "state: absent": entry.wanted.set_absent,
         "update_targets": entry.wanted.wave,
         "after": entry.after,
         "another set's output": entry.references,
+        "rollout_step": entry.wanted.step,
     }
     for what, found in misplaced.items():
         if found:
             cure = "Give it as one of the waves" if what == "update_targets" else "Use the deploy role for that"
             raise StackSetError(f"{option} has {what}, which a rollout does not take. {cure}.")
-    return replace(entry, wanted=replace(entry.wanted, retry_outdated=True))
+    return replace(entry, wanted=replace(entry.wanted, retry_outdated=True, step=step))
+
+
+def _as_in_version_1(given: Mapping[str, object], task: Options, expected: str) -> Entry:
+    if task["rollback"] == PREVIOUS and task["rollback_when"] == "now":
+        raise StackSetError(
+            f"expected_plans holds a checksum of version 1, and none of those stands for going back to {PREVIOUS}. "
+            "Run in check mode again, and approve its checksums."
+        )
+    entry = _entry(given, task, "stack_set", None)
+    wave = None if entry.wanted.owns_rollout else _EVERYWHERE
+    return replace(entry, wanted=replace(entry.wanted, wave=wave, expected_plan=expected))
 
 
 def _waves(given: Sequence[Mapping[str, object]]) -> tuple[WantedWave, ...]:

@@ -27,15 +27,20 @@ class WantedWave:
 @dataclass(frozen=True)
 class Wave:
     places: frozenset[Place]
-    # Those that do not run the wanted definition yet.
-    behind: frozenset[Place] = frozenset()
+    # What it has left to do. The last wave may update instances of the others, to change their overrides.
+    to_update: frozenset[Place] = frozenset()
+    to_create: frozenset[Place] = frozenset()
     pauses: bool = False
 
+    @property
+    def has_work(self) -> bool:
+        return bool(self.to_update or self.to_create)
 
-def divide(wanted: Sequence[WantedWave], live: Live, staying: frozenset[Place], coming: frozenset[Place]) -> list[Wave]:
+
+def divide(wanted: Sequence[WantedWave], live: Live, divided: frozenset[Place], coming: frozenset[Place]) -> list[Wave]:
     """An instance belongs to the first wave that names it. The last wave has the rest, and those still to come."""
-    left = set(staying)
-    total = len({place.account for place in staying})
+    left = set(divided)
+    total = len({place.account for place in divided})
     waves = []
     for wave in wanted:
         places = _named(wave.targets, live, live.instances.keys() | coming) & left
@@ -44,15 +49,22 @@ def divide(wanted: Sequence[WantedWave], live: Live, staying: frozenset[Place], 
             places = {place for place in places if place.account in chosen}
         waves.append(Wave(frozenset(places)))
         left -= places
-    return [*waves, Wave(frozenset(left | coming))]
+    return [*waves, Wave(frozenset(left | (coming - divided)))]
 
 
-def with_progress(waves: Sequence[Wave], behind: frozenset[Place]) -> list[Wave]:
-    """A pause comes before each wave that has updates to make, so that a killed job cannot cut one short."""
-    result = [replace(wave, behind=wave.places & behind) for wave in waves]
+def with_progress(
+    waves: Sequence[Wave], in_waves: frozenset[Place], at_last: frozenset[Place], coming: frozenset[Place], tested: bool
+) -> list[Wave]:
+    """A pause comes before each wave that has work to do, so that a killed job cannot cut one short.
+
+    `tested` says whether new instances go through the waves, and so count as such work.
+    """
+    result = [replace(wave, to_update=wave.places & in_waves, to_create=wave.places & coming) for wave in waves]
     filled = [index for index, wave in enumerate(result) if wave.places]
     for index, following in pairwise(filled):
-        result[index] = replace(result[index], pauses=bool(result[following].behind))
+        wave = result[following]
+        result[index] = replace(result[index], pauses=bool(wave.to_update or (tested and wave.to_create)))
+    result[-1] = replace(result[-1], to_update=result[-1].to_update | at_last)
     return result
 
 

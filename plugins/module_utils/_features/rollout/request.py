@@ -5,25 +5,62 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from ..._model.checksum import Checksum, read_checksum
+from ..._model.errors import StackSetError
+from ..._model.saved import Saved, packed, read_saved, unpacked
+from ..._model.settings import SETTINGS
 from ..stack_sets.plan import Entry
 from .plan import WantedWave
 
-# Laid over the user's options. A wave is over only when AWS says so, and the approval is for the whole rollout.
+PREVIOUS = "previous"
+# These are laid over the user's options. A wave is over only when AWS says so.
 EVERY_STEP: dict[str, Any] = {"wait": True, "retry_outdated": True, "expected_plan": None}
-# New instances, overrides and removals would reach accounts outside a wave.
-DEFINITION_ONLY: dict[str, Any] = {**EVERY_STEP, "stack_instances": None, "purge_instances": None}
+WITHOUT_INSTANCES: dict[str, Any] = {**EVERY_STEP, "stack_instances": None, "purge_instances": None}
+# A rollback that inherited any of the change would spread it.
+WITHOUT_CHANGE: dict[str, Any] = {
+    **WITHOUT_INSTANCES,
+    **dict.fromkeys(("template", "parameters", *SETTINGS)),
+    **dict.fromkeys(("execution_role_template", "use_admin_execution_role", "output_bucket")),
+}
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The memory is what a run knew before its first wave, and needs in order to go back after a failure."""
+
+    checksum: Checksum
+    # The digest of what `rollback` asked for.
+    rollback: str
+    saved: Saved | None
+
+    def __str__(self) -> str:
+        return packed([str(self.checksum), self.rollback, self.saved and self.saved.as_data()])
+
+    @classmethod
+    def read(cls, text: str) -> Memory:
+        try:
+            checksum, rollback, saved = unpacked(text, "memory")
+            return cls(read_checksum(checksum), rollback, saved and read_saved(saved, "memory"))
+        except (TypeError, ValueError):
+            raise StackSetError("memory is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
 
 
 @dataclass(frozen=True)
 class Rollout:
     forward: Entry
     back: Entry | None
-    # The options that `rollback` gives.
+    # The options that `rollback` gives. There are none where it is `previous`.
     restored: frozenset[str]
+    to_previous: bool
     waves: tuple[WantedWave, ...]
+    covers_instances: bool
     pause: int
     check_tasks: str | None
     rollback_when: str
+    backup: str | None
+    memory: Memory | None
+    # The task that a checksum of version 1 stood for, where the approval is one.
+    as_in_version_1: Entry | None
 
     @property
     def entries(self) -> list[Entry]:

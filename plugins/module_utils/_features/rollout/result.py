@@ -5,40 +5,63 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..._engine.converge import Preview
 from ..._model.errors import counted, listing
-from ..._model.live import Live, Place
-from ..._model.plan import Plan
-from ..._model.wanted import Wanted
+from ..._model.wanted import Step
 from ..._results.budget import fitted_diff, fitted_plans
 from ..._results.views import View
 from ..stack_sets.result import plan_summary
+from ..stack_sets.step import written_step
 from .plan import Wave
-from .request import DEFINITION_ONLY, EVERY_STEP, Rollout
+from .request import EVERY_STEP, WITHOUT_CHANGE, Memory, Rollout
 
 
 def rollout_result(
-    rollout: Rollout, waves: Sequence[Wave], wanted: Wanted, plan: Plan, live: Live, dry_run: View, check_mode: bool
+    rollout: Rollout, waves: Sequence[Wave], found: Preview, memory: Memory | None, check_mode: bool
 ) -> View:
-    name, going_back = wanted.stack_set.name, rollout.rollback_when == "now"
-    steps = _Steps(rollout, waves, wanted, plan, live, check_mode)
+    steps = _Steps(rollout, waves, found, check_mode)
     views = [steps.view(index) for index in range(len(waves))]
-    updates = any(wave.behind for wave in waves)
-    what = plan_summary(dry_run["plan"]) if plan.stages else "unchanged"
+    result = _result(found, "", check_mode)
+    back = Step(going_back=True, saved=memory.saved if memory else None)
+    return {
+        **result,
+        "waves": views,
+        "summary": [*result["summary"], *map(_line, views, waves)],
+        "check_tasks": rollout.check_tasks,
+        "rollback": {
+            "now": False,
+            "on_failure": memory is not None,
+            "override": {**WITHOUT_CHANGE, "rollout_step": written_step(back)},
+            "memory": memory and str(memory),
+        },
+    }
+
+
+def going_back_result(found: Preview, step: Step, check_mode: bool) -> View:
+    override = {**WITHOUT_CHANGE, "expected_plan": found.plan.checksum, "rollout_step": written_step(step)}
+    return {
+        **_result(found, ", going back", check_mode),
+        "waves": [],
+        "check_tasks": None,
+        "rollback": {
+            "now": not check_mode,
+            "on_failure": False,
+            "override": override,
+            "memory": None,
+            "reaches_all": step.places is None,
+        },
+    }
+
+
+def _result(found: Preview, direction: str, check_mode: bool) -> View:
+    name, plan, dry_run = found.wanted.stack_set.name, found.plan, found.result
     diff = fitted_diff({name: dry_run["diff"]}) if check_mode and "diff" in dry_run else None
     return {
         "changed": False,
         "would_change": check_mode and bool(plan.stages),
-        "waves": views,
-        "summary": [f"{name}{', going back' if going_back else ''}: {what}", *map(_line, views)],
+        "summary": [f"{name}{direction}: {plan_summary(dry_run['plan']) if plan.stages else 'unchanged'}"],
         "plans": fitted_plans({name: dry_run["plan"]}),
         "checksums": {name: plan.checksum},
-        "check_tasks": rollout.check_tasks,
-        "rollback": {
-            "now": going_back and not check_mode,
-            # A check that fails long after a finished rollout is no reason to undo it.
-            "on_failure": bool(rollout.back) and rollout.rollback_when == "failure" and updates,
-            "override": DEFINITION_ONLY,
-        },
         **({"diff": diff} if diff else {}),
     }
 
@@ -47,9 +70,7 @@ def rollout_result(
 class _Steps:
     rollout: Rollout
     waves: Sequence[Wave]
-    wanted: Wanted
-    plan: Plan
-    live: Live
+    found: Preview
     check_mode: bool
 
     def view(self, index: int) -> View:
@@ -57,52 +78,47 @@ class _Steps:
         real = not self.check_mode
         return {
             "number": index + 1,
-            "last": index == len(self.waves) - 1,
-            **_targets(wave.places),
+            "last": self._is_last(index),
+            "accounts": sorted({place.account for place in wave.places}),
+            "regions": sorted({place.region for place in wave.places}),
             "instances": len(wave.places),
-            "to_update": len(wave.behind),
+            "to_update": len(wave.to_update),
+            "to_create": len(wave.to_create),
             "run": real and runs,
             "pause": self.rollout.pause if real and wave.pauses else 0,
             "check": real and bool(self.rollout.check_tasks) and bool(wave.places or runs),
             "override": self._override(index),
         }
 
+    def _is_last(self, index: int) -> bool:
+        return index == len(self.waves) - 1
+
     def _runs(self, index: int) -> bool:
-        wave = self.waves[index]
         # What an operation under way will leave behind is not known yet.
-        if index == len(self.waves) - 1:
-            return bool(self.plan.stages or self.live.unfinished)
-        return bool(wave.behind or (wave.places and self.live.unfinished))
+        wave, busy = self.waves[index], bool(self.found.live.unfinished)
+        if self._is_last(index):
+            return bool(self.found.plan.stages) or busy
+        return wave.has_work or (bool(wave.places) and busy)
 
     def _override(self, index: int) -> View:
-        override = dict(EVERY_STEP)
-        if any(map(self._runs, range(index))):
-            # An earlier wave has stored the definition. Forcing it again would mark that wave outdated.
-            override["force_update"] = False
-            template = self.wanted.definition.template if self.wanted.definition else None
-            if template and template.text is None:
-                override["template_url"] = None
-        if index < len(self.waves) - 1:
-            return {**override, **DEFINITION_ONLY, "update_targets": _targets(self.waves[index].places)}
-        staying = {place.region for wave in self.waves for place in wave.places if place in self.live.instances}
-        if staying and (self.wanted.wave or "template_url" in override):
-            # A task without a template or parameters leaves outdated instances alone, unless it names them.
-            override["update_targets"] = {"regions": sorted(staying)}
-        return override
+        step = Step(
+            places=None if self._is_last(index) else self.waves[index].places,
+            covers_instances=self.rollout.covers_instances,
+            follows=any(map(self._runs, range(index))),
+        )
+        # Every wave is held to the plan that is made here, whether or not someone has approved it.
+        return {**EVERY_STEP, "expected_plan": self.found.plan.checksum, "rollout_step": written_step(step)}
 
 
-def _targets(places: frozenset[Place]) -> View:
-    return {
-        "accounts": sorted({place.account for place in places}),
-        "regions": sorted({place.region for place in places}),
-    }
-
-
-def _line(wave: View) -> str:
-    title = f"wave {wave['number']}{' (the rest)' if wave['last'] else ''}"
-    if not wave["instances"]:
-        return f"{title}: no instance"
-    return (
-        f"{title}: {wave['to_update']:,} of {counted(wave['instances'], 'instance')} to update; "
-        f"{listing(wave['accounts'])} in {listing(wave['regions'], 40)}"
-    )
+def _line(view: View, wave: Wave) -> str:
+    title = f"wave {view['number']}{' (the rest)' if view['last'] else ''}"
+    parts = ["no instance"]
+    if wave.places:
+        created = f", {len(wave.to_create):,} to create" if wave.to_create else ""
+        parts = [
+            f"{len(wave.to_update & wave.places):,} of {counted(len(wave.places), 'instance')} to update{created}",
+            f"{listing(view['accounts'])} in {listing(view['regions'], 40)}",
+        ]
+    if wave.to_update - wave.places:
+        parts.append(f"the overrides of {counted(len(wave.to_update - wave.places), 'instance')} of earlier waves")
+    return f"{title}: {'; '.join(parts)}"

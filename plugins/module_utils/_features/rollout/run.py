@@ -1,4 +1,4 @@
-"""Plans a rollout in waves. It only reads: each wave is then a task of its own."""
+"""Plans a rollout in waves. It writes nothing but the backup: each wave is then a task of its own."""
 
 from __future__ import annotations
 
@@ -9,61 +9,112 @@ from typing import Any
 from ..._aws.organizations import OrganizationReader
 from ..._engine.context import Context
 from ..._engine.converge import Preview, preview
+from ..._model.checksum import NO_SET, Reach, digest, read_checksum
 from ..._model.errors import StackSetError, counted
-from ..._model.live import Live
-from ..._model.wanted import Targets
+from ..._model.live import Live, Place
+from ..._model.wanted import Wanted
 from ..._options.spec import Options
+from ..._planner import checksum_v1
+from ..._planner.approval import refuse
+from ..._planner.checksums import work_of
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.planner import make_plan
-from ..._planner.scopes import needs_names
-from ..stack_sets.plan import Entry
+from ..._planner.scopes import expand, needs_names
+from .backup import backup_of
 from .plan import Wave, divide, with_progress
-from .request import Rollout
-from .result import rollout_result
-
-_EVERYWHERE = Targets("update_targets", all_accounts=True, all_regions=True)
+from .request import Memory, Rollout
+from .result import going_back_result, rollout_result
+from .way_back import check_way_back, plan_way_back, quiet
 
 
 def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dict[str, Any]:
-    going_back = rollout.rollback_when == "now"
-    entry = rollout.back if rollout.back and going_back else rollout.forward
-    context = connect(dict(entry.options))
-    found = _preview(context, entry)
-    if going_back and found.live.stack_set is None:
-        raise StackSetError(
-            f"rollback_when is now, but there is no stack set {entry.name!r}. Correct the name or region."
-        )
-    context.report_unmet(found.plan.unmet)
-    waves = [] if going_back else _waves(context, rollout, found)
-    if rollout.back and not going_back and found.live.stack_set:
-        _check_way_back(context, rollout.back, rollout.restored, found)
-    return rollout_result(rollout, waves, found.wanted, found.plan, found.live, found.result, context.check_mode)
+    if rollout.back and rollout.rollback_when == "now":
+        context = connect(dict(rollout.back.options))
+        step = plan_way_back(context, rollout, rollout.back.wanted)
+        found = _preview(context, rollout, replace(rollout.back.wanted, step=step))
+        return going_back_result(found, step, context.check_mode)
+
+    context = connect(dict(rollout.forward.options))
+    found = _preview(context, rollout, rollout.forward.wanted)
+    named = _with_names(context, rollout, found.live)
+    behind = _behind(found)
+    waves = _waves(context, rollout, found, named, behind)
+    way_back = check_way_back(context, rollout, found)
+    found = _covering_waves(rollout, found, named, way_back.asked)
+    if rollout.backup and way_back.saved and way_back.is_new and not context.check_mode:
+        backup_of(context.aws, rollout.backup, way_back.saved.stack_set_id).write(way_back.saved)
+    # A check that fails long after a finished rollout is no reason to undo it.
+    memory = None
+    if rollout.back and rollout.rollback_when == "failure" and behind:
+        saved = way_back.saved if rollout.to_previous else None
+        memory = Memory(read_checksum(found.plan.checksum), way_back.asked, saved)
+    return rollout_result(rollout, waves, found, memory, context.check_mode)
 
 
-def _preview(context: Context, entry: Entry) -> Preview:
-    wanted = entry.wanted
-    # A rollout of tags alone must still reach the instances that its first wave left behind.
-    wanted = wanted if wanted.owns_rollout else replace(wanted, wave=_EVERYWHERE)
+def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:
+    if rollout.as_in_version_1:
+        # Once that has passed, the waves are held to the plan that is made here.
+        preview(quiet(context), rollout.as_in_version_1.wanted)
+        context.warn(checksum_v1.WARNING)
+        wanted = replace(wanted, expected_plan=None)
     # In a real run, the waves' own tasks give the warnings.
-    return preview(context if context.check_mode else replace(context, warn=lambda warning: None), wanted)
+    found = preview(context if context.check_mode else quiet(context), wanted)
+    context.report_unmet(found.plan.unmet)
+    return found
 
 
-def _waves(context: Context, rollout: Rollout, found: Preview) -> list[Wave]:
+def _behind(found: Preview) -> frozenset[Place]:
+    """Return the instances that stay, and do not run the wanted definition yet."""
     plan, live = found.plan, found.live
-    states = {place: state_of(instance, live) for place, instance in live.instances.items()}
-    unreachable = {place for place, state in states.items() if state is InstanceState.UNREACHABLE}
+    definition_only = replace(found.wanted, groups=(), purge_instances=False)
+    in_flight = (place for place, item in live.instances.items() if state_of(item, live) is InstanceState.IN_FLIGHT)
+    behind = frozenset((*make_plan(definition_only, live).to_update, *in_flight))
+    return behind - {*plan.to_create, *plan.to_delete, *plan.to_detach}
+
+
+def _waves(context: Context, rollout: Rollout, found: Preview, named: Live, behind: frozenset[Place]) -> list[Wave]:
+    plan, live, everything = found.plan, found.live, rollout.covers_instances
+    unreachable = {place for place, item in live.instances.items() if state_of(item, live) is InstanceState.UNREACHABLE}
     coming = frozenset(plan.to_create)
     staying = frozenset(live.instances.keys() - {*plan.to_delete, *plan.to_detach} - unreachable - coming)
-    waves = divide(rollout.waves, _with_names(context, rollout, live), staying, coming)
-    definition_only = replace(found.wanted, groups=(), purge_instances=False, expected_plan=None)
-    in_flight = (place for place, state in states.items() if state is InstanceState.IN_FLIGHT)
-    behind = frozenset((*make_plan(definition_only, live).to_update, *in_flight)) - coming
-    if coming and not any(wave.places for wave in waves[:-1]):
-        context.warn(
-            f"The waves hold no instance that exists yet, so {counted(len(coming), 'instance')} will be created at "
-            "once, in the last wave. To create them in steps, widen stack_instances from run to run."
+    overridden = frozenset(plan.to_update) - behind
+    if everything:
+        waves = divide(rollout.waves, named, staying | coming, coming)
+        waves = with_progress(waves, behind | overridden, frozenset(), coming, tested=True)
+        _check_first_wave(found, waves, behind)
+        return waves
+    waves = with_progress(divide(rollout.waves, named, staying, coming), behind, overridden, coming, tested=False)
+    _warn_of_untested(context, found)
+    return waves
+
+
+def _check_first_wave(found: Preview, waves: list[Wave], behind: frozenset[Place]) -> None:
+    if not found.plan.complete:
+        raise StackSetError(
+            f"waves_cover is everything, but the new instances are not known. {found.live.organization_problem} "
+            "Allow the Organizations reads, or set waves_cover to definition."
         )
-    return with_progress(waves, behind)
+    index, first = next(((index, wave) for index, wave in enumerate(waves) if wave.has_work), (0, waves[0]))
+    if behind and any(call.baseline for call in found.plan.calls) and first.places.isdisjoint(behind):
+        raise StackSetError(
+            f"waves[{index}] holds only new instances, and AWS stores a new definition only by rolling it out to one "
+            "that exists. Add an account with an instance to that wave."
+        )
+
+
+def _warn_of_untested(context: Context, found: Preview) -> None:
+    created = len(found.plan.to_create)
+    overridden = len(work_of(found.plan)[Reach.OVERRIDE])
+    untested = []
+    if created:
+        untested.append(f"{counted(created, 'instance')} will be created at once")
+    if overridden:
+        untested.append(f"the overrides of {counted(overridden, 'instance')} will change at once")
+    if untested:
+        context.warn(
+            f"No wave tests this: {' and '.join(untested)}, in the last wave. "
+            "Set waves_cover to everything to take that through the waves too."
+        )
 
 
 def _with_names(context: Context, rollout: Rollout, live: Live) -> Live:
@@ -73,17 +124,28 @@ def _with_names(context: Context, rollout: Rollout, live: Live) -> Live:
     return replace(live, organization=OrganizationReader(context.aws).read(targets))
 
 
-def _check_way_back(context: Context, back: Entry, restored: frozenset[str], forward: Preview) -> None:
-    """A rollback that cannot work must show now, and not after a wave has failed."""
-    definition = forward.wanted.definition
-    for option, given in (("template", definition and definition.template), ("parameters", back.options["parameters"])):
-        changes = any(change.startswith(option) for change in forward.plan.changes)
-        if given and changes and not any(name.startswith(option) for name in restored):
-            raise StackSetError(f"rollback has no {option}, which the rollout changes. Add the old {option} to it.")
-    try:
-        found = preview(replace(context, warn=lambda warning: None), back.wanted)
-        unmet = make_plan(found.wanted, replace(found.live, stack_set=forward.plan.after)).unmet
-    except StackSetError as error:
-        raise error.reworded(f"rollback: {error.message}") from None
-    if unmet:
-        raise StackSetError(f"rollback: {' '.join(map(str, unmet))}")
+def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str) -> Preview:
+    """Add the waves and the rollback to a new checksum, or hold them against the approved one."""
+    waves = []
+    for wave in rollout.waves:
+        scope = expand(wave.targets, named, service_managed=True)
+        accounts = "all" if wave.targets.all_accounts else sorted(scope.accounts)
+        waves.append([accounts, sorted(wave.targets.regions), wave.percent])
+    when = rollout.rollback_when if rollout.back else None
+
+    def scheme(asked: str) -> str:
+        return digest([waves, rollout.covers_instances, when, asked], 10)
+
+    checksum = read_checksum(found.plan.checksum)
+    if not found.wanted.expected_plan:
+        text = str(replace(checksum, waves=scheme(way_back)))
+        result = {**found.result, "plan": {**found.result["plan"], "checksum": text}}
+        return replace(found, plan=replace(found.plan, checksum=text), result=result)
+    # A dry run ahead of the set's creation had nothing to plan a rollback on.
+    if found.plan.stages and checksum.waves != scheme("" if checksum.identity == NO_SET else way_back):
+        refuse(
+            found.plan.checksum,
+            "was approved for something else: the waves, the accounts in them or the rollback differ from those of "
+            "the dry run.",
+        )
+    return found

@@ -13,6 +13,7 @@ from ..._options.spec import SHARED, STACK_SET, Options, Spec
 from ..._options.validation import validated
 from ..._options.wanted import wanted_stack_set
 from .plan import Entry, OutputReference
+from .step import read_step
 
 # What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.
 APPROVAL_AND_FILES: Spec = {
@@ -31,7 +32,7 @@ STACK_SETS: Spec = {
     **APPROVAL_AND_FILES,
 }
 
-_ENTRY: Spec = {**SHARED, **STACK_SET, "after": {"type": "list", "elements": "str"}}
+_ENTRY: Spec = {**SHARED, **STACK_SET, "after": {"type": "list", "elements": "str"}, "rollout_step": {"type": "str"}}
 _REFERENCE: Spec = {
     "stack_set": {"type": "str", "required": True},
     "output": {"type": "str", "required": True},
@@ -66,7 +67,10 @@ def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry
         for index, group in enumerate(options["stack_instances"] or ()):
             path = f"stack_instances[{index}].parameter_overrides"
             group["parameter_overrides"] = _with_references(group["parameter_overrides"], path)
-        return Entry(wanted_stack_set(options), options, tuple(options["after"] or ()), tuple(_implied_after(options)))
+        wanted = wanted_stack_set(options)
+        if options["rollout_step"]:
+            wanted = replace(wanted, step=read_step(options["rollout_step"]))
+        return Entry(wanted, options, tuple(options["after"] or ()), tuple(_implied_after(options)))
     except StackSetError as error:
         raise StackSetError(f"{labelled(option, given)}: {error.message}") from None
 
@@ -142,7 +146,7 @@ def _approved(entry: Entry, approved: object) -> Entry:
         raise StackSetError(f"expected_plans.{entry.name}: {error.message}") from None
     if entry.wanted.expected_plan not in (None, wanted.expected_plan):
         raise StackSetError(f"expected_plans.{entry.name} differs from that entry's own expected_plan. Keep one.")
-    return replace(entry, wanted=wanted)
+    return replace(entry, wanted=replace(entry.wanted, expected_plan=wanted.expected_plan))
 
 
 def _implied_after(options: Options) -> Iterator[str]:

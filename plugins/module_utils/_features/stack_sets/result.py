@@ -93,6 +93,8 @@ def plan_summary(plan: View) -> str:
     parts += [
         f"{counted(number, 'instance')} {key.replace('_', ' ')}" for key, number in plan["counts"].items() if number
     ]
+    if plan["finishes_rollout"]:
+        parts.append("finishes a halted rollout")
     return "; ".join(parts) or "change OU targets"
 
 

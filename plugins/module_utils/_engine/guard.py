@@ -1,0 +1,154 @@
+"""Holds a task to its approval: whenever it has planned, and again before every write."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from .._aws.stack_sets import StackSetApi
+from .._model.checksum import Anchor, Checksum, Reach, Stamp, is_version_1, read_checksum
+from .._model.errors import Failure, StackSetError, listing
+from .._model.history import Author, anchor_of, author_of
+from .._model.live import Live, Operation, Place
+from .._model.operation_ids import Kind, may_have_redefined
+from .._model.plan import Call, Done, Plan
+from .._model.wanted import Wanted
+from .._planner import checksum_v1
+from .._planner.approval import Review, check_asked, refuse
+from .._planner.checksums import checksum_of
+from .._planner.intent import Intent
+from .._planner.planner import make_plan
+from .context import Context
+from .history import HistoryReader
+from .sources import changed_sources
+from .waiter import catching_up
+
+# A refusal may rest on results that AWS does not list yet, if an operation ended this recently.
+_LAG_SECONDS = 60
+_LOOKS_AT_HISTORY = 3
+
+
+class Guard:
+    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted) -> None:
+        self._context = context
+        self._api = api
+        self._wanted = wanted
+        self._expected = wanted.expected_plan or ""
+        self._approved: Checksum | None = None
+        if self._expected and not is_version_1(self._expected):
+            self._approved = read_checksum(self._expected)
+        self._anchor: Anchor | None = None
+        self._history = HistoryReader(api)
+        self._passed: dict[Reach, set[Place]] = {}
+
+    @property
+    def stamp(self) -> Stamp | None:
+        return self._approved.stamp if self._approved else None
+
+    def saw(self, live: Live) -> None:
+        """The first read gives the anchor, so that a run which waits has the checksum of a dry run, which does not."""
+        self._anchor = self._anchor or anchor_of(live.operations.values())
+
+    def checked(self, plan: Plan, live: Live, done: Done, wrote: bool) -> Plan:
+        """Return the plan with its checksum. That is the approved one, where the task has one and it holds."""
+        if wrote and not self._expected:
+            return plan
+        intent = Intent.of(self._wanted, live)
+        if not self._expected:
+            return replace(plan, checksum=str(checksum_of(intent, plan, self._anchor or Anchor())))
+        if is_version_1(self._expected) and not wrote:
+            checksum_v1.check_version_1(self._expected, intent, plan)
+            self._context.warn(checksum_v1.WARNING)
+            # From its first write on, the task is held to the plan that passed.
+            self._approved = checksum_of(intent, plan, anchor_of(live.operations.values()))
+        elif self._approved:
+            if not wrote:
+                check_asked(self._expected, self._approved, intent)
+            self._review(self._approved, intent, self._whole(plan, live, done))
+            self._check_later_wave(plan)
+        return replace(plan, checksum=self._expected)
+
+    def before_write(self, call: Call, live: Live) -> None:
+        """Make sure that the plan which passed is still the plan. This runs before each try of the call."""
+        if self._approved is None:
+            return
+        changed = changed_sources(self._wanted, self._context.aws) if call.template or call.role_template else []
+        if changed:
+            refuse(self._expected, f"was approved for something else: {listing(changed)} gives another template now.")
+        newcomers = [] if call.kind is Kind.CREATE_SET else self._newcomers(call, live, self._approved)
+        if newcomers:
+            raise StackSetError(f"Operation {newcomers[0].operation_id} has come in between.", Failure.OVERTAKEN)
+
+    def after_write(self, call: Call, live: Live, operation_id: str) -> None:
+        """Managed execution queues a call behind one that came a moment before, where AWS would otherwise refuse it."""
+        if self._approved is None or not (live.stack_set and live.stack_set.managed_execution):
+            return
+        own = self._api.operation(operation_id) if _reaches_unnamed(call) or call.settings else None
+        if own is None or own.status != "QUEUED":
+            return
+        ahead = [
+            operation.operation_id
+            for operation in self._newcomers(call, live, self._approved)
+            if not (operation.created and own.created and operation.created > own.created)
+        ]
+        if ahead:
+            # It may have started in the meantime, or ended.
+            with suppress(StackSetError):
+                self._api.call("StopStackSetOperation", {"OperationId": operation_id})
+            refuse(
+                self._expected,
+                f"is void: someone else started operation {listing(ahead, 3)} just before this task's {operation_id}, "
+                "which would have run on top of it. AWS was asked to stop the latter.",
+            )
+
+    def _whole(self, plan: Plan, live: Live, done: Done) -> Plan:
+        """An approval is for all of a rollout, so each wave checks all that is left of it."""
+        step = self._wanted.step
+        if step is None or not self._wanted.leaves_work_for_later:
+            return plan
+        return make_plan(replace(self._wanted, step=replace(step, places=None)), live, done)
+
+    def _review(self, approved: Checksum, intent: Intent, plan: Plan) -> None:
+        read_history = partial(self._history.since, approved, intent.live)
+        now = self._context.deadline.clock.now()
+        recent = any(
+            operation.ended is None or now - operation.ended.timestamp() < _LAG_SECONDS
+            for operation in intent.live.operations.values()
+        )
+        looks = _LOOKS_AT_HISTORY if recent else 1
+        for look, _pause in enumerate(islice(catching_up(self._context, "its operations' results"), looks), 1):
+            try:
+                Review(self._expected, approved, intent, plan, read_history, self._passed).check()
+                return
+            except StackSetError as error:
+                if error.kind is not Failure.APPROVAL_VOID or look == looks:
+                    raise
+
+    def _check_later_wave(self, plan: Plan) -> None:
+        if self._wanted.step and self._wanted.step.follows and plan.action != "none":
+            refuse(
+                self._expected,
+                f"is void: an earlier wave has stored the definition, and yet {listing(plan.changes) or 'the set'} "
+                "would change again. A value has changed between two waves, or someone has taken the change back.",
+            )
+
+    def _newcomers(self, call: Call, live: Live, approved: Checksum) -> list[Operation]:
+        """Return the operations that someone else has started since the set was read, and that bear on the call."""
+        oldest = min((item.created for item in live.operations.values() if item.created), default=None)
+        found = [
+            operation
+            for operation in self._api.operations(lambda listed: True)
+            if operation.operation_id not in live.operations
+            and operation.action != "DETECT_DRIFT"
+            and author_of(operation, approved) is not Author.OWN
+            and not (oldest and operation.created and operation.created < oldest)
+        ]
+        side_by_side = live.stack_set and live.stack_set.managed_execution and not _reaches_unnamed(call)
+        return list(filter(may_have_redefined, found)) if side_by_side else found
+
+
+def _reaches_unnamed(call: Call) -> bool:
+    """Such a call also reaches the instances that have been added since it was planned."""
+    return call.address is None or call.address.account_filter in ("NONE", "DIFFERENCE")

@@ -1,0 +1,193 @@
+"""Finds the way back: before the first wave, to see that it is safe, and again when it is taken."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ..._engine.context import Context
+from ..._engine.converge import Preview, preview
+from ..._engine.history import HistoryReader
+from ..._model.errors import Failure, StackSetError, counted, listing
+from ..._model.history import Author
+from ..._model.live import Live, Place, StackSet
+from ..._model.operation_ids import Baseline, may_have_redefined, newest_first, read_mark
+from ..._model.saved import Saved
+from ..._model.secrets import hidden_for
+from ..._model.text import MASK
+from ..._model.wanted import Step, Wanted
+from ..._planner.baseline import digests_of, facts_of, recorded_baseline
+from ..._planner.instance_state import InstanceState, state_of
+from ..._planner.intent import Intent
+from ..._planner.planner import make_plan
+from ..._planner.restoring import OPTION, saved_from
+from .backup import backup_of
+from .request import PREVIOUS, Memory, Rollout
+from .spread import Origin, check_no_spread, check_restorable, saved_facts
+
+
+@dataclass(frozen=True)
+class WayBack:
+    # The digest of what `rollback` asks for.
+    asked: str = ""
+    saved: Saved | None = None
+    # Whether `saved` was read from the set just now, and so belongs in the backup.
+    is_new: bool = False
+
+
+def quiet(context: Context) -> Context:
+    return replace(context, warn=lambda warning: None)
+
+
+def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayBack:
+    """A rollback that cannot work, or would spread the change, must show now and not after a wave has failed."""
+    live, changed = forward.live, forward.plan.after
+    if live.stack_set is None or changed is None or not (rollout.back or rollout.backup):
+        return WayBack()
+    asked, back = PREVIOUS if rollout.to_previous else "", None
+    if rollout.back and not rollout.to_previous:
+        asked, back = _planned_on(changed, context, rollout.back.wanted)
+    baseline = next((call.baseline for call in forward.plan.calls if call.baseline), None)
+    if baseline is None and not _lacking(live):
+        return WayBack(asked)
+
+    hidden = hidden_for(forward.wanted, live)
+    origin, is_new = _origin(context, rollout, live, baseline or recorded_baseline(live), hidden)
+    if back:
+        check_no_spread(origin, changed, back, rollout.restored, hidden)
+    elif rollout.to_previous and origin.saved is None:
+        raise _not_saved(rollout)
+    if origin.saved and (rollout.to_previous or rollout.backup):
+        check_restorable(origin.saved, changed, forward.wanted, live.stack_set.template if is_new else None)
+    if rollout.back and origin.baseline and _keeps_new_secrets(rollout, origin.baseline, hidden):
+        context.warn(
+            "NoEcho values cannot be saved or compared, and this rollout may give new ones. Going back keeps those, "
+            "so it would reach only the instances that have had the change, and leave the others OUTDATED. "
+            "With no_echo_fingerprint_key, a value that stays the same is known to."
+        )
+    return WayBack(asked, origin.saved, is_new)
+
+
+def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
+    """Return the step that goes back, or refuse."""
+    try:
+        found = preview(quiet(context), replace(back, expected_plan=None))
+    except StackSetError as error:
+        raise error.reworded(f"rollback: {error.message}") from None
+    live, memory = found.live, rollout.memory
+    if live.stack_set is None:
+        raise StackSetError(
+            f"rollback_when is now, but there is no stack set {back.stack_set.name!r}. Correct the name or region."
+        )
+    hidden = hidden_for(found.wanted, live)
+    origin = Origin(recorded_baseline(live), memory.saved if memory else None)
+    if memory:
+        _check_as_planned(context, rollout, memory, found)
+    else:
+        origin, _is_new = _origin(context, rollout, live, origin.baseline, hidden)
+    if rollout.to_previous and origin.saved is None:
+        raise _not_saved(rollout)
+    step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
+    if not _lacking(live):
+        return step
+    if not (rollout.to_previous or memory) and found.plan.after:
+        check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
+    baseline = origin.baseline
+    if memory and baseline is None:
+        # The run failed before it had stored anything, so no instance has any of the change.
+        return replace(step, places=frozenset())
+    if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
+        return step
+    return _restricted(context, step, found)
+
+
+def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
+    """Return what the rollback asks for, and what it would make of the changed set."""
+    try:
+        found = preview(quiet(context), back)
+        plan = make_plan(found.wanted, replace(found.live, stack_set=changed))
+    except StackSetError as error:
+        raise error.reworded(f"rollback: {error.message}") from None
+    if plan.unmet:
+        raise StackSetError(f"rollback: {' '.join(map(str, plan.unmet))}")
+    return Intent.of(found.wanted, found.live).asked(True), plan.after
+
+
+def _lacking(live: Live) -> set[Place]:
+    waiting = (InstanceState.BEHIND, InstanceState.IN_FLIGHT)
+    return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
+
+
+def _origin(
+    context: Context, rollout: Rollout, live: Live, baseline: Baseline | None, hidden: frozenset[str]
+) -> tuple[Origin, bool]:
+    """Return the origin, and whether its definition is the set's present one."""
+    stack_set = live.stack_set
+    if stack_set is None or baseline is None:
+        return Origin(None), False
+    location = rollout.backup and backup_of(context.aws, rollout.backup, stack_set.stack_set_id or "")
+    if digests_of(facts_of(stack_set, hidden)) == baseline.parts:
+        return Origin(baseline, saved_from(stack_set, hidden)), True
+    saved = location.read() if location else None
+    fits = saved and digests_of(saved_facts(saved, hidden)) == baseline.parts
+    return Origin(baseline, saved if fits else None), False
+
+
+def _not_saved(rollout: Rollout) -> StackSetError:
+    problem = "no backup is given"
+    if rollout.backup:
+        problem = f"the backup in {rollout.backup!r} is missing, or is not what the set had before its latest change"
+    return StackSetError(
+        f"{OPTION}: this run did not begin the rollout, so AWS no longer shows the old definition, and {problem}. "
+        f"Name the backup that the first run made. "
+        "Or give the old template and parameters in rollback."
+    )
+
+
+def _keeps_new_secrets(rollout: Rollout, baseline: Baseline, hidden: frozenset[str]) -> bool:
+    """A rollback takes hidden values back only by giving others than the rollout does."""
+    new = {name: value for name, value in (rollout.forward.options["parameters"] or {}).items() if name in hidden}
+    old = (rollout.back.options["parameters"] if rollout.back else None) or {}
+    given_anew = new and all(_is_given(old.get(name)) and old[name] != value for name, value in new.items())
+    return baseline.secrets_differ and not given_anew
+
+
+def _is_given(value: object) -> bool:
+    text = value.get("value") if isinstance(value, dict) else value
+    return text not in (None, "", MASK)
+
+
+def _check_as_planned(context: Context, rollout: Rollout, memory: Memory, found: Preview) -> None:
+    api = context.api(found.wanted.stack_set, found.wanted.call_as)
+    since = HistoryReader(api).operations_since(memory.checksum, found.live)
+    foreign = [item.operation_id for item, who in since.items() if who is not Author.OWN and may_have_redefined(item)]
+    problem = None
+    if foreign:
+        problem = f"someone else has changed the set since the rollout began (operation {listing(foreign, 3)})"
+    elif not rollout.to_previous and Intent.of(found.wanted, found.live).asked(True) != memory.rollback:
+        problem = "it gives something else now than it did before the first wave"
+    if problem:
+        raise StackSetError(
+            f"rollback: nothing was taken back, because {problem}. "
+            "Run with rollback_when: now in check mode to see what going back would do.",
+            Failure.APPROVAL_VOID,
+        )
+
+
+def _restricted(context: Context, step: Step, found: Preview) -> Step:
+    """Go back only where the latest change has been sent, since that can spread nothing."""
+    live, api = found.live, context.api(found.wanted.stack_set, found.wanted.call_as)
+    spared = _lacking(live)
+    for operation in newest_first(live.operations.values()):
+        if operation.action == "UPDATE":
+            results = api.results(operation.operation_id)
+            spared -= {result.place for result in results if result.status not in ("PENDING", "CANCELLED")}
+        mark = read_mark(operation.operation_id)
+        if may_have_redefined(operation) and not (mark and mark.baseline and mark.baseline.going_back):
+            break
+    if not spared:
+        return step
+    context.warn(
+        f"Going back leaves out {counted(len(spared), 'instance')} that the change has not reached, because it might "
+        "bring them a hidden value or a definition that they do not have. They stay as they are, and OUTDATED."
+    )
+    return replace(step, places=frozenset(live.instances.keys() - spared))

@@ -1,0 +1,36 @@
+"""The option `rollout_step`, in which cfn_stack_set_waves tells cfn_stack_sets what one step of a rollout is to do."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from ..._model.errors import StackSetError
+from ..._model.saved import packed, read_saved, unpacked
+from ..._model.wanted import Step
+from ..._planner.rectangles import split
+
+OPTION = "rollout_step"
+
+
+def written_step(step: Step) -> str:
+    rectangles = None
+    if step.places is not None:
+        rectangles = sorted([sorted(accounts), sorted(regions)] for accounts, regions in split(sorted(step.places)))
+    return packed(
+        [rectangles, step.covers_instances, step.follows, step.going_back, step.saved and step.saved.as_data()]
+    )
+
+
+def read_step(text: str) -> Step:
+    try:
+        rectangles, covers_instances, follows, going_back, saved = unpacked(text, OPTION)
+        places = frozenset(place for accounts, regions in rectangles or () for place in product(accounts, regions))
+    except (TypeError, ValueError):
+        raise StackSetError(f"{OPTION} is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
+    return Step(
+        places=None if rectangles is None else places,
+        covers_instances=covers_instances,
+        follows=follows,
+        going_back=going_back,
+        saved=saved and read_saved(saved, OPTION),
+    )

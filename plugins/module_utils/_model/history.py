@@ -1,0 +1,59 @@
+"""What has happened to a set since a plan was made, and who did it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .checksum import Anchor, Checksum
+from .live import Operation, Place
+from .operation_ids import newest_first, read_mark
+
+
+class Author(Enum):
+    # A task under this very approval, in this run or an earlier one.
+    OWN = auto()
+    # A task under another approval from the same dry run.
+    SIBLING = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class Event:
+    operation: Operation
+    author: Author
+    places: frozenset[Place]
+
+
+def anchor_of(operations: Collection[Operation]) -> Anchor:
+    """An operation that is still under way lies after the anchor, since its outcome is not part of the plan."""
+    begun = [_milliseconds(operation) for operation in operations if operation.created]
+    under_way = [_milliseconds(operation) for operation in operations if operation.created and not operation.finished]
+    moment = max(0, min(under_way) - 1) if under_way else max(begun, default=0)
+    return Anchor(moment, begun.count(moment))
+
+
+def reaches_back_to(anchor: Anchor, operations: Iterable[Operation]) -> bool:
+    return any(operation.created and _milliseconds(operation) < anchor.milliseconds for operation in operations)
+
+
+def authors_since(approved: Checksum, operations: Iterable[Operation]) -> Mapping[Operation, Author]:
+    """Return the operations after the anchor that can have changed something, oldest first."""
+    anchor, listed = approved.anchor, newest_first(operations)
+    later = [item for item in listed if item.created is None or _milliseconds(item) > anchor.milliseconds]
+    tied = [item for item in listed if item.created and _milliseconds(item) == anchor.milliseconds]
+    tied.sort(key=lambda item: author_of(item, approved) is Author.OTHER)
+    later += tied[: max(0, len(tied) - anchor.ties)]
+    return {item: author_of(item, approved) for item in reversed(later) if item.action != "DETECT_DRIFT"}
+
+
+def author_of(operation: Operation, approved: Checksum) -> Author:
+    mark = read_mark(operation.operation_id)
+    if mark is None or mark.stamp is None or mark.stamp.dry_run != approved.stamp.dry_run:
+        return Author.OTHER
+    return Author.OWN if mark.stamp == approved.stamp else Author.SIBLING
+
+
+def _milliseconds(operation: Operation) -> int:
+    return round(operation.created.timestamp() * 1000) if operation.created else 0

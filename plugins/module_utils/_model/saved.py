@@ -1,0 +1,58 @@
+"""A definition that a rollout saves in order to go back to it. As JSON it is the backup, in version 1."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from .errors import StackSetError
+
+VERSION = 1
+# A template has 1 MB at most, which escaping for JSON can make six times as long.
+MAX_BYTES = 8 * 2**20
+
+
+@dataclass(frozen=True)
+class Saved:
+    stack_set_id: str
+    # Hidden values, and their defaults in the template, are masked.
+    template: str = field(repr=False)
+    parameters: Mapping[str, str]
+    tags: Mapping[str, str]
+    capabilities: list[str]
+
+    def as_data(self) -> dict[str, Any]:
+        return {"version": VERSION, **asdict(self)}
+
+
+def read_saved(data: object, source: str) -> Saved:
+    version = data.get("version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise StackSetError(f"{source} is of version {version}, which this release cannot read. Upgrade stacksets.aws.")
+    if not isinstance(data, dict) or version != VERSION or not _is_whole(data):
+        raise StackSetError(f"{source} is not a saved definition, or is damaged. Restore it, or name another place.")
+    return Saved(*(data[name] for name in Saved.__dataclass_fields__))
+
+
+def _is_whole(data: dict[str, Any]) -> bool:
+    parameters, tags, capabilities = data.get("parameters"), data.get("tags"), data.get("capabilities")
+    if not (isinstance(parameters, dict) and isinstance(tags, dict) and isinstance(capabilities, list)):
+        return False
+    texts = [data.get("stack_set_id"), data.get("template")]
+    return all(isinstance(text, str) for text in (*texts, *parameters.values(), *tags.values(), *capabilities))
+
+
+def packed(data: object) -> str:
+    """Packed data passes from one task to the next without Ansible templating, converting or masking a part of it."""
+    return base64.b64encode(zlib.compress(json.dumps(data).encode())).decode()
+
+
+def unpacked(text: str, option: str) -> Any:
+    try:
+        return json.loads(zlib.decompressobj().decompress(base64.b64decode(text), MAX_BYTES))
+    except (ValueError, zlib.error, RecursionError):
+        raise StackSetError(f"{option} is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None

@@ -1,0 +1,81 @@
+"""The definition that a rollout started from, as digests that fit into an operation's id.
+
+AWS shows only a set's newest definition. These digests tell a later run what the instances outside the waves still run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from .._model.checksum import digest
+from .._model.errors import StackSetError
+from .._model.live import Live, Place, StackSet
+from .._model.operation_ids import Baseline, may_have_redefined, newest, read_mark
+from .._model.text import as_read_back
+from .._template.masking import hidden_in
+from .._template.tree import Node, parse
+from .instance_state import InstanceState, state_of
+
+PARTS = ("template", "parameters", "tags")
+# Each value of a definition under its path, which begins with one of PARTS.
+Facts = dict[tuple[str, ...], str]
+
+
+def facts_of(stack_set: StackSet, named: Collection[str]) -> Facts:
+    """Hidden values and their defaults are left out."""
+    hidden = hidden_in(stack_set, named)
+    # AWS may give a byte-order mark back as a question mark.
+    text = (stack_set.template or "").removeprefix("?")
+    try:
+        template = dict(_leaves(parse(text), ("template",)))
+    except StackSetError:
+        template = {("template",): text}
+    defaults = {("template", "Parameters", name, "Default") for name in hidden}
+    facts: Facts = {
+        **{path: value for path, value in template.items() if path[:4] not in defaults},
+        **{("parameters", name): value for name, value in stack_set.parameters.items() if name not in hidden},
+        **{("tags", key): value for key, value in stack_set.tags.items() if not key.startswith("aws:")},
+    }
+    return {tuple(map(as_read_back, path)): as_read_back(value) for path, value in facts.items()}
+
+
+def digests_of(facts: Facts) -> str:
+    return "".join(digest(sorted(item for item in facts.items() if item[0][0] == part), 6) for part in PARTS)
+
+
+def differing_parts(first: str, second: str) -> list[str]:
+    spans = {part: slice(6 * index, 6 * index + 6) for index, part in enumerate(PARTS)}
+    return [part for part, span in spans.items() if first[span] != second[span]]
+
+
+def recorded_baseline(live: Live) -> Baseline | None:
+    last = newest(live.operations.values(), may_have_redefined)
+    mark = read_mark(last.operation_id) if last else None
+    return mark.baseline if mark else None
+
+
+def left_out(live: Live) -> set[Place]:
+    """Return the instances that were never sent the set's present definition, since a rollout of it has halted."""
+    return {
+        place
+        for place, instance in live.instances.items()
+        if instance.detailed_status != "FAILED" and state_of(instance, live) is InstanceState.BEHIND
+    }
+
+
+def next_baseline(live: Live, before: StackSet, named: Collection[str], secrets_differ: bool) -> Baseline:
+    """A change on top of a halted rollout keeps that one's baseline."""
+    halted, recorded = bool(left_out(live)), recorded_baseline(live)
+    if halted and recorded:
+        return replace(recorded, secrets_differ=recorded.secrets_differ or secrets_differ, going_back=False)
+    return Baseline(digests_of(facts_of(before, named)), secrets_differ, uncertain=halted)
+
+
+def _leaves(node: Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    path = (*path, node.tag) if node.tag else path
+    children = node.entries() if node.kind == "map" else dict(enumerate(node.children))
+    if not children:
+        yield path, node.text
+    for key, child in children.items():
+        yield from _leaves(child, (*path, str(key)))

@@ -1,0 +1,145 @@
+"""What a task asks for, as the facts that a checksum covers. They stay the same as the work goes on."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .._model.checksum import digest
+from .._model.live import Live
+from .._model.parameters import Value, render_all
+from .._model.plan import Notes
+from .._model.secrets import hidden_for
+from .._model.settings import SETTINGS
+from .._model.wanted import Definition, Template, Wanted
+from .._template import template
+from .overrides import group_overrides
+from .scopes import Scope, expand
+from .settings import is_service_managed
+
+
+@dataclass(frozen=True)
+class Intent:
+    wanted: Wanted
+    live: Live
+    scopes: Sequence[Scope]
+    parameters: Mapping[str, Value]
+    overrides: Sequence[Mapping[str, Value] | None]
+    hidden: frozenset[str]
+
+    @classmethod
+    def of(cls, wanted: Wanted, live: Live) -> Intent:
+        service_managed, hidden = is_service_managed(wanted, live.stack_set), hidden_for(wanted, live)
+        scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+        overrides = [None if group is None else dict(group) for group in group_overrides(wanted, live, Notes())]
+        definition, given = wanted.definition, {}
+        if definition and (live.stack_set or definition.template):
+            declared = live.summary.parameters if live.summary else {}
+            given = render_all(definition.parameters or {}, declared, hidden, "parameters")
+        return cls(wanted, live, scopes, given, overrides, hidden)
+
+    @property
+    def knows_what_is_secret(self) -> bool:
+        """This is false in a dry run ahead of the template that declares an override."""
+        declared = self.live.summary.parameters if self.live.summary else {}
+        return all(name in declared for values in self.overrides for name in values or ())
+
+    def asked(self, with_override_values: bool) -> str:
+        """Digest the task itself, apart from the accounts that its OUs and tags stand for today."""
+        step, wave = self.wanted.step, self.wave()
+        facts = {
+            **self._facts([_as_written(scope) for scope in self.scopes], with_override_values),
+            "wave": wave and _as_written(wave),
+            "rollout": step is not None,
+        }
+        if step and step.saved:
+            facts["definition"] = step.saved.as_data()
+        return digest(_without_unset(facts), 20)
+
+    def expanded(self) -> str:
+        scopes = filter(None, (*self.scopes, self.wave()))
+        return digest(sorted((self.expansion(scope) for scope in scopes), key=json.dumps), 10)
+
+    def version_1(self, with_override_values: bool) -> str:
+        wave = self.wave()
+        facts = self._facts([self._where(scope) for scope in self.scopes], with_override_values)
+        return digest(_without_unset({**facts, "wave": wave and self._where(wave)}), 32)
+
+    def expansion(self, scope: Scope) -> list[object]:
+        return [*self._where(scope), sorted(scope.accounts) if scope.targets.account_tags else None]
+
+    def wave(self) -> Scope | None:
+        return expand(self.wanted.wave, self.live, True) if self.wanted.wave else None
+
+    def _facts(self, targets: Sequence[object], with_override_values: bool) -> dict[str, object]:
+        wanted = self.wanted
+        groups = [
+            [where, None if values is None else self._values(values, with_override_values)]
+            for where, values in zip(targets, self.overrides, strict=True)
+        ]
+        return {
+            "set": [wanted.stack_set.name, self.live.home_region],
+            "groups": sorted(groups, key=json.dumps),
+            "absent": wanted.set_absent or wanted.groups_absent,
+            "purge_instances": wanted.purge_instances,
+            "retain_stacks": wanted.retain_stacks,
+            "force_update": wanted.force_update,
+            "definition": wanted.definition and self._definition(wanted.definition),
+        }
+
+    def _where(self, scope: Scope) -> list[object]:
+        # What was worked out from the instances moves with progress, and so is left out.
+        targets = scope.targets
+        exact = not targets.all_accounts and (self.live.organization is not None or not scope.units)
+        by_name = not exact or targets.account_filter == "INTERSECTION"
+        accounts = [sorted(scope.named), sorted(scope.excluded)] if by_name else sorted(scope.accounts)
+        return [sorted(scope.units), "all" if targets.all_accounts else accounts, sorted(targets.regions)]
+
+    def _values(self, values: Mapping[str, Value], with_text: bool = True) -> list[list[str | None]]:
+        def covered(name: str) -> str | None:
+            return values[name].source or (values[name].text if with_text and name not in self.hidden else None)
+
+        return [[name, covered(name)] for name in sorted(values)]
+
+    def _definition(self, definition: Definition) -> dict[str, object]:
+        settings = {option: SETTINGS[option].in_checksum(value) for option, value in definition.settings.items()}
+        if "tags" in settings:
+            settings["tags"] = [settings["tags"], definition.purge_tags]
+        parameters = [self._values(self.parameters), definition.purge_parameters]
+        facts = {
+            "template": _source(definition.template),
+            "parameters": None if definition.parameters is None else parameters,
+            **settings,
+            "default_tags": dict(definition.default_tags) or None,
+            "role_template": _source(definition.role_template),
+            "use_admin_execution_role": definition.use_admin_execution_role or None,
+            "output_bucket": definition.output_bucket,
+        }
+        return {key: value for key, value in facts.items() if value is not None}
+
+
+def _without_unset(facts: Mapping[str, object]) -> dict[str, object]:
+    """Only what is set counts, so that an option added in a later release changes no checksum."""
+    return {key: value for key, value in facts.items() if value}
+
+
+def _as_written(scope: Scope) -> list[object]:
+    targets = scope.targets
+    return [
+        sorted(scope.units),
+        "all" if targets.all_accounts else sorted(scope.named),
+        sorted(targets.regions),
+        targets.account_filter == "INTERSECTION",
+        sorted(targets.accounts) if targets.account_filter == "DIFFERENCE" else [],
+        sorted(targets.excluded_accounts),
+        sorted(targets.excluded_units),
+        {key: sorted(values) for key, values in targets.account_tags.items()},
+        targets.include_nested,
+    ]
+
+
+def _source(source: Template | None) -> str | None:
+    if source is None:
+        return None
+    return template.digest(source.text) if source.text else source.url
