@@ -52,8 +52,8 @@ options:
     type: str
   expected_plan:
     description:
-      - The C(plan.checksum) of a dry run. The task then does nothing that this plan did not show. It fails where it asks
-        for something else, would write over someone's change of the set, or would reach other instances.
+      - The C(plan.checksum) of a dry run. The task then does nothing that this plan did not show. It fails where it
+        asks for something else, would write over someone's change of the set, or would reach other instances.
       - That is checked again before every write. A refusal returns C(approval_void), and its cure is a new dry run.
       - NoEcho values are not part of it. Progress does not void it, so an interrupted run resumes with the same one.
     type: str

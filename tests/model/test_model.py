@@ -3,21 +3,15 @@
 STACKSETS_MODEL_SCENARIOS sets the length of the run, and STACKSETS_MODEL_SEED picks other scenarios.
 """
 
-import os
 import re
-from copy import deepcopy
 
 import pytest
-from hypothesis import HealthCheck, Phase, event, given, seed, settings
-from stacksets_sandbox import ManualClock, World
-from support.harness import Harness
+from hypothesis import event
+from stacksets_sandbox import World
+from support.model_runs import NAME, SHARDS, Stage, play_shard
 from support.oracle import expect, instances_of, parameters_after
-from support.scenarios import ADMINISTRATOR, PASSING_FAULTS, env_of, name_of, scenarios
+from support.scenarios import PASSING_FAULTS, env_of, name_of, scenarios
 
-SCENARIOS = int(os.environ.get("STACKSETS_MODEL_SCENARIOS", "150"))
-SEED = int(os.environ.get("STACKSETS_MODEL_SEED", "1"))
-SHARDS = 2
-NAME = "fleet"
 # Random tasks can be wrong in these ways. Any other refusal is a fault.
 REFUSALS = re.compile(
     "with different parameter_overrides|so INTERSECTION cannot reach it|AWS reaches .* only by making"
@@ -44,31 +38,13 @@ class MortalWorld(World):
 
 @pytest.mark.parametrize("shard", range(SHARDS))
 def test_promises_hold(shard):
-    @seed(SEED * SHARDS + shard)
-    @settings(
-        max_examples=-(-SCENARIOS // SHARDS),
-        deadline=None,
-        database=None,
-        suppress_health_check=list(HealthCheck),
-        phases=[Phase.generate, Phase.shrink] if os.environ.get("STACKSETS_MODEL_SHRINK") else [Phase.generate],
-        report_multiple_bugs=False,
-    )
-    @given(scenarios())
-    def promises_hold(scenario):
-        Run(scenario).play()
-
-    promises_hold()
+    play_shard(shard, scenarios(), lambda scenario: Run(scenario).play())
 
 
-class Run:
+class Run(Stage):
     def __init__(self, scenario):
-        self.scenario, self.tree = scenario, deepcopy(scenario.tree)
-        self.world = MortalWorld(self.tree.as_file(), ManualClock())
-        for name, value in scenario.switches.items():
-            self.world.set_switch(name, value)
-        self.aws = Harness(self.world)
-        self.aws.account = ADMINISTRATOR if "call_as" in scenario.shared else None
-        self.service_managed = "permission_model" in scenario.settings
+        super().__init__(scenario, MortalWorld)
+        self.approval = {}
 
     def play(self):
         for step in self.scenario.steps:
@@ -90,13 +66,13 @@ class Run:
         self.world.settle()
 
     def task(self, step, **extra):
-        creates = "template_body" in step.arguments
-        arguments = {**(self.scenario.settings if creates else {}), **self.scenario.shared, **step.arguments}
         self.world.clear_calls()
-        return getattr(self.aws, step.module)(name=NAME, **arguments, **extra)
+        result = getattr(self.aws, step.module)(**self.options(step.arguments), **self.approval, **extra)
+        assert "approval_void" not in result, result["msg"]
+        return result
 
     def play_step(self, step):
-        before = self.world.snapshot(NAME)
+        before, self.approval = self.world.snapshot(NAME), {}
         dry = self.task(step, check_mode=True)
         assert self.world.writes() == []
         if dry["failed"] or any("A real run fails here" in warning for warning in dry["warnings"]):
@@ -107,6 +83,9 @@ class Run:
             event("refused")
             return
         expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
+        # An approval that only its own work has touched has to hold through every fault, kill and rerun.
+        if step.approved and not (step.foreign_seconds and "Secret" in str(step.arguments)):
+            self.approval = {"expected_plan": dry["plan"]["checksum"]}
         cure = self.cure_for_what_cannot_go(step, expected)
         if cure:
             result = self.task(step)
@@ -161,7 +140,9 @@ class Run:
             failed = {instance["account"] for cause in result.get("failures", ()) for instance in cause["instances"]}
             assert failed == {step.failing_account}, result["msg"]
             return
-        assert (result["changed"], result["plan"]) == (dry["changed"], dry["plan"])
+        # A checksum names the set's newest operation.
+        moved_on = {"checksum": None} if step.foreign_seconds else {}
+        assert (result["changed"], {**result["plan"], **moved_on}) == (dry["changed"], {**dry["plan"], **moved_on})
         self.world.settle()
         self.check_converged(step, before, expected)
         self.check_plan_names_what_happened(result["plan"], before)

@@ -31,8 +31,7 @@ def _module(aws, work):
     return task
 
 
-@pytest.fixture
-def deploy(aws):
+def deploying(aws):
     def work(arguments, check_mode, connect):
         options = validated(sets_arguments(arguments, _locate), {**SHARED, **STACK_SETS})
         entries = read_entries(options, check_mode)
@@ -41,10 +40,58 @@ def deploy(aws):
     return _module(aws, work)
 
 
-@pytest.fixture
-def plan_waves(aws):
+def planning_waves(aws):
     def work(arguments, check_mode, connect):
         options = validated(waves_arguments(arguments, _locate, str), {**SHARED, **WAVES})
         return plan_rollout(read_rollout(options, check_mode), connect)
 
     return _module(aws, work)
+
+
+def rolling_out(aws):
+    """Does what the rollout role does. `check(wave)` runs after each wave, and returns False to fail it.
+
+    The result is that of the task that ended the run, with the `plan`, and `went_back` where it did.
+    """
+    deploy, plan_waves = deploying(aws), planning_waves(aws)
+
+    def go_back(stack_set, rollback, plan):
+        given = {} if isinstance(rollback, str) else rollback
+        return deploy(stack_sets=stack_set, override=[plan["rollback"]["override"], given])
+
+    def run(stack_set, check=lambda wave: True, before_going_back=lambda: None, **options):
+        plan, rollback = plan_waves(stack_set=stack_set, **options), options.get("rollback")
+        result = plan
+        if not plan["failed"] and plan["rollback"]["now"]:
+            result = go_back(stack_set, rollback, plan)
+        for wave in plan.get("waves", ()):
+            if wave["run"]:
+                result = deploy(stack_sets=stack_set, override=wave["override"])
+            if not result["failed"] and not options.get("check_mode") and check(wave) is False:
+                result = {"failed": True, "msg": "The check failed."}
+            if result["failed"]:
+                break
+        result = {**result, "plan": plan}
+        if result["failed"] and not plan["failed"] and plan["rollback"]["on_failure"] and "approval_void" not in result:
+            before_going_back()
+            memory = plan["rollback"]["memory"]
+            back = plan_waves(stack_set=stack_set, rollback=rollback, rollback_when="now", memory=memory)
+            result.update(way_back=back, went_back=back if back["failed"] else go_back(stack_set, rollback, back))
+        return result
+
+    return run
+
+
+@pytest.fixture
+def deploy(aws):
+    return deploying(aws)
+
+
+@pytest.fixture
+def plan_waves(aws):
+    return planning_waves(aws)
+
+
+@pytest.fixture
+def roll_out(aws):
+    return rolling_out(aws)

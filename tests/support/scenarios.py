@@ -70,6 +70,8 @@ class Step:
     kill_after: int | None
     foreign_seconds: int
     waits: bool
+    # Whether it runs under the checksum of its dry run.
+    approved: bool
 
 
 @dataclass
@@ -202,11 +204,12 @@ def steps(draw, tree, first):
         kill_after=draw(rarely(st.integers(1, 40), 3)),
         foreign_seconds=draw(rarely(st.sampled_from([1, 600]), 6)) or 0,
         waits=draw(st.integers(0, 7)) < 7,
+        approved=draw(st.booleans()),
     )
 
 
 @st.composite
-def scenarios(draw):
+def scenarios(draw, most_steps=5):
     tree = draw(trees())
     service_managed = draw(st.integers(0, 3)) < 3
     settings = given_only(
@@ -225,6 +228,64 @@ def scenarios(draw):
     # Faults hide in pairs of switches, so up to half of them are flipped at once.
     chance, random = draw(st.sampled_from([0, 0.1, 0.5, 0.5])), Random(draw(st.integers(0, 2**32)))
     flipped = [name for name in SWITCHES if random.random() < chance]
-    later = draw(st.lists(steps(tree, False), min_size=1, max_size=5))
+    later = draw(st.lists(steps(tree, False), min_size=1, max_size=most_steps))
     switches = {name: SWITCHES[name].values[1] for name in flipped}
     return Scenario(tree, switches, settings, shared, [draw(steps(tree, True)), *later])
+
+
+@dataclass
+class Contest:
+    """A task or a rollout that runs under an approval, and what a second pipeline does meanwhile."""
+
+    task: tuple
+    # The options of a rollout, or None for a plain task.
+    rollout: dict | None
+    # A module and its arguments, or None.
+    rival: tuple | None
+    rival_waits: bool
+    # The second pipeline comes before this call, counted from the dry run's end, or after the wave of this number.
+    rival_call: int | None
+    rival_wave: int | None
+    failing_wave: int | None
+    failing_account: str | None
+    # What a later run gives as its rollback, to go back at once.
+    later_rollback: object
+
+
+def rollbacks():
+    """`previous`, or the parts of the old definition that the rollback gives."""
+    return st.one_of(st.just("previous"), some(["template_body", "parameters", "tags"]))
+
+
+@st.composite
+def contests(draw, tree):
+    module, arguments = draw(tasks(tree, False))
+    rollout = None
+    if "template_body" in arguments and draw(st.integers(0, 3)):
+        arguments.pop("update_targets", None)
+        wave = st.one_of(st.sampled_from([{"percent": 1}, {"percent": 40}]), waves(tree))
+        rollout = given_only(
+            waves=draw(st.lists(wave, min_size=1, max_size=2)),
+            waves_cover=draw(st.sampled_from(["definition", "everything"])),
+            rollback=draw(rollbacks()),
+            rollback_when=draw(st.sampled_from(["failure", "failure", "never"])),
+        )
+    rival_wave = draw(rarely(st.integers(1, 2), 2)) if rollout else None
+    return Contest(
+        (module, arguments),
+        rollout,
+        rival=draw(rarely(tasks(tree, False), 2) if rollout else tasks(tree, False)),
+        rival_waits=draw(st.booleans()),
+        rival_call=None if rival_wave else draw(st.one_of(st.just(0), st.integers(1, 40))),
+        rival_wave=rival_wave,
+        failing_wave=draw(rarely(st.integers(1, 2), 2)),
+        failing_account=draw(rarely(st.sampled_from([key for key in tree.accounts if key != MANAGEMENT]))),
+        later_rollback=draw(rollbacks()),
+    )
+
+
+@st.composite
+def contested_scenarios(draw):
+    """A short scenario, and the contests that follow it."""
+    scenario = draw(scenarios(most_steps=1))
+    return scenario, draw(st.lists(contests(scenario.tree), min_size=2, max_size=4))

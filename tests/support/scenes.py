@@ -157,3 +157,17 @@ def after(aws, monkeypatch, seconds, event):
 def built_in():
     """A harness of its own on the built-in organization, with the default switches."""
     return Harness(World(clock=ManualClock()))
+
+
+def before_call(aws, monkeypatch, action, event, skip=0):
+    """Let something happen once, just before AWS gets a call of this kind."""
+    call, countdown = aws.world.call, [skip]
+
+    def call_after_event(service, name, *rest):
+        if name == action:
+            countdown[0] -= 1
+            if countdown[0] == -1:
+                event()
+        return call(service, name, *rest)
+
+    monkeypatch.setattr(aws.world, "call", call_after_event)

@@ -58,6 +58,11 @@ class Review:
         if not self.plan.stages:
             return
         if self.approved.expanded != self.intent.expanded():
+            if self.intent.live.organization_problem:
+                raise StackSetError(
+                    f"expected_plan cannot be checked. {self.intent.live.organization_problem} "
+                    "Run the task again, with the permissions that the dry run had."
+                )
             self._refuse(
                 "was approved for something else: the task's targets expand to other accounts or regions than they "
                 "did in the dry run."
@@ -185,6 +190,7 @@ class Review:
         return [
             lambda place: (place in live.instances, place in in_targets, self._is_unreachable(place)),
             lambda place: (place in plan.to_create, place in plan.to_update, place in in_wave),
+            lambda place: next((event.operation.action for event in events if place in event.places), None),
             lambda place: frozenset((_kind(event), event.author) for event in events if place in event.places),
             lambda place: tuple(place in event.places for event in events),
         ]

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from .._model.checksum import CHANGE_DIGITS, NO_SET, Anchor, Checksum, Reach, digest
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind, newest, sent_role_template
 from .._model.plan import Plan
 from .._model.settings import SETTINGS
-from .._model.text import MASK, as_read_back
+from .._model.text import MASK, as_read_back, same_text
 from .._model.wanted import Definition
+from .._template.tree import parse
 from .instance_state import InstanceState, state_of
 from .intent import Intent
 from .subsets import digest_of
 
-# AWS may fill these in by itself: the description from a new template, and the roles for a new set or model.
-_NONE: tuple[str, ...] = ()
-_DESCRIPTION = ("description",)
-_ROLES_TOO = ("description", "administration_role_arn", "execution_role_name")
+_DEFAULT_ROLES = {
+    "administration_role_arn": ":role/AWSCloudFormationStackSetAdministrationRole",
+    "execution_role_name": "AWSCloudFormationStackSetExecutionRole",
+}
 
 
 def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
@@ -34,7 +36,7 @@ def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
         expanded=intent.expanded(),
         identity=identity_of(live),
         anchor=anchor,
-        kept=_kept(intent, plan, _left_to_aws(intent, plan)),
+        kept=_kept(intent, plan.after or plan.before),
         targets=targets_of(live),
         changes=frozenset(changes_of(intent, plan).values()),
         work={reach: digest_of(places) for reach, places in work.items()},
@@ -74,23 +76,29 @@ def changes_of(intent: Intent, plan: Plan) -> dict[str, str]:
 
 
 def kept_variants(intent: Intent, plan: Plan) -> set[str]:
-    return {_kept(intent, plan, ignored) for ignored in (_NONE, _DESCRIPTION, _ROLES_TOO)}
+    """A set without a description may come to show that of the template which the task has sent."""
+    stack_set, definition = plan.after or plan.before, intent.wanted.definition
+    text = definition.template.text if definition and definition.template else None
+    described = parse(text).entries().get("Description") if text else None
+    if stack_set and described and same_text(described.text, stack_set.description):
+        return {_kept(intent, stack_set), _kept(intent, replace(stack_set, description=None))}
+    return {_kept(intent, stack_set)}
 
 
 def visible_parameters(stack_set: StackSet, hidden: Collection[str]) -> dict[str, str]:
     return {name: MASK if name in hidden else as_read_back(value) for name, value in stack_set.parameters.items()}
 
 
-def _left_to_aws(intent: Intent, plan: Plan) -> tuple[str, ...]:
-    definition = intent.wanted.definition or Definition()
-    if plan.before is None or "permission_model" in plan.changes or definition.use_admin_execution_role:
-        return _ROLES_TOO
-    return _DESCRIPTION if definition.template and plan.changes and not plan.before.description else _NONE
+def _filled_in_by_aws(stack_set: StackSet) -> set[str]:
+    """A dry run ahead of a new set or permission model cannot know these settings."""
+    if stack_set.service_managed:
+        return {"administration_role_arn"} if stack_set.has_custom_role else set(_DEFAULT_ROLES)
+    return {option for option, end in _DEFAULT_ROLES.items() if (getattr(stack_set, option) or "").endswith(end)}
 
 
-def _kept(intent: Intent, plan: Plan, ignored: Collection[str]) -> str:
+def _kept(intent: Intent, stack_set: StackSet | None) -> str:
     """Digest what the task does not give. An update sends that to every instance along with the change."""
-    stack_set, step = plan.after or plan.before, intent.wanted.step
+    step = intent.wanted.step
     if stack_set is None:
         return digest(None, 10)
     definition = intent.wanted.definition or Definition()
@@ -99,7 +107,7 @@ def _kept(intent: Intent, plan: Plan, ignored: Collection[str]) -> str:
     state = _state(stack_set, intent.hidden)
     state["parameters"] = _without(visible_parameters(stack_set, intent.hidden), given_parameters)
     state["tags"] = _without(stack_set.tags, {*given_tags, *(key for key in stack_set.tags if key.startswith("aws:"))})
-    given = {*ignored, *definition.settings.keys() - {"tags"}}
+    given = {*_filled_in_by_aws(stack_set), *definition.settings.keys() - {"tags"}}
     if definition.template:
         given.add("template")
     if step and step.saved:

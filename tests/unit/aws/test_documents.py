@@ -16,6 +16,7 @@ from support.scenes import (
     C,
     X,
     Y,
+    after,
     by_account,
     diff_text,
     failed,
@@ -30,6 +31,7 @@ from support.scenes import (
     self_managed,
     sent,
     service_managed,
+    template,
     warned,
     written,
 )
@@ -203,3 +205,17 @@ def test_an_output_bucket_that_cannot_arrive_does_not_pass_in_silence(aws):
     service_managed(aws, X)
     result = ok(aws.stack_set(name=NAME, output_bucket="outputs"))
     assert live(aws)["output_bucket"] == "outputs" or warned(result, "output_bucket")
+
+
+def test_a_url_that_changes_while_an_approved_task_waits_is_not_deployed(aws_over_http, monkeypatch):
+    aws = aws_over_http
+    s3 = aws.sandbox.client("s3")
+    s3.create_bucket(Bucket="moving")
+    s3.put_object(Bucket="moving", Key="t.yml", Body=NEW)
+    self_managed(aws, A)
+    task = {"name": NAME, "template_url": "s3://moving/t.yml"}
+    approved = ok(aws.stack_set(**task, check_mode=True))["plan"]["checksum"]
+    aws.world.start_foreign_operation(NAME, 60, "DETECT_DRIFT")
+    after(aws, monkeypatch, 1, lambda: s3.put_object(Bucket="moving", Key="t.yml", Body=template("Edited")))
+    assert "template_url gives another template" in failed(aws.stack_set(**task, expected_plan=approved))["msg"]
+    assert live(aws)["template"] == OLD

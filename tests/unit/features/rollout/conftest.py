@@ -1,3 +1,3 @@
-from support.fleet_fixtures import deploy, plan_waves
+from support.fleet_fixtures import deploy, plan_waves, roll_out
 
-__all__ = ["deploy", "plan_waves"]
+__all__ = ["deploy", "plan_waves", "roll_out"]

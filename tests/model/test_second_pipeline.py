@@ -1,0 +1,187 @@
+"""Approved tasks and rollouts, while a second pipeline writes at random moments.
+
+No write reaches an instance or carries a definition that the plan did not show, and no rollback spreads the change.
+"""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import event
+from stacksets_sandbox import AwsError, SandboxError, World
+from support.fleet_fixtures import rolling_out
+from support.model_runs import NAME, SHARDS, Stage, play_shard
+from support.oracle import instances_of, parameters_after
+from support.scenarios import REGIONS, ROOT, TEMPLATES, contested_scenarios
+
+MAY_REACH = {
+    "CreateStackInstances": ("to_create",),
+    "DeleteStackInstances": ("to_delete", "to_detach"),
+    "UpdateStackInstances": ("to_create", "to_update"),
+    "UpdateStackSet": ("to_create", "to_update"),
+}
+
+
+class ContestedWorld(World):
+    """Records the approved task's writes, and lets the second pipeline in before one of its calls."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.watching, self.calls_left, self.rival = False, None, None
+        self.own_writes, self.results = [], {}
+
+    def call(self, service, action, params=None, *rest):
+        if self.watching and self.calls_left is not None:
+            self.calls_left -= 1
+            if self.calls_left < 0:
+                self.let_rival_in(action in MAY_REACH or (action.endswith("StackSet") and "Describe" not in action))
+        if action == "DeleteStackSet":
+            self.remember_operations()
+        stored = self.snapshot(NAME) if self.watching and action in MAY_REACH else None
+        reply = super().call(service, action, params, *rest)
+        if stored:
+            self.own_writes.append((action, params, stored))
+        return reply
+
+    def remember_operations(self):
+        stack_set = self.snapshot(NAME) or {"operations": []}
+        self.results.update({item["operation_id"]: item["results"] for item in stack_set["operations"]})
+
+    def let_rival_in(self, just_before_a_write=False):
+        rival, self.rival, self.calls_left, self.watching = self.rival, None, None, False
+        if rival:
+            rival(just_before_a_write)
+        self.watching = True
+
+
+@pytest.mark.parametrize("shard", range(SHARDS))
+def test_what_was_approved_is_all_that_happens(shard, tmp_path):
+    play_shard(shard, contested_scenarios(), lambda drawn: Run(drawn[0], tmp_path).play(drawn[1]))
+
+
+def definition(row):
+    return {"template": row["template"], "tags": row["tags"], **(row["parameters"] or {})}
+
+
+class Run(Stage):
+    def __init__(self, scenario, folder):
+        super().__init__(scenario, ContestedWorld)
+        self.roll_out, self.folder = rolling_out(self.aws), str(folder)
+
+    def play(self, contests):
+        for step in self.scenario.steps:
+            self.task(step.module, step.arguments)
+        for contest in contests:
+            self.world.settle()
+            self.before = self.world.snapshot(NAME)
+            self.world.own_writes, self.contested = [], False
+            if contest.rollout and self.before:
+                self.play_rollout(contest)
+            else:
+                self.play_task(contest)
+
+    def task(self, module, arguments, **extra):
+        return getattr(self.aws, module)(**self.options(arguments), **extra)
+
+    def play_task(self, contest):
+        dry = self.task(*contest.task, check_mode=True)
+        if not dry["failed"]:
+            self.begin(contest)
+            result = self.task(*contest.task, expected_plan=dry["plan"]["checksum"])
+            self.end(contest, dry["plan"], result)
+
+    def play_rollout(self, contest):
+        stack_set = self.options(contest.task[1])
+        options = {**contest.rollout, "rollback": self.rollback(contest.rollout["rollback"]), "backup": self.folder}
+        dry = self.roll_out(stack_set, **options, check_mode=True)
+        if dry["failed"]:
+            event("rollout refused")
+            return
+        halted = []
+
+        def check(wave):
+            if wave["number"] == contest.rival_wave:
+                self.world.let_rival_in()
+            return wave["number"] != contest.failing_wave
+
+        def before_going_back():
+            self.end(contest, dry["plans"][NAME], {})
+            halted.append(self.world.snapshot(NAME))
+
+        self.begin(contest)
+        result = self.roll_out(stack_set, check, before_going_back, **options, expected_plans=dry["checksums"])
+        if not halted:
+            self.end(contest, dry["plans"][NAME], result)
+            if not result["failed"] or self.contested:
+                return
+            halted.append(self.world.snapshot(NAME))
+            later = {"rollback": self.rollback(contest.later_rollback), "rollback_when": "now", "backup": self.folder}
+            result["went_back"] = self.roll_out(stack_set, **later)
+        event(f"going back: {'refused' if result['went_back']['failed'] else 'done'}")
+        self.check_nothing_spread(halted[0])
+
+    def rollback(self, parts):
+        old = {"template_body": self.before["template"], **{key: self.before[key] for key in ("parameters", "tags")}}
+        return parts if parts == "previous" else {part: old[part] for part in parts}
+
+    def begin(self, contest):
+        def rival(just_before_a_write):
+            self.contested = True
+            if just_before_a_write:
+                self.start_an_operation(contest)
+            else:
+                self.task(*contest.rival, wait=contest.rival_waits)
+
+        if contest.failing_account:
+            self.world.fail_account(contest.failing_account, times=1, actions=["CREATE", "UPDATE"])
+        self.world.rival, self.world.calls_left = contest.rival and rival, contest.rival_call
+        self.world.watching = True
+
+    def start_an_operation(self, contest):
+        """In the moment between a task's last look and its write, an operation can begin, but not end."""
+        where = {"organizational_unit_ids": [ROOT]} if self.service_managed else {"accounts": list(self.tree.accounts)}
+        other = {"TemplateBody": TEMPLATES[0].replace("First", "Foreign"), "UsePreviousTemplate": False}
+        with suppress(AwsError, SandboxError):
+            if contest.rival_waits:
+                self.world.start_foreign_operation(NAME, 60, "CREATE", regions=REGIONS[:1], **where)
+            else:
+                self.world.start_foreign_operation(NAME, 60, params=other)
+
+    def end(self, contest, plan, result):
+        self.world.watching = False
+        self.world.heal_account()
+        self.world.settle()
+        self.world.remember_operations()
+        assert self.contested or "approval_void" not in result, result["msg"]
+        event(f"contested={self.contested}, void={'approval_void' in result}")
+        for action, request, stored in self.world.own_writes:
+            results = self.world.results[request["OperationId"]]
+            reached = {(row["account"], row["region"]) for row in results if row["status"] in ("SUCCEEDED", "FAILED")}
+            listed = {
+                (account, region) for key in MAY_REACH[action] for region in plan[key] for account in plan[key][region]
+            }
+            assert reached <= listed, (action, request)
+            if action == "UpdateStackSet" and reached:
+                self.check_definition(contest.task[1], request, stored)
+
+    def check_definition(self, arguments, request, stored):
+        """What the request does not give, AWS takes from the set as it was then. NoEcho values are not approved."""
+        sizes = [entry for entry in request.get("Parameters", ()) if entry["ParameterKey"] == "Size"]
+        size = stored["parameters"]["Size"]
+        if "Parameters" in request:
+            size = sizes[0].get("ParameterValue", size) if sizes else "s"
+        tags = {tag["Key"]: tag["Value"] for tag in request["Tags"]} if "Tags" in request else stored["tags"]
+        before = self.before or {"template": None, "tags": {}}
+        assert request.get("TemplateBody", stored["template"]) == arguments.get("template_body", before["template"])
+        assert size == parameters_after(arguments, self.before)["Size"]
+        assert tags == arguments.get("tags", before["tags"])
+
+    def check_nothing_spread(self, halted):
+        self.world.settle()
+        old, new = definition(self.before), definition(halted)
+        change = {key: value for key, value in new.items() if value != old.get(key)}
+        now = instances_of(self.world.snapshot(NAME))
+        for place, was in instances_of(halted).items():
+            # A hidden value cannot be taken back, so an instance whose update failed is sent it once more.
+            exempt = {"Secret"} if was["detailed_status"] == "FAILED" else set()
+            for key in change.keys() - exempt - was["overrides"].keys():
+                assert definition(was).get(key) == change[key] or definition(now[place]).get(key) != change[key], place
