@@ -103,6 +103,35 @@ def test_the_last_wave_s_failed_check_is_not_skipped_by_a_rerun(sandbox, tmp_pat
     assert (sandbox.world.writes(), "Pausing" in again, deployed(sandbox, "RetentionDays")) == ([], False, ["90"] * 2)
 
 
+def test_previous_goes_back_after_a_failure_and_from_the_backup_after_an_edit(sandbox, tmp_path):
+    old = "Description: '{{resolve:ssm:/note}}'\nResources:\n  Old: {Type: AWS::SNS::Topic}\n"
+    client, file = sandbox.client("cloudformation"), tmp_path / "files" / "app.yml"
+    client.create_stack_set(StackSetName="app", TemplateBody=old)
+    client.create_stack_instances(StackSetName="app", Accounts=[DEV_APP, PROD_WEB], Regions=["us-east-1"])
+    sandbox.world.settle()
+    write(file, "Resources:\n  New: {Type: AWS::SNS::Topic}\n")
+    editing = {"ansible.builtin.replace": {"path": str(file), "regexp": "New", "replace": "Edited"}}
+    write(tmp_path / "tasks" / "edit.yml", [editing])
+    write(tmp_path / "tasks" / "fail.yml", [{"ansible.builtin.fail": {}}])
+    variables = {
+        "stacksets_files_dir": str(tmp_path),
+        "rollout_stack_set": {"name": "app", "template": "app.yml"},
+        "rollout_waves": [{"accounts": [DEV_APP]}],
+        "rollout_rollback": "Previous",
+        "rollout_backup": str(tmp_path / "backups"),
+    }
+
+    def run(succeeds, **changes):
+        output = run_playbook(sandbox, "stacksets.aws.rollout", variables={**variables, **changes}, succeeds=succeeds)
+        return output, {item["account"]: item["template"] for item in sandbox.world.snapshot("app")["instances"]}
+
+    output, templates = run(False, rollout_check_tasks="fail.yml")
+    assert ("Every instance is back" in output, set(templates.values())) == (True, {old})
+    output, templates = run(False, rollout_check_tasks="edit.yml")
+    assert ("nothing was taken back" in output, "New" in templates[DEV_APP], templates[PROD_WEB]) == (True, True, old)
+    assert set(run(True, rollout_rollback_when="now")[1].values()) == {old}
+
+
 def test_the_playbooks_run_by_name_from_the_user_s_folder(sandbox, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
     monkeypatch.chdir(tmp_path)

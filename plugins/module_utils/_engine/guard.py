@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -94,14 +93,18 @@ class Guard:
             if not (operation.created and own.created and operation.created > own.created)
         ]
         if ahead:
-            # It may have started in the meantime, or ended.
-            with suppress(StackSetError):
-                self._api.call("StopStackSetOperation", {"OperationId": operation_id})
             refuse(
                 self._expected,
                 f"is void: someone else started operation {listing(ahead, 3)} just before this task's {operation_id}, "
-                "which would have run on top of it. AWS was asked to stop the latter.",
+                f"which AWS has queued behind it. {self._stopped(operation_id)}",
             )
+
+    def _stopped(self, operation_id: str) -> str:
+        try:
+            self._api.call("StopStackSetOperation", {"OperationId": operation_id})
+        except StackSetError as error:
+            return f"Stop it at once, because cloudformation:StopStackSetOperation failed. {error.message}"
+        return "The task has stopped its own."
 
     def _whole(self, plan: Plan, live: Live, done: Done) -> Plan:
         """An approval is for all of a rollout, so each wave checks all that is left of it."""

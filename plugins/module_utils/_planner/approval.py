@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from .._model.checksum import DRY_RUN_CURE, NO_SET, Checksum, Reach
 from .._model.errors import Failure, StackSetError, counted, listing
-from .._model.history import Author, Event
+from .._model.history import Author, Event, authors_since
 from .._model.live import Place
 from .._model.operation_ids import Kind, kind_of, may_have_redefined
 from .._model.plan import Plan
@@ -92,6 +92,8 @@ class Review:
         unseen = [option for option, old in changes.items() if old not in self.approved.changes]
         if unseen == ["parameters"] and self._only_secrets_change and not self._redefinitions():
             unseen = []
+        if changes and self._was_taken_back():
+            unseen = list(changes)
         if unseen and self.approved.identity == NO_SET:
             self._refuse("is void: someone else has created the stack set since the dry run, and not as approved.")
         if unseen or self.approved.kept not in kept_variants(self.intent, self.plan):
@@ -102,6 +104,12 @@ class Review:
                 f"since the dry run{f' (operation {listing(operations, 3)})' if operations else ''}, "
                 "and the task would write to the set."
             )
+
+    def _was_taken_back(self) -> bool:
+        """The set may be as it was in the dry run only because someone has undone this very change."""
+        since = authors_since(self.approved, self.intent.live.operations.values())
+        authors = [author for operation, author in since.items() if may_have_redefined(operation)]
+        return Author.OWN in authors and authors[-1] is Author.OTHER
 
     def _redefinitions(self) -> list[str]:
         return [event.operation.operation_id for event in self._foreign if may_have_redefined(event.operation)]

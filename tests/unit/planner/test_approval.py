@@ -158,6 +158,14 @@ def test_the_second_of_two_changes_planned_at_the_same_time_is_void(aws):
     assert "someone else has changed" in aws.refuses(aws.stack_set, **second)
 
 
+def test_a_change_that_someone_has_taken_back_is_not_made_again(aws):
+    self_managed(aws, A)
+    task = approved(aws.stack_set, template_body=NEW)
+    ok(aws.stack_set(**task))
+    ok(aws.stack_set(name=NAME, template_body=OLD))
+    assert "someone else has changed the set's template" in aws.refuses(aws.stack_set, **task)
+
+
 def test_an_instance_that_someone_removed_is_not_created_unseen(aws):
     task = approved(aws.stack_set, **{**self_managed(aws, A, B), "template_body": NEW})
     someone(aws, "DELETE", accounts=[B], regions=[R1])
@@ -257,6 +265,16 @@ def test_a_canary_that_starts_a_moment_before_the_call_is_not_carried_everywhere
     assert failed(aws.stack_set(**task))["approval_void"]
     aws.world.settle()
     assert by_account(aws, "template") == {A: NEW, B: OLD}
+
+
+def test_a_queued_operation_that_cannot_be_stopped_is_named_with_the_permission(aws, monkeypatch):
+    self_managed(aws, A, managed_execution=True)
+    task = approved(aws.stack_set, parameters={"P": "1"}, wait=False)
+    aws.world.inject("denied", "StopStackSetOperation")
+    before_call(aws, monkeypatch, "UpdateStackSet", lambda: aws.world.start_foreign_operation(NAME, 60))
+    result = failed(aws.stack_set(**task))
+    own = result["operations"][0]["operation_id"]
+    assert not lacking(result["msg"], own, "Stop it at once", "cloudformation:StopStackSetOperation")
 
 
 def test_another_tag_voids_an_intersection(aws):

@@ -32,6 +32,9 @@ def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dic
         context = connect(dict(rollout.back.options))
         step = plan_way_back(context, rollout, rollout.back.wanted)
         found = _preview(context, rollout, replace(rollout.back.wanted, step=step))
+        if rollout.memory:
+            # As one more task of the rollout's dry run, going back leaves its approval good for another try.
+            found = _with_checksum(found, anchor=rollout.memory.checksum.anchor)
         return going_back_result(found, step, context.check_mode)
 
     context = connect(dict(rollout.forward.options))
@@ -45,7 +48,7 @@ def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dic
         backup_of(context.aws, rollout.backup, way_back.saved.stack_set_id).write(way_back.saved)
     # A check that fails long after a finished rollout is no reason to undo it.
     memory = None
-    if rollout.back and rollout.rollback_when == "failure" and behind:
+    if rollout.back and rollout.rollback_when == "failure" and behind and (way_back.saved or not rollout.to_previous):
         saved = way_back.saved if rollout.to_previous else None
         memory = Memory(read_checksum(found.plan.checksum), way_back.asked, saved)
     return rollout_result(rollout, waves, found, memory, context.check_mode)
@@ -138,9 +141,7 @@ def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str
 
     checksum = read_checksum(found.plan.checksum)
     if not found.wanted.expected_plan:
-        text = str(replace(checksum, waves=scheme(way_back)))
-        result = {**found.result, "plan": {**found.result["plan"], "checksum": text}}
-        return replace(found, plan=replace(found.plan, checksum=text), result=result)
+        return _with_checksum(found, waves=scheme(way_back))
     # A dry run ahead of the set's creation had nothing to plan a rollback on.
     if found.plan.stages and checksum.waves != scheme("" if checksum.identity == NO_SET else way_back):
         refuse(
@@ -149,3 +150,9 @@ def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str
             "the dry run.",
         )
     return found
+
+
+def _with_checksum(found: Preview, **parts: Any) -> Preview:
+    text = str(replace(read_checksum(found.plan.checksum), **parts))
+    result = {**found.result, "plan": {**found.result["plan"], "checksum": text}}
+    return replace(found, plan=replace(found.plan, checksum=text), result=result)

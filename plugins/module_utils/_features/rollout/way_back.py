@@ -10,7 +10,7 @@ from ..._engine.history import HistoryReader
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.history import Author
 from ..._model.live import Live, Place, StackSet
-from ..._model.operation_ids import Baseline, may_have_redefined, newest_first, read_mark
+from ..._model.operation_ids import Baseline, Kind, kind_of, may_have_redefined, newest_first, read_mark
 from ..._model.saved import Saved
 from ..._model.secrets import hidden_for
 from ..._model.text import MASK
@@ -92,9 +92,6 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     if not (rollout.to_previous or memory) and found.plan.after:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
     baseline = origin.baseline
-    if memory and baseline is None:
-        # The run failed before it had stored anything, so no instance has any of the change.
-        return replace(step, places=frozenset())
     if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
         return step
     return _restricted(context, step, found)
@@ -113,7 +110,11 @@ def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str,
 
 
 def _lacking(live: Live) -> set[Place]:
-    waiting = (InstanceState.BEHIND, InstanceState.IN_FLIGHT)
+    """Return the instances that do not run the set's definition, or may not once an update has ended."""
+    updating = any(
+        item.action == "UPDATE" and kind_of(item.operation_id) is not Kind.OVERRIDE for item in live.unfinished
+    )
+    waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if updating else {InstanceState.BEHIND}
     return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
 
 

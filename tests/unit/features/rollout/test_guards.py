@@ -110,6 +110,15 @@ def test_an_approval_holds_for_the_rerun_of_a_halted_rollout(aws, deployed, roll
     assert running(aws) == dict.fromkeys(EVERYONE, (NEW, "new"))
 
 
+def test_an_approval_survives_its_own_rollback_but_not_a_later_one(aws, deployed, roll_out):
+    task = {"stack_set": CHANGE, "waves": WAVES, "rollback": BEFORE}
+    checksums = ok(roll_out(**task, check_mode=True))["checksums"]
+    ok(roll_out(**task, check=fails, expected_plans=checksums)["went_back"])
+    ok(roll_out(**task, expected_plans=checksums))
+    ok(roll_out(**task, rollback_when="now"))
+    assert "someone else has changed" in failed(roll_out(**task, expected_plans=checksums))["msg"]
+
+
 @pytest.mark.parametrize(
     "other",
     [
@@ -213,6 +222,15 @@ def test_after_another_tool_s_canary_only_the_canary_goes_back(aws, deployed, ro
     assert "nothing records" in aws.refuses(plan_waves, **now, rollback={"parameters": {"P": "old"}})
     assert warned(ok(roll_out(**now, rollback=BEFORE))["plan"], "leaves out 2 instances")
     assert (running(aws)[C], by_account(aws, "deployments")) == ((OLD, "old"), {**before, C: before[C] + 1})
+
+
+def test_a_resumed_rollout_of_another_tool_s_goes_back_where_it_has_been(aws, deployed, roll_out):
+    params = {"TemplateBody": NEW, "UsePreviousTemplate": False}
+    aws.world.start_foreign_operation(NAME, 1, accounts=[C], regions=[R1], params=params)
+    aws.world.clock.sleep(120)
+    change, before = {"name": NAME, "template_body": NEW}, by_account(aws, "deployments")
+    ok(roll_out(change, lambda wave: wave["number"] < 2, waves=WAVES, rollback=BEFORE)["went_back"])
+    assert (running(aws), by_account(aws, "deployments")[B]) == (dict.fromkeys(EVERYONE, (OLD, "old")), before[B])
 
 
 @pytest.fixture(params=["folder", "s3"])
