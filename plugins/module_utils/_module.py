@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
+import threading
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
+from ._aws.lifeline import Lifeline
 from ._engine.context import Context, make_context
 from ._model.errors import StackSetError
 from ._model.text import MASK
@@ -23,11 +26,25 @@ Result = dict[str, Any]
 _PARAMETER_OPTIONS = ("parameters", "parameter_overrides")
 
 
-def prepare_process() -> None:
+def prepare_process(lifeline: Lifeline) -> None:
     """A module has its process to itself, so it may change it. Code that Ansible imports must not call this."""
     # Loading botocore's models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
     gc.set_threshold(200_000)
     drop_blank_aws_variables()
+    stop_on_signals(lifeline)
+
+
+def stop_on_signals(lifeline: Lifeline) -> None:
+    """The first signal lets the task say what it leaves running, and a second one ends it at once."""
+
+    def stop(number: int, _frame: object) -> None:
+        lifeline.cut(signal.Signals(number).name)
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A shell has its background jobs ignore Ctrl-C, and only the main thread may set a handler.
+        if signal.getsignal(number) != signal.SIG_IGN and threading.current_thread() is threading.main_thread():
+            signal.signal(number, stop)
 
 
 def drop_blank_aws_variables() -> None:
@@ -47,7 +64,8 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
     params: Options
 
     def __init__(self, options: Spec, foreign_options: dict[str, str] | None = None) -> None:
-        prepare_process()
+        self._lifeline = Lifeline(os.environ)
+        prepare_process(self._lifeline)
         self._spec = {**SHARED, **options}
         self._foreign_options = foreign_options or {}
         self._input_error: StackSetError | None = None
@@ -66,7 +84,8 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
                 )
             result = task()
         except StackSetError as error:
-            self.fail_json(msg=error.message, **{**error.result, **error.flags, **self._call_log()})
+            message = f"{error.message}\n{self._lifeline.notice()}" if self._lifeline.cause else error.message
+            self.fail_json(msg=message, **{**error.result, **error.flags, **self._call_log()})
         # Spares the interpreter a last search for garbage as it exits.
         gc.freeze()
         self.exit_json(**result, **self._call_log())
@@ -78,7 +97,9 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         key = repr([options[name] for name in CONNECTION])
         if key not in self._connections:
             self._connections[key] = Connection(options)
-        context = make_context(options, self._warn_once, self.check_mode, self._diff, self._connections[key])
+        context = make_context(
+            options, self._warn_once, self.check_mode, self._diff, self._connections[key], lifeline=self._lifeline
+        )
         self._contexts.append(context)
         return context
 

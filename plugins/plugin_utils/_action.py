@@ -1,15 +1,19 @@
-"""The action plugin that every module runs behind: template files and live progress."""
+"""The action plugin that every module runs behind: template files, live progress and the lifeline."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..module_utils._model.errors import StackSetError
+from ..module_utils._model.stopping import CONTROLLER_VARIABLE, LIFELINE_VARIABLE
 from ..module_utils._results.progress_file import PROGRESS_VARIABLE
 from ._launch import LAUNCHER, launch_arguments, launcher_folder
+from ._lifeline import controller_pid, end_if_orphaned, held_lifeline
 from ._live_progress import live_progress
 
 
@@ -19,17 +23,20 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         result: dict[str, Any] = super().run(tmp, task_vars)
+        end_if_orphaned()
         try:
-            arguments = self.module_arguments()
+            with ExitStack() as self._decrypted_copies:
+                arguments = self.module_arguments()
         except StackSetError as error:
             # Without an invocation of ours, Ansible would echo the parameters.
             return {**result, "failed": True, "changed": False, "msg": error.message, "invocation": {"module_args": {}}}
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
-            # Display knows nothing of no_log, and under async this process is gone before the module is.
-            if self._task.no_log or self._task.async_val:
+            # Under async the module is meant to outlive this process.
+            if self._task.async_val:
                 return {**result, **self._execute(arguments, task_vars, in_background)}
-            return {**result, **self._execute_with_progress(arguments, task_vars)}
+            with self._attending():
+                return {**result, **self._execute(arguments, task_vars, False)}
         finally:
             if not in_background:
                 self._remove_tmp_path(self._connection._shell.tmpdir)
@@ -40,6 +47,8 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
     def locate(self, path: str) -> str:
         """Find a file as `copy` finds `src`, and decrypt it if it is vaulted."""
         found: str = self._loader.get_real_file(self._find_needle("files", path))
+        # Ansible would keep a decrypted copy until the worker ends, and for good if that is killed.
+        self._decrypted_copies.callback(self._loader.cleanup_tmp_file, found)
         return found
 
     def _execute(
@@ -64,13 +73,34 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         ordinary = self._connection.become or self._task.async_val or self._is_pipelining_enabled("new")
         return self._is_local() and not ordinary
 
-    def _execute_with_progress(self, arguments: dict[str, Any], task_vars: dict[str, Any] | None) -> dict[str, Any]:
+    @contextmanager
+    def _attending(self) -> Iterator[None]:
+        """Show the module's progress, and have it stop once this block is left."""
         environment = self._task.environment
-        with live_progress(lambda line: Display().display(f"  {line}")) as path:
+        given = environment if isinstance(environment, list) else [environment or {}]
+        with live_progress(self._show) as progress, held_lifeline(self._show) as lifeline:
             if self._is_local():
-                given = environment if isinstance(environment, list) else [environment or {}]
-                self._task.environment = [{PROGRESS_VARIABLE: path}, *given]
+                ours = {
+                    PROGRESS_VARIABLE: progress,
+                    LIFELINE_VARIABLE: lifeline,
+                    CONTROLLER_VARIABLE: str(controller_pid()),
+                }
+            else:
+                ours = {LIFELINE_VARIABLE: self._remote_lifeline()}
+            self._task.environment = [ours, *given]
             try:
-                return self._execute(arguments, task_vars, False)
+                yield
             finally:
                 self._task.environment = environment
+
+    def _remote_lifeline(self) -> str:
+        """A connection outlasts `timeout:`, and the task's folder on the host does not, because `run` removes it."""
+        if not self._task.timeout:
+            return ""
+        folder: str = self._connection._shell.tmpdir or self._make_tmp_path()
+        return folder
+
+    def _show(self, line: str) -> None:
+        # Display knows nothing of no_log.
+        if not self._task.no_log:
+            Display().display(f"  {line}")

@@ -7,19 +7,22 @@ of those files twice. On disk they have their bytecode.
 from __future__ import annotations
 
 import importlib
+import io
 import json
+import os
 import sys
 from types import ModuleType
 
 
 def main() -> None:
-    with open(sys.argv[1], "r+", encoding="utf-8") as file:
+    path = sys.argv.pop()
+    with open(path, encoding="utf-8") as file:
+        # The arguments hold secrets, and a run that is stopped does not clean up.
+        os.unlink(path)
         arguments = json.load(file)
-        launch = arguments.pop("_launch")
-        # The form in which Ansible documents a module's arguments for a run by hand.
-        file.seek(0)
-        json.dump({"ANSIBLE_MODULE_ARGS": arguments}, file)
-        file.truncate()
+    launch = arguments.pop("_launch")
+    # This is how Ansible documents a run by hand: without a file's name, a module reads its standard input.
+    sys.stdin = io.TextIOWrapper(io.BytesIO(json.dumps({"ANSIBLE_MODULE_ARGS": arguments}).encode()), encoding="utf-8")
     # Only these packages: the rest of the controller's libraries may be for another Python.
     for name, folder in launch["packages"].items():
         sys.modules[name] = package = ModuleType(name)

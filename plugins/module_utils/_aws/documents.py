@@ -41,7 +41,7 @@ def read_text(aws: Gateway, url: str, option: str, limit: int) -> str:
     try:
         content = fetch()
     except StackSetError as error:
-        if error.timed_out:
+        if error.cut_short:
             raise
         raise StackSetError(f"{at_fault} cannot be read. {error.message}", Failure.UNREADABLE_DOCUMENT) from None
     if len(content) > limit:

@@ -16,6 +16,7 @@ from .._model.secrets import Secrets
 from .connection import Clients, Keys
 from .pace import Pace
 from .refusals import kind_of_refusal
+from .underway import Underway
 
 try:
     from botocore import exceptions, xform_name
@@ -46,13 +47,16 @@ class Role:
 
 
 class Gateway:
-    def __init__(self, clients: Clients, deadline: Deadline, secrets: Secrets, workers: int = 4) -> None:
+    def __init__(
+        self, clients: Clients, deadline: Deadline, secrets: Secrets, underway: Underway, workers: int = 4
+    ) -> None:
         self.clients = clients
         self.deadline = deadline
         self.region = clients.region
         # Every call made, as "service:Action".
         self.actions: list[str] = []
         self._secrets = secrets
+        self._underway = underway
         self._workers = workers
         self._role: tuple[Gateway, Role] | None = None
         self._keys: Keys | None = None
@@ -63,7 +67,7 @@ class Gateway:
 
     def assuming(self, role: Role) -> Gateway:
         """Return a gateway that acts as the role, and assumes it again before it expires."""
-        other = Gateway(self.clients, self.deadline, self._secrets, self._workers)
+        other = Gateway(self.clients, self.deadline, self._secrets, self._underway, self._workers)
         other._role, other.actions = (self, role), self.actions
         return other
 
@@ -84,10 +88,14 @@ class Gateway:
             tries += 1
             try:
                 client = self.clients.client(service, keys=self._current_keys(), **client_options)
+                # This comes last, since making a client and assuming a role both take time.
+                self.deadline.check_stop()
+                self._underway.sending(action, request)
                 self.actions.append(f"{service}:{action}")
                 reply: Reply = getattr(client, xform_name(action))(**request)
             except (exceptions.ClientError, exceptions.BotoCoreError, ResponseParserError) as error:
                 failure = self._translated(error, action, request)
+                self._underway.refused(action, request, failure.code)
                 if failure.code in _THROTTLED:
                     pace.throttled()
                 elif failure.kind is Failure.EXPIRED_CREDENTIALS and renewals < _RENEWALS:
@@ -101,6 +109,7 @@ class Gateway:
             else:
                 pace.accepted()
                 self._answered.add(service)
+                self._underway.answered(action, request, reply)
                 return reply
 
     def paged(self, service: str, action: str, request: Mapping[str, Any], key: str) -> Iterator[Reply]:

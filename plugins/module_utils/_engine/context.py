@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
+from .._aws.lifeline import Lifeline
 from .._aws.stack_sets import StackSetApi
 from .._aws.system_clock import SystemClock
+from .._aws.underway import Underway
 from .._model.clock import Clock, Deadline
 from .._model.errors import StackSetError, listing
 from .._model.ids import ParsedId
@@ -63,6 +65,7 @@ def make_context(
     clients: Clients | None = None,
     clock: Clock | None = None,
     workers: int = 4,
+    lifeline: Lifeline | None = None,
 ) -> Context:
     """Build the context from the shared options. Tests replace `clients` and `clock`, and keep to one worker."""
     if options["wait_timeout"] < 1:
@@ -73,8 +76,9 @@ def make_context(
     allowed = values.account_ids(options["allowed_caller_account_ids"], "allowed_caller_account_ids")
     secrets, clock = Secrets(), clock or SystemClock()
     progress = Progress(os.environ.get(PROGRESS_VARIABLE), clock, secrets)
-    deadline = Deadline(clock, options["wait_timeout"], progress.waiting)
-    aws = Gateway(clients or Connection(options), deadline, secrets, workers)
+    lifeline = lifeline or Lifeline({})
+    deadline = Deadline(clock, options["wait_timeout"], progress.waiting, lifeline.check)
+    aws = Gateway(clients or Connection(options), deadline, secrets, Underway(lifeline, progress.started), workers)
     if options["assume_role"]:
         aws = aws.assuming(_role(options["assume_role"]))
     if allowed and (caller := aws.caller_account()) not in allowed:

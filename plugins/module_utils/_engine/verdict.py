@@ -63,7 +63,7 @@ def note_suspensions(context: Context, api: StackSetApi, record: Record) -> None
     try:
         inactive = OrganizationReader(context.aws).read().inactive
     except StackSetError as error:
-        if error.timed_out:
+        if error.cut_short:
             raise
         # Such an account then counts as failed, with AWS's reason.
         inactive = frozenset()

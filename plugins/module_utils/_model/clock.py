@@ -22,10 +22,18 @@ class Deadline:
     """The deadline is `wait_timeout`, which is one budget for all the waiting that a task does."""
 
     def __init__(
-        self, clock: Clock, seconds: float, tick: Callable[[str, Collection[str]], None] = lambda *heard: None
+        self,
+        clock: Clock,
+        seconds: float,
+        tick: Callable[[str, Collection[str]], None] = lambda *heard: None,
+        check_stop: Callable[[], None] = lambda: None,
     ) -> None:
-        """`tick` hears every few seconds what is being waited for, in words and by the ids of operations."""
+        """`tick` hears every few seconds what is being waited for, in words and by the ids of operations.
+
+        `check_stop` raises once the task has been stopped.
+        """
         self.clock = clock
+        self.check_stop = check_stop
         self._tick = tick
         self._seconds = seconds
         self._end = clock.now() + seconds
@@ -42,4 +50,5 @@ class Deadline:
         while left > 0:
             self.clock.sleep(min(left, TICK_SECONDS))
             left -= TICK_SECONDS
+            self.check_stop()
             self._tick(waiting_for, operation_ids)

@@ -13,6 +13,8 @@ class Failure(Enum):
 
     OTHER = auto()
     TIMED_OUT = auto()
+    # A signal has come, or Ansible no longer waits for the task.
+    STOPPED = auto()
     EXPIRED_CREDENTIALS = auto()
     ROLE_NOT_ASSUMED = auto()
     UNREADABLE_DOCUMENT = auto()
@@ -41,9 +43,14 @@ class StackSetError(Exception):
         return self.kind is Failure.TIMED_OUT
 
     @property
+    def cut_short(self) -> bool:
+        """The task has run out of time or was stopped, which says nothing about what it was doing."""
+        return self.kind in (Failure.TIMED_OUT, Failure.STOPPED)
+
+    @property
     def ends_task(self) -> bool:
         """No later call can succeed, so even a read that the task could do without must not pass over this."""
-        return self.timed_out or self.kind is Failure.EXPIRED_CREDENTIALS
+        return self.cut_short or self.kind is Failure.EXPIRED_CREDENTIALS
 
     @property
     def flags(self) -> dict[str, bool]:
@@ -56,9 +63,9 @@ class StackSetError(Exception):
 
 
 def combined(message: str, errors: Iterable[StackSetError]) -> StackSetError:
-    """One error stands for several. It counts as a time-out, or as a void approval, if any of them does."""
+    """One error stands for several. It counts as a stop, a time-out or a void approval if any of them does."""
     kinds = {error.kind for error in errors}
-    telling = [kind for kind in (Failure.TIMED_OUT, Failure.APPROVAL_VOID) if kind in kinds]
+    telling = [kind for kind in (Failure.STOPPED, Failure.TIMED_OUT, Failure.APPROVAL_VOID) if kind in kinds]
     return StackSetError(message, telling[0] if telling else Failure.OTHER)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,6 +43,10 @@ class Progress:
         if self._path:
             self.say(f"{stack_set}: operation {among.index(call) + 1} of {len(among)}: {_purpose(call)}")
 
+    def started(self, stack_set: str, operation_id: str) -> None:
+        """After Ctrl-C nothing more can be shown, so this line is all that names what AWS goes on with."""
+        self.say(f"{stack_set}: started {operation_id}")
+
     def operation(self, stack_set: str, operation: Operation) -> None:
         if not self._path:
             return
@@ -77,8 +82,13 @@ class Progress:
         self._last_said = self._clock.now()
         # Progress is a courtesy: a file that cannot be written must not fail a rollout.
         if self._path:
-            with suppress(OSError), open(self._path, "a", encoding="utf-8", errors="replace") as file:
+            with suppress(OSError), open(self._path, "a", encoding="utf-8", errors="replace", opener=_existing) as file:
                 file.write(line + "\n")
+
+
+def _existing(path: str, flags: int) -> int:
+    """A module that outlasts its action plugin must not bring the file back."""
+    return os.open(path, flags & ~os.O_CREAT)
 
 
 def _purpose(call: Call) -> str:

@@ -151,7 +151,7 @@ def _concluded(
     if not errors:
         return result
     error = administration.error or combined(roles_failure_message(result, errors), errors)
-    if context.ignore_failed_instances and not administration.error and not error.timed_out:
+    if context.ignore_failed_instances and not administration.error and not error.cut_short:
         context.warn(error.message)
         return result
     error.result = result
