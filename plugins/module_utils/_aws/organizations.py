@@ -20,6 +20,8 @@ class OrganizationReader:
         self._aws = aws
         # Tells a caller who may not read the organization from a look-up that broke off.
         self.got_an_answer = False
+        # Whether the accounts had to be listed OU by OU, for want of their paths.
+        self.walked = False
 
     def read(self, targets: Sequence[Targets] = (), other_units: Iterable[str] = ()) -> Organization:
         """Read every account, and whatever else `targets` speak of: empty OUs, paths and tags."""
@@ -50,6 +52,16 @@ class OrganizationReader:
             return self.with_paths(organization)
         return replace(organization, units=units, paths=paths)
 
+    def parent_of(self, child: str) -> str | None:
+        """Return the OU or root that holds an account or an OU now, or None where the organization has no such one."""
+        try:
+            parents: list[str] = [parent["Id"] for parent in self._list("ListParents", {"ChildId": child}, "Parents")]
+        except StackSetError as error:
+            if error.code == "ChildNotFoundException":
+                return None
+            raise
+        return parents[0] if parents else None
+
     def _by_account_paths(self) -> Organization | None:
         found = []
         for reply in self._list("ListAccounts", {}, "Accounts"):
@@ -60,6 +72,7 @@ class OrganizationReader:
         return _organization(found, {}) if found else None
 
     def _by_walking(self) -> Organization:
+        self.walked = True
         units: dict[str, _Lineage] = {root["Id"]: () for root in self._list("ListRoots", {}, "Roots")}
         found = []
         queue = deque(units)
@@ -80,13 +93,7 @@ class OrganizationReader:
         """An OU with no account below it is on no account's path. One that does not exist is left out."""
         if unit in units or unit.startswith("r-"):
             return
-        try:
-            parents = [parent["Id"] for parent in self._list("ListParents", {"ChildId": unit}, "Parents")]
-        except StackSetError as error:
-            if error.code == "ChildNotFoundException":
-                return
-            raise
-        for parent in parents:
+        if parent := self.parent_of(unit):
             self._find_lineage(parent, units)
             units[unit] = (*units.get(parent, ()), parent)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from .._aws.documents import for_cloudformation
-from .._aws.organizations import OrganizationReader
 from .._aws.stack_sets import StackSetApi
 from .._model.errors import StackSetError
 from .._model.ids import parse_id
@@ -29,6 +28,7 @@ from .._planner.scopes import expand, needs_names
 from .._planner.settings import is_service_managed
 from .._template import template
 from .context import Context
+from .placement import with_organization
 from .snapshot import SnapshotReader
 
 
@@ -130,16 +130,7 @@ class Reader:
             wanted.groups_absent and live.stack_set is None and not any(map(needs_names, wanted.all_targets))
         ):
             return live
-        reader = OrganizationReader(self._context.aws)
-        try:
-            units = {target.unit for target in live.targets} | live.unlisted_units
-            return live.within(reader.read(wanted.all_targets, units))
-        except StackSetError as error:
-            if error.ends_task:
-                raise
-            denied = error.code.startswith("AccessDenied") and not reader.got_an_answer
-            problem = f"The organization could not be read. {error.message}"
-            return replace(live, organization_problem=problem, organization_failed_halfway=not denied)
+        return with_organization(self._context, wanted, live)
 
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted

@@ -1,0 +1,67 @@
+"""Reads the organization, and confirms where an account is before its stacks are removed for being there."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .._aws.organizations import OrganizationReader
+from .._model.errors import StackSetError, listing
+from .._model.live import Live
+from .._model.organization import Organization, units_around
+from .._model.wanted import Wanted
+from .._planner.strays import doubtful_accounts
+from .context import Context
+
+_MAX_READS = 3
+
+
+def with_organization(context: Context, wanted: Wanted, live: Live) -> Live:
+    """Add the organization, or the reason why it cannot be read."""
+    moved: list[str] = []
+    for _read in range(_MAX_READS):
+        reader = OrganizationReader(context.aws)
+        try:
+            units = {target.unit for target in live.targets} | live.unlisted_units
+            organization = reader.read(wanted.all_targets, units)
+        except StackSetError as error:
+            return _without_organization(live, error, reader)
+        placed = live.within(organization)
+        accounts = sorted(doubtful_accounts(wanted, placed, reader.walked))
+        try:
+            parents = _parents_now(context, reader, accounts)
+        except StackSetError as error:
+            return _without_organization(live, error, reader)
+        moved = [account for account in accounts if parents[account] != _parent(organization, account)]
+        if not moved:
+            return placed
+    raise StackSetError(
+        f"Accounts keep moving between OUs ({listing(moved)}), so it is not certain which instances have to go. "
+        "Run the task again once the moves are over."
+    )
+
+
+def _parents_now(context: Context, reader: OrganizationReader, accounts: list[str]) -> dict[str, str | None]:
+    try:
+        return context.aws.each(reader.parent_of, accounts)
+    except StackSetError as error:
+        if not error.code.startswith("AccessDenied"):
+            raise
+    context.warn(
+        "organizations:ListParents is denied, so the whole organization is read twice to confirm which instances "
+        "have to go. Allow that action."
+    )
+    again = reader.read()
+    return {account: _parent(again, account) for account in accounts}
+
+
+def _parent(organization: Organization, account: str) -> str | None:
+    units = units_around(organization, account)
+    return units[-1] if units else None
+
+
+def _without_organization(live: Live, error: StackSetError, reader: OrganizationReader) -> Live:
+    if error.ends_task:
+        raise error
+    denied = error.code.startswith("AccessDenied") and not reader.got_an_answer
+    problem = f"The organization could not be read. {error.message}"
+    return replace(live, organization_problem=problem, organization_failed_halfway=not denied)

@@ -1,0 +1,35 @@
+"""Finds the accounts whose place has to be confirmed before a removal, since the organization is read bit by bit."""
+
+from __future__ import annotations
+
+from .._model.live import Live
+from .._model.plan import Notes
+from .._model.wanted import Wanted
+from .removals import remove_scope, remove_uncovered
+from .scopes import expand
+from .settings import is_service_managed
+
+
+def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
+    """Return the accounts that a wrong place would cost their stacks. A task that removes nothing has none.
+
+    A walk of the tree misses an account that moves meanwhile, or sees it where it no longer is.
+    """
+    removes_by_targets = wanted.groups_absent or (wanted.purge_instances and not wanted.set_absent)
+    by_units = any(group.targets.units for group in wanted.groups)
+    if not (removes_by_targets and by_units and live.instances and live.organization):
+        return set()
+    service_managed = is_service_managed(wanted, live.stack_set)
+    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+    if wanted.groups_absent:
+        removals = remove_scope(scopes[0], live, Notes())
+    else:
+        removals = remove_uncovered(scopes, live, Notes())
+    if not (removals.places or removals.targets):
+        return set()
+    # Even one that is to stay counts, because an OU's removal takes along what is not known to be under it.
+    unseen = {place.account for place in live.instances} - live.organization.accounts.keys()
+    if wanted.groups_absent or not walked:
+        return unseen
+    regions = {region for scope in scopes if scope.units for region in scope.regions}
+    return unseen | {place.account for place in removals.places if place.region in regions}
