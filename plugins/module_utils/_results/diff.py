@@ -9,9 +9,10 @@ from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet, UnitTarget
 from .._model.organization import Organization
 from .._model.plan import Plan
-from .._model.secrets import Secrets
+from .._model.secrets import Secrets, hidden_names
 from .._model.text import MASK, as_read_back
-from .._template.masking import defaults_of
+from .._template.masking import defaults_of, without_defaults
+from .._template.template import summary_if_readable
 from .._template.tree import normalized
 from .views import stack_set_view
 
@@ -89,9 +90,14 @@ def _template_lines(name: str, plan: Plan, hidden: frozenset[str], secrets: Secr
     if not any(option in plan.changes for option in ("template", "template_body", "template_url")):
         return []
     texts = [stack_set.template if stack_set else None for stack_set in (plan.before, plan.after)]
+    # What either template hides is hidden in both.
+    hidden = hidden.union(*(hidden_names((), summary_if_readable(text), None) for text in texts))
     secrets.add(default for text in texts for default in defaults_of(text, hidden))
-    old, new = (normalized(secrets.scrub(text)).splitlines() if text else [] for text in texts)
     header = f"template of {name}"
+    masked = [without_defaults(normalized(text), hidden) if text else "" for text in texts]
+    if None in masked:
+        return [f"{header}: changed, and withheld because the defaults of hidden parameters cannot be located", ""]
+    old, new = (secrets.scrub(text or "").splitlines() for text in masked)
     lines = list(
         difflib.unified_diff(old, _as_shown_by_aws(old, new), f"before: {header}", f"after: {header}", lineterm="")
     )

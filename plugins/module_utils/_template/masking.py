@@ -43,18 +43,21 @@ def without_defaults(text: str, hidden: Collection[str]) -> str | None:
     try:
         # JSON may be indented with tabs, and YAML may not.
         root = yaml.compose(body.replace("\t", " ") if body.lstrip().startswith("{") else body, Loader=yaml.SafeLoader)
+        defaults = [
+            default
+            for section in _values(root, ("Parameters",))
+            for declaration in _values(section, hidden)
+            for default in _values(declaration, ("Default",))
+            if _spelling(default, body) not in ("", "''", '""')
+        ]
     except (yaml.YAMLError, RecursionError):
         return None
-    spans = {
-        (default.start_mark.index, default.end_mark.index)
-        for section in _values(root, ("Parameters",))
-        for declaration in _values(section, hidden)
-        for default in _values(declaration, ("Default",))
-        if default.value
-    }
-    for first, last in sorted(spans, reverse=True):
-        body = f'{body[:first]}"{MASK}"{body[first + len(body[first:last].rstrip()) :]}'
-    return text[:start] + body
+    pieces, done = [text[:start]], 0
+    for node in sorted([*defaults, *_disguised_copies(root, defaults, body)], key=lambda node: node.start_mark.index):
+        if node.start_mark.index >= done:
+            pieces += [body[done : node.start_mark.index], f'"{MASK}"']
+        done = max(done, node.start_mark.index + len(_spelling(node, body)))
+    return "".join([*pieces, body[done:]])
 
 
 class HiddenProperties:
@@ -104,4 +107,37 @@ class HiddenProperties:
 
 def _values(node: Any, keys: Collection[str]) -> Iterator[Any]:
     if node is not None and node.id == "mapping":
-        yield from (value for key, value in node.value if key.id == "scalar" and key.value in keys)
+        for key, value in node.value:
+            if key.id == "scalar" and key.value in keys:
+                yield value
+            elif key.value == "<<":
+                for merged in value.value if value.id == "sequence" else [value]:
+                    yield from _values(merged, keys)
+
+
+def _spelling(node: Any, body: str) -> str:
+    return body[node.start_mark.index : node.end_mark.index].rstrip()
+
+
+def _disguised_copies(root: Any, defaults: list[Any], body: str) -> Iterator[Any]:
+    """Yield the scalars that repeat a default in a spelling which a search for its value would miss."""
+    secrets = {node.value.strip() for default in defaults for node in _scalars(default)} - {""}
+    for node in _scalars(root) if secrets else ():
+        if node.value.strip() in secrets and node.value.strip() not in _spelling(node, body):
+            yield node
+
+
+def _scalars(root: Any) -> Iterator[Any]:
+    # An alias leads to a node again, and may lead in a circle.
+    pending, seen = [root], set()
+    while pending:
+        node = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if node.id == "scalar":
+            yield node
+        elif node.id == "mapping":
+            pending += [value for _key, value in node.value]
+        else:
+            pending += node.value

@@ -109,7 +109,7 @@ def _declaration(fields: dict[str, Node]) -> Declaration:
     return Declaration(
         type="".join(values("Type")) or "String",
         default=",".join(values("Default")) if "Default" in fields else None,
-        no_echo="".join(values("NoEcho")).lower() in ("true", "yes", "on"),
+        no_echo="".join(values("NoEcho")).strip().lower() in ("true", "yes", "on"),
         allowed_values=values("AllowedValues"),
     )
 

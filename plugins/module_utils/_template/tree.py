@@ -107,7 +107,7 @@ def _parse_yaml(text: str) -> Node:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.AliasEvent):
                 raise _UnreadableError(
-                    f"uses the YAML alias *{event.anchor}, and CloudFormation refuses aliases. "
+                    f"uses a YAML alias{_line_of(event)}, and CloudFormation refuses aliases. "
                     "Write the value out, or give the template as a mapping in template_body."
                 )
             if isinstance(event, yaml.CollectionStartEvent):
@@ -128,6 +128,11 @@ def _parse_yaml(text: str) -> Node:
     if len(documents) != 1:
         raise _UnreadableError(f"holds {len(documents)} YAML documents. Give exactly one template.")
     return documents[0]
+
+
+def _line_of(event: Any) -> str:
+    """An alias is not named, since an unquoted password that starts with a star reads as one."""
+    return f" at line {event.start_mark.line + 1}"
 
 
 def _yaml_problem(error: Exception, text: str) -> str:

@@ -120,7 +120,7 @@ class _Survey:
     def _template(self, stack_set: StackSet, hiding: Hiding) -> str | None:
         if stack_set.template is None:
             return None
-        text = without_defaults(stack_set.template, hiding.names.intersection(stack_set.parameters))
+        text = without_defaults(stack_set.template, hiding.names)
         if text is None:
             self._context.warn(
                 f"The template of {stack_set.name} is withheld: it could not be parsed, so the defaults of "
