@@ -14,6 +14,12 @@
     - name: Load the variables
       ansible.builtin.import_tasks: tasks/variables.yml
   tasks:
+    # A loop prints its items, and a mapping that has landed here may hold a secret.
+    - name: Check the names
+      ansible.builtin.fail:
+        msg: drift_stack_sets holds a mapping. Give only the names of the sets.
+      when: drift_named | select('search', '[{]|:$') | list | length > 0
+
     - name: List the stack sets
       stacksets.aws.cfn_stack_set_info:
       register: drift_listed

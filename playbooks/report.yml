@@ -17,7 +17,9 @@
       stacksets.aws.cfn_stack_set_report:
         path: "{{ report_path | default('', true) | trim | default('stacksets-report.html', true) | expanduser | realpath }}"
         stack_sets: "{{ report_stack_sets | default(omit, true) }}"
-        plans: "{{ report_plans | default(stacksets_plans | default(omit, true), true) }}"
+        plans: >-
+          {{ report_plans if [report_plans | default('', true)] | flatten | join | trim
+             else stacksets_plans | default(omit, true) }}
         title: "{{ report_title | default(omit, true) }}"
       register: report_result
 

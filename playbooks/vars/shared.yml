@@ -7,10 +7,12 @@ stacksets_shared_options:
   wait_timeout: "{{ stacksets_wait_timeout | default('') }}"
   ignore_failed_instances: "{{ stacksets_ignore_failed_instances | default('') }}"
   operation_preferences: >-
-    {{ (stacksets_operation_preferences | from_yaml or '') if stacksets_operation_preferences | default(none) is string
+    {{ (stacksets_operation_preferences | trim and stacksets_operation_preferences | from_yaml or '')
+       if stacksets_operation_preferences | default(none) is string
        else stacksets_operation_preferences | default('') }}
   default_tags: >-
-    {{ (stacksets_default_tags | from_yaml or '') if stacksets_default_tags | default(none) is string
+    {{ (stacksets_default_tags | trim and stacksets_default_tags | from_yaml or '')
+       if stacksets_default_tags | default(none) is string
        else stacksets_default_tags | default('') }}
   # Blank is an error for these two, since it would lift a guard.
   allowed_caller_account_ids: "{{ stacksets_allowed_caller_account_ids | default(omit) }}"

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
@@ -16,14 +16,12 @@ from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
 from ._aws.lifeline import Lifeline
 from ._engine.context import Context, make_context
 from ._model.errors import StackSetError
-from ._model.text import MASK
+from ._options.echo import without_secrets
 from ._options.foreign_options import refuse_foreign
-from ._options.prepare import canonical_names, prepared
+from ._options.prepare import prepared
 from ._options.spec import CONNECTION, SHARED, Options, Spec
 
 Result = dict[str, Any]
-
-_PARAMETER_OPTIONS = ("parameters", "parameter_overrides")
 
 
 def prepare_process(lifeline: Lifeline) -> None:
@@ -107,13 +105,14 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         """Nothing goes to syslog."""
 
     def exit_json(self, **result: Any) -> NoReturn:
-        super().exit_json(invocation=self._invocation(), **result)
+        super().exit_json(invocation={"module_args": without_secrets(self.params, self._spec)}, **result)
         raise SystemExit(0)
 
     def fail_json(self, msg: str, **result: Any) -> NoReturn:
         if self._input_error:
             msg = self._input_error.message
-        super().fail_json(msg=msg, invocation=self._invocation(), **result)
+        # A task may fail because a secret has landed in the wrong option, so no value is echoed.
+        super().fail_json(msg=msg, invocation={"module_args": {}}, **result)
         raise SystemExit(1)
 
     def _load_params(self) -> None:
@@ -141,32 +140,3 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
             asked = os.environ.get("ANSIBLE_DEBUG_BOTOCORE_LOGS", "").lower() in ("1", "true", "yes", "on")
         actions = {action for context in self._contexts for action in context.aws.actions}
         return {"resource_actions": sorted(actions)} if asked else {}
-
-    def _invocation(self) -> Result:
-        return {"module_args": _without_secrets(getattr(self, "params", {}), self._spec)}
-
-
-def _without_secrets(arguments: object, spec: Spec) -> object:
-    """Only known options are echoed: a misspelt `parameters` holds secrets too."""
-    if isinstance(arguments, list):
-        return [_without_secrets(item, spec) for item in arguments]
-    if not isinstance(arguments, Mapping):
-        return MASK
-    names = canonical_names(spec)
-    return {key: _echo(value, names[key], spec[names[key]]) for key, value in arguments.items() if key in names}
-
-
-def _echo(value: object, name: str, rules: Mapping[str, Any]) -> object:
-    if value is None:
-        return None
-    if name in _PARAMETER_OPTIONS and isinstance(value, Mapping):
-        return dict.fromkeys(value, MASK)
-    if "options" in rules:
-        return _without_secrets(value, rules["options"])
-    # A template can hold a NoEcho default, a URL a signature, aws_config a proxy's password.
-    opaque = name.endswith("_body") or (
-        "dict" in (rules.get("type"), rules.get("elements")) and not name.endswith("tags")
-    )
-    if opaque or rules.get("no_log"):
-        return MASK
-    return value.partition("?")[0] if name.endswith("_url") and isinstance(value, str) else value

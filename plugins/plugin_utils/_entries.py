@@ -8,11 +8,15 @@ from typing import Any
 
 from ..module_utils._features.stack_sets.options import labelled, overlaid
 from ..module_utils._model.errors import StackSetError
+from ..module_utils._options.prepare import without_blanks
+from ..module_utils._options.shapes import check_single
+from ..module_utils._options.spec import SHARED, STACK_SET
 from ._files import with_template_files
 from ._survey import is_blank, mapping, mappings
 
 Locate = Callable[[str], str]
 
+_ENTRY = {**SHARED, **STACK_SET}
 _OPTIONS = "the options of cfn_stack_set"
 # An unanswered question. `expected_plans` is not among them: blank must not mean unguarded.
 _BLANK_IS_UNSET = (
@@ -24,6 +28,7 @@ _BLANK_IS_UNSET = (
 def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
     arguments = _tidied(given)
     overrides = mappings(arguments.pop("override"), "override", _OPTIONS) if arguments.get("override") else []
+    overrides = [without_blanks(override, _ENTRY) for override in overrides]
     entries = mappings(arguments.get("stack_sets"), "stack_sets", _OPTIONS)
     removing = _is_absent(arguments)
     arguments["stack_sets"] = [
@@ -42,6 +47,7 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
     if "check_tasks" in arguments:
         arguments["check_tasks"] = locate_tasks(str(arguments["check_tasks"]).strip())
     rollback = mapping(arguments.pop("rollback", {}), "rollback", "the template and parameters to go back to")
+    rollback = without_blanks(rollback, _ENTRY)
     if rollback:
         arguments["rollback"] = _with_files(rollback, "rollback", locate)
     return arguments
@@ -49,6 +55,8 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
 
 def _tidied(given: Mapping[str, Any]) -> dict[str, Any]:
     arguments = {key: value for key, value in given.items() if not (key in _BLANK_IS_UNSET and is_blank(value))}
+    for option in ("files_dir", "check_tasks"):
+        check_single(arguments.get(option), option, {"type": "path"}, option)
     if "expected_plans" in arguments:
         content = "the checksums of a dry run by set name"
         arguments["expected_plans"] = mapping(arguments["expected_plans"], "expected_plans", content)

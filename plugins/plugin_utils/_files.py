@@ -10,6 +10,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._model.errors import StackSetError
 from ..module_utils._model.limits import MAX_TEMPLATE_BYTES
+from ..module_utils._options.shapes import shape_of
 
 _FILE_OPTIONS = ("template", "execution_role_template")
 
@@ -23,7 +24,7 @@ def with_template_files(arguments: Mapping[str, Any], locate: Callable[[str], st
             continue
         if arguments.get(f"{option}_body") is not None:
             raise StackSetError(f"{option} is given beside {option}_body. Give only one of them.")
-        if not isinstance(path, str) or "\n" in path:
+        if not isinstance(path, str) or "\n" in path or shape_of(path):
             raise StackSetError(f"{option} holds a template, where a file's path belongs. Use {option}_body for that.")
         result[f"{option}_body"] = _read(path, option, locate)
     return result

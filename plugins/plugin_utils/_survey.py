@@ -8,12 +8,13 @@ from collections.abc import Mapping
 import yaml
 
 from ..module_utils._model.errors import StackSetError
+from ..module_utils._options import blanks
 
 _MAX_VALUES = 250_000
 
 
 def is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+    return value is None or blanks.is_blank(value)
 
 
 def structured(value: object, option: str) -> object:

@@ -62,6 +62,11 @@ BAD_ARGUMENTS = {
     "wrong type": ('parameters: {Token: "{{ token }}"}, wait_timeout: soon', "wait_timeout"),
     "parameters as a list": ('parameters: [{ParameterKey: Token, ParameterValue: "{{ token }}"}]', "parameters"),
     "misspelt parameter": ('parameters: {Tokn: "{{ token }}"}, no_log_parameters: [Webhook]', "has no parameter"),
+    "indented into regions": (
+        'stack_instances: [{accounts: [dev], regions: [us-east-1, {parameter_overrides: {Token: "{{ token }}"}}]}]',
+        "regions holds a mapping",
+    ),
+    "indented into a number": ('max_deletions: {parameters: {Token: "{{ token }}"}}', "max_deletions is a mapping"),
     "missing file": ('parameters: {Token: "{{ token }}"}, template: missing.yml', "missing.yml"),
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any
@@ -78,6 +79,11 @@ def listing(items: Iterable[object], limit: int = 10) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def key_name(key: object) -> str:
+    """Without a space after its colon, YAML takes `Token:secret` for one key."""
+    return re.sub(r"(?s)([:=]).+", r"\1...", str(key))
 
 
 def near_matches(name: str, known: Iterable[str], otherwise: str | None = None) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from .errors import StackSetError, listing, near_matches
+from .errors import StackSetError, key_name, listing, near_matches
 from .summary import Declaration
 from .text import MASK, same_text, size_of
 
@@ -59,7 +59,7 @@ def render_all(
 
 def undeclared(values: Mapping[str, Value], declared: Mapping[str, Declaration], option: str) -> list[str]:
     return [
-        f"{option}: the template has no parameter {name!r}. {near_matches(name, declared)}"
+        f"{option}: the template has no parameter {key_name(name)!r}. {near_matches(name, declared)}"
         for name in values
         if name not in declared
     ]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import difflib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from .errors import near_matches
 from .live import Live, StackSet
 from .parameters import Sourced
 from .summary import Summary
@@ -27,6 +29,17 @@ def hidden_names(named: Iterable[str], summary: Summary | None, stack_set: Stack
 
 def hidden_for(wanted: Wanted, live: Live) -> frozenset[str]:
     return hidden_names(wanted.no_log_parameters, live.summary, live.stack_set)
+
+
+def unknown_hidden_name(given: str, known: Collection[str]) -> str:
+    """Describe an item of `no_log_parameters` that is no parameter. Unless it is near one, it may be the secret."""
+    close = given.isalnum() and difflib.get_close_matches(given.lower(), map(str.lower, known), cutoff=0.75)
+    if close:
+        return f"no_log_parameters: the template has no parameter {given!r}. {near_matches(given, known)}"
+    return (
+        "no_log_parameters: the template has no parameter that is named as one of the items. "
+        f"Give names, and not values. {near_matches('', known)}"
+    )
 
 
 class Secrets:

@@ -6,21 +6,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .._model.errors import StackSetError, near_matches
+from .._model.errors import StackSetError, key_name, near_matches
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID
-from .._model.settings import SETTINGS
-from .spec import PREFERENCES, SHARED, Options, Spec
+from .blanks import BLANK_IS_EMPTY, NEVER_EMPTY, counts_as_omitted, is_blank
+from .shapes import check_item, check_single, quoted
+from .spec import Options, Spec
 
-# Leaving one of these out means "all" or "unguarded", so a variable that came out empty must not pass for that.
-_NEVER_EMPTY = frozenset((
-    "regions", "stack_instances", "update_targets", "operation_ids", "expected_plan", "allowed_caller_account_ids",
-    "account_tags", "stack_ids",
-))  # fmt: skip
-_FREE_TEXT_SETTINGS = [option for option, setting in SETTINGS.items() if setting.spec == {"type": "str"}]
-_BLANK_IS_UNSET = frozenset((
-    *SHARED, *PREFERENCES, *_FREE_TEXT_SETTINGS, "external_id", "session_name", "account_filter_type", "accounts_url",
-    "template_bucket",
-)) - {"assume_role", "allowed_caller_account_ids"}  # fmt: skip
 # Their items may be names or paths, which hold spaces.
 _NAMES = frozenset(
     (
@@ -42,21 +33,32 @@ def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Option
             result[key] = value
             continue
         if key not in names:
-            raise StackSetError(f"{path}{key} is not an option. {near_matches(str(key), names)}")
+            raise StackSetError(f"{path}{key_name(key)} is not an option. {near_matches(str(key), names)}")
         name, option = names[key], f"{path}{key}"
         if any(names.get(other) == name for other in result):
             raise StackSetError(f"{option} is another name for {path}{name}, and both are given. Keep one.")
-        blank = isinstance(value, str) and not value.strip()
-        if blank and name in _BLANK_IS_UNSET:
+        if counts_as_omitted(value, name, spec[name]):
             continue
-        tidy = None if value is None else _tidy(value, name, spec[name], option)
-        if (name in _NEVER_EMPTY and not tidy) or (blank and not isinstance(tidy, list)):
+        if is_blank(value) and name not in BLANK_IS_EMPTY:
             raise empty_error(option, value)
+        tidy = None if value is None else _tidy(value, name, spec[name], option)
+        if name in NEVER_EMPTY and not tidy:
+            raise empty_error(option, tidy if isinstance(value, Mapping) else value)
         if value is None and name in ("accounts", "organizational_unit_ids"):
             tidy = []
         if tidy is not None:
             result[key] = tidy
     return result
+
+
+def without_blanks(arguments: Mapping[str, Any], spec: Spec) -> Options:
+    """Drop the blank lists and mappings from options that lie over others, where they would hide what is below."""
+    collections = {name: rules for name, rules in spec.items() if rules.get("type") in ("list", "dict")}
+    return {
+        key: value
+        for key, value in arguments.items()
+        if not (key in collections and counts_as_omitted(value, key, collections[key]))
+    }
 
 
 def canonical_names(spec: Spec) -> dict[str, str]:
@@ -71,8 +73,6 @@ def empty_error(option: str, value: object) -> StackSetError:
 
 
 def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
-    if isinstance(value, str) and not value.strip():
-        return [] if rules.get("type") == "list" else None
     if "options" in rules and rules["type"] == "list":
         groups = value if isinstance(value, list) else [value]
         return [_nested(group, rules["options"], f"{option}[{index}]") for index, group in enumerate(groups)]
@@ -83,8 +83,7 @@ def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
         return [_choice(part, rules, option) for item in items for part in _split(item, name in _NAMES, option)]
     if rules.get("type") == "int" and isinstance(value, bool):
         raise StackSetError(f"{option} is {str(value).lower()}. Give a whole number.")
-    if rules.get("type") in ("str", "path") and isinstance(value, (list, Mapping)):
-        raise StackSetError(f"{option} is a {'list' if isinstance(value, list) else 'mapping'}. Give it as text.")
+    check_single(value, name, rules, option)
     return _choice(value, rules, option)
 
 
@@ -95,8 +94,7 @@ def _nested(value: object, spec: Spec, option: str) -> Options:
 
 
 def _split(item: object, keeps_spaces: bool, option: str) -> list[object]:
-    if item is None or isinstance(item, (list, tuple, Mapping)):
-        raise StackSetError(f"{option} holds {item!r}, where text belongs. Give a flat list.")
+    check_item(item, option)
     if not isinstance(item, str):
         return [item]
     parts: list[object] = []
@@ -115,4 +113,4 @@ def _choice(value: object, rules: Mapping[str, Any], option: str) -> object:
     for choice in rules["choices"]:
         if str(choice).lower() == str(value).strip().lower():
             return choice
-    raise StackSetError(f"{option} is {value!r}. Use one of {', '.join(map(str, rules['choices']))}.")
+    raise StackSetError(f"{option} is {quoted(value)}. Use one of {', '.join(map(str, rules['choices']))}.")

@@ -8,11 +8,13 @@ from collections.abc import Iterable, Mapping
 from .._model.errors import StackSetError
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
 from .._model.text import ROLE_ARN, ROLE_NAME
+from .shapes import check_item, quoted, shape_of
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def account_id(value: object, option: str) -> str:
+    check_item(value, option)
     text = str(value)
     if ACCOUNT_ID.fullmatch(text) and not isinstance(value, float):
         return text
@@ -72,7 +74,7 @@ def stack_set_id(text: str, option: str) -> ParsedId:
 
 def boolean(value: object, option: str) -> bool:
     if str(value).strip().lower() not in _TRUTH:
-        raise StackSetError(f"{option} is {value!r}. Give true or false.")
+        raise StackSetError(f"{option} is {quoted(value)}. Give true or false.")
     return _TRUTH[str(value).strip().lower()]
 
 
@@ -80,7 +82,7 @@ def tag_text(value: object, option: str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, (str, int)):
-        raise StackSetError(f"{option} is {value!r}, and a tag's value is text. Put it in quotes.")
+        raise StackSetError(f"{option} is {quoted(value)}, and a tag's value is text. Put it in quotes.")
     return str(value)
 
 
@@ -93,14 +95,15 @@ def tags(given: Mapping[object, object], option: str) -> dict[str, str]:
             )
         if not 1 <= len(value) <= 256:
             raise StackSetError(
-                f"{option}.{key} is {value!r}. CloudFormation takes 1 to 256 characters as a tag's value."
+                f"{option}.{key} is {quoted(value)}. CloudFormation takes 1 to 256 characters as a tag's value."
             )
     return result
 
 
 def matching(value: str | None, pattern: str, option: str, cure: str) -> str | None:
     if value is not None and not re.fullmatch(pattern, value, re.DOTALL):
-        raise StackSetError(f"{option} is {value[:100] + '...' * (len(value) > 100)!r}. {cure}")
+        shown = shape_of(value) or repr(value[:100] + "..." * (len(value) > 100))
+        raise StackSetError(f"{option} is {shown}. {cure}")
     return value
 
 

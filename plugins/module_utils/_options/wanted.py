@@ -158,5 +158,5 @@ def _managed_execution(value: object) -> bool | None:
     if isinstance(value, Mapping) and set(value) == {"active"}:
         value = value["active"]
     if isinstance(value, Mapping):
-        raise StackSetError(f"managed_execution is {value!r}. Give true, false or {{active: true}}.")
+        raise StackSetError("managed_execution has other keys than active. Give true, false or {active: true}.")
     return None if value is None else values.boolean(value, "managed_execution")

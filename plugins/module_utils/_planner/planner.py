@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .._model.errors import StackSetError, listing, near_matches
+from .._model.errors import StackSetError, listing
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
 from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
-from .._model.secrets import hidden_for
+from .._model.secrets import hidden_for, unknown_hidden_name
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 from . import approval
 from .additions import AdditionPlanner
@@ -96,7 +96,7 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
         )
     known = {*(live.summary.parameters if live.summary else ()), *(stack_set.parameters if stack_set else ())}
     for unknown in sorted(wanted.no_log_parameters - known) if stack_set or live.summary else ():
-        problem = f"no_log_parameters: the template has no parameter {unknown!r}. {near_matches(unknown, known)}"
+        problem = unknown_hidden_name(unknown, known)
         if wanted.definition:
             # A misspelt name would let the value that it was meant to hide into the diff.
             raise StackSetError(problem)

@@ -1,4 +1,5 @@
 ---
+# Some types are raw because a survey sends blanks. The module checks each value.
 argument_specs:
   main:
     short_description: Prepare an account or an organization for stack sets
@@ -54,20 +55,19 @@ argument_specs:
         type: list
         elements: str
       bootstrap_execution_statements:
-        description: Self-managed. IAM policy statements that your templates need.
-        type: list
-        elements: dict
+        description: Self-managed. A list of the IAM policy statements that your templates need.
+        type: raw
       bootstrap_execution_policy_arns:
         description: Self-managed. Exactly these managed policies are attached to the execution role.
         type: list
         elements: str
       bootstrap_tags:
-        description: Self-managed. Tags for the roles.
-        type: dict
+        description: Self-managed. A mapping of tags for the roles.
+        type: raw
         default: {}
       bootstrap_extend_foreign_roles:
         description: Self-managed. Add what is lacking to a role that someone else made, instead of failing.
-        type: bool
+        type: raw
         default: false
       bootstrap_delegated_administrators:
         description: Service-managed. Accounts, by id or name, that may manage stack sets for the organization.
@@ -75,5 +75,5 @@ argument_specs:
         elements: raw
       bootstrap_purge_delegated_administrators:
         description: Service-managed. Deregister the delegated administrators that are not listed.
-        type: bool
+        type: raw
         default: false

@@ -2,7 +2,7 @@
 - name: Write the report
   stacksets.aws.cfn_stack_set_report:
     # A survey sends a blank for a field that was left empty.
-    path: "{{ report_path or 'stacksets-report.html' }}"
+    path: "{{ report_path | default('', true) | trim or 'stacksets-report.html' }}"
     stack_sets: "{{ report_stack_sets or omit }}"
     plans: "{{ report_plans or omit }}"
     title: "{{ report_title or omit }}"

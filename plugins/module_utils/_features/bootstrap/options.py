@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..._model.errors import StackSetError, near_matches
+from ..._model.errors import StackSetError, key_name, near_matches
 from ..._model.wanted import Targets
 from ..._options import values
+from ..._options.shapes import quoted
 from ..._options.spec import GROUP, LIST, Options, Spec
 from ..._options.targets import read_group
 from .plan import WantedRoles
@@ -70,10 +71,10 @@ def _statement(given: Mapping[str, Any], option: str) -> Statement:
     for key in given:
         if key not in _STATEMENT_KEYS:
             offer = near_matches(str(key), _STATEMENT_KEYS)
-            raise StackSetError(f"{option}: {key!r} is no part of a statement. {offer}")
+            raise StackSetError(f"{option}: {key_name(key)!r} is no part of a statement. {offer}")
     statement = {"Effect": "Allow", **given}
     if statement["Effect"] not in ("Allow", "Deny"):
-        raise StackSetError(f"{option}.Effect is {statement['Effect']!r}. Give Allow or Deny.")
+        raise StackSetError(f"{option}.Effect is {quoted(statement['Effect'])}. Give Allow or Deny.")
     for key in ("Action", "Resource"):
         if (key in given) == (f"Not{key}" in given) or not (given.get(key) or given.get(f"Not{key}")):
             raise StackSetError(f"{option} needs a value for exactly one of {key} and Not{key}.")

@@ -9,6 +9,7 @@ from ..._model.errors import StackSetError, listing
 from ..._options import values
 from ..._options.foreign_options import ON_STACK_SET, refuse_foreign
 from ..._options.prepare import canonical_names, prepared
+from ..._options.shapes import shape_of
 from ..._options.spec import SHARED, STACK_SET, Options, Spec
 from ..._options.validation import validated
 from ..._options.wanted import wanted_stack_set
@@ -86,7 +87,7 @@ def overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dic
 
 def labelled(option: str, given: Mapping[str, object]) -> str:
     name = given.get("name") or given.get("stack_set_name")
-    return f"{option} ({name})" if isinstance(name, str) else option
+    return f"{option} ({name})" if isinstance(name, str) and not shape_of(name) else option
 
 
 def with_approvals(entries: Sequence[Entry], task: Options, check_mode: bool) -> list[Entry]:
