@@ -47,7 +47,9 @@ options:
     description: A PEM file of certificate authorities, on the host that runs the module. Otherwise E(AWS_CA_BUNDLE).
     type: path
   aws_config:
-    description: Arguments for C(botocore.config.Config), such as C(proxies) or C(read_timeout).
+    description:
+      - Arguments for C(botocore.config.Config), such as C(proxies) or C(read_timeout).
+      - C(retries) has no effect, because the task retries by itself for as long as O(wait_timeout) lasts.
     type: dict
   debug_botocore_endpoint_logs:
     description:

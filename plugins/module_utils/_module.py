@@ -8,6 +8,8 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
@@ -71,6 +73,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         self._connections: dict[str, Connection] = {}
         self._contexts: list[Context] = []
         super().__init__(argument_spec=self._spec, supports_check_mode=True)
+        self._remove_package()
 
     def run(self, task: Callable[[], Result]) -> NoReturn:
         """Run the task, and exit with its result. This holds the one `except` of a module."""
@@ -128,6 +131,13 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         """Ansible calls this once the arguments are validated."""
         if self._input_error:
             self.fail_json(self._input_error.message)
+
+    def _remove_package(self) -> None:
+        """A packed module's file holds its arguments, and Ansible does not clean up after a stop."""
+        if self._tmpdir and not self._keep_remote_files:
+            for package in Path(self._tmpdir).glob("AnsiballZ_*.py"):
+                with suppress(OSError):
+                    package.unlink()
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ansible.plugins.action import ActionBase
@@ -13,7 +15,7 @@ from ..module_utils._model.errors import StackSetError
 from ..module_utils._model.stopping import CONTROLLER_VARIABLE, LIFELINE_VARIABLE
 from ..module_utils._results.progress_file import PROGRESS_VARIABLE
 from ._launch import LAUNCHER, launch_arguments, launcher_folder
-from ._lifeline import controller_pid, end_if_orphaned, held_lifeline
+from ._lifeline import controller_pid, end_if_orphaned, held_lifeline, when_broken_off, worker_ends_alone
 from ._live_progress import live_progress
 
 
@@ -79,26 +81,30 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         environment = self._task.environment
         given = environment if isinstance(environment, list) else [environment or {}]
         with live_progress(self._show) as progress, held_lifeline(self._show) as lifeline:
-            if self._is_local():
-                ours = {
-                    PROGRESS_VARIABLE: progress,
-                    LIFELINE_VARIABLE: lifeline,
-                    CONTROLLER_VARIABLE: str(controller_pid()),
-                }
-            else:
+            controller = str(controller_pid())
+            ours = {PROGRESS_VARIABLE: progress, LIFELINE_VARIABLE: lifeline, CONTROLLER_VARIABLE: controller}
+            if not self._is_local():
                 ours = {LIFELINE_VARIABLE: self._remote_lifeline()}
             self._task.environment = [ours, *given]
             try:
-                yield
+                with when_broken_off(partial(self._cut, ours[LIFELINE_VARIABLE])):
+                    yield
             finally:
                 self._task.environment = environment
 
     def _remote_lifeline(self) -> str:
-        """A connection outlasts `timeout:`, and the task's folder on the host does not, because `run` removes it."""
-        if not self._task.timeout:
+        """Where the connection may outlast the wait, the task's folder on the host is the lifeline."""
+        if not (self._task.timeout or worker_ends_alone()):
             return ""
         folder: str = self._connection._shell.tmpdir or self._make_tmp_path()
         return folder
+
+    def _cut(self, lifeline: str) -> None:
+        if self._is_local():
+            Path(lifeline).unlink(missing_ok=True)
+        elif lifeline:
+            # The folder has to go even where Ansible is told to keep remote files.
+            self._remove_tmp_path(lifeline, force=True)
 
     def _show(self, line: str) -> None:
         # Display knows nothing of no_log.

@@ -22,11 +22,9 @@ def controller_pid() -> int:
     return (parent and parent.pid) or os.getppid()
 
 
-def end_if_orphaned(lifeline: Path | None = None) -> None:
+def end_if_orphaned() -> None:
     """A worker outlives a killed ansible-playbook, and would go on to its next loop item or retry."""
-    if os.getppid() != controller_pid():
-        if lifeline:
-            lifeline.unlink(missing_ok=True)
+    if _is_orphaned():
         # This is how Ansible itself ends a worker.
         os.kill(os.getpid(), signal.SIGTERM)
 
@@ -36,15 +34,14 @@ def held_lifeline(show: Callable[[str], None]) -> Iterator[str]:
     """Yield the file's path. Where the wait is broken off, as by `timeout:`, show what AWS goes on with."""
     descriptor, name = tempfile.mkstemp(prefix="stacksets-lifeline-")
     path, released = Path(name), threading.Event()
-    threading.Thread(target=_watch, args=(path, released), daemon=True).start()
+    threading.Thread(target=_watch, args=(path, released, threading.get_ident()), daemon=True).start()
     with open(descriptor, encoding="utf-8", errors="replace") as file:
         try:
             yield name
         except BaseException as error:
             # The file goes first, so that no operation starts after its notice is read.
             path.unlink(missing_ok=True)
-            # A time-out and Ctrl-C are no `Exception`, on any version of Ansible.
-            if not isinstance(error, Exception):
+            if _breaks_off(error):
                 show(f"The task was stopped. {file.readline().strip() or UNKNOWN_NOTICE}")
             raise
         finally:
@@ -52,6 +49,49 @@ def held_lifeline(show: Callable[[str], None]) -> Iterator[str]:
             released.set()
 
 
-def _watch(lifeline: Path, released: threading.Event) -> None:
+def worker_ends_alone() -> bool:
+    """Before ansible-core 2.19, SIGTERM ends a worker at once, and its connection lives on with the module."""
+    return signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+
+@contextmanager
+def when_broken_off(cut: Callable[[], None]) -> Iterator[None]:
+    """Call `cut` where a time-out or Ctrl-C leaves the block, or before SIGTERM ends this worker alone."""
+
+    def terminate(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        try:
+            cut()
+        finally:
+            os.kill(os.getpid(), number)
+
+    handled = worker_ends_alone()
+    if handled:
+        signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    except BaseException as error:
+        if _breaks_off(error):
+            cut()
+        raise
+    finally:
+        if handled:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _breaks_off(error: BaseException) -> bool:
+    """A time-out and Ctrl-C are no `Exception`, on any version of Ansible."""
+    return not isinstance(error, Exception)
+
+
+def _watch(lifeline: Path, released: threading.Event, main_thread: int) -> None:
     while not released.wait(_LOOK_EVERY_SECONDS):
-        end_if_orphaned(lifeline)
+        if _is_orphaned():
+            lifeline.unlink(missing_ok=True)
+            # The main thread may be waiting on the module's pipes, and only a signal of its own wakes it.
+            signal.pthread_kill(main_thread, signal.SIGTERM)
+            return
+
+
+def _is_orphaned() -> bool:
+    return os.getppid() != controller_pid()

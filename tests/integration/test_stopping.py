@@ -1,5 +1,6 @@
 """Once a real ansible-playbook has been stopped, no further write reaches AWS."""
 
+import json
 import os
 import signal
 import subprocess
@@ -30,7 +31,7 @@ REMOVE_EACH = f"""
 """
 TWO_WRITES = ["DeleteStackInstances"] * 2
 HOW_TO_STOP = ("cfn_stack_set_operation", "state: stopped")
-# To the action plugin, any connection of another name leads to another host.
+# To the action plugin, any connection of another name leads to another host. Like ssh, `cat` outlives the worker.
 ELSEWHERE = """
 from ansible.plugins.connection import local
 
@@ -38,6 +39,9 @@ DOCUMENTATION = local.DOCUMENTATION.replace("name: local", "name: elsewhere")
 
 class Connection(local.Connection):
     transport = "elsewhere"
+
+    def exec_command(self, cmd, in_data=None, sudoable=True):
+        return super().exec_command(f"{cmd} | cat" if "STACKSETS_LIFELINE" in cmd else cmd, in_data, sudoable)
 """
 
 
@@ -50,6 +54,8 @@ def sandbox():
 
 @pytest.fixture
 def run(sandbox, tmp_path):
+    (tmp_path / "connection_plugins").mkdir()
+    (tmp_path / "connection_plugins" / "elsewhere.py").write_text(ELSEWHERE)
     return Run(sandbox, tmp_path)
 
 
@@ -76,14 +82,14 @@ def operations(hold):
 
 
 def signal_cases():
-    """Each signal and receiver meets both ways to start a module. STACKSETS_SIGNALS=each crosses no_log with them."""
+    """Each signal meets both receivers, and both ways to start a module. STACKSETS_SIGNALS=each crosses them all."""
     stops = [(name, send) for name in ("SIGINT", "SIGTERM", "SIGKILL") for send in ("kill", "killpg")]
     return [
         (name, send, packed, no_log)
         for index, (name, send) in enumerate(stops)
         for packed in (False, True)
         for no_log in (False, True)
-        if os.environ.get("STACKSETS_SIGNALS") == "each" or no_log == (index + packed) % 2
+        if os.environ.get("STACKSETS_SIGNALS") == "each" or (packed, no_log) == (index % 2 != index // 2 % 2, index > 3)
     ]
 
 
@@ -97,13 +103,22 @@ def test_a_signal_to_ansible(sandbox, run, hold, tmp_path, name, send, packed, n
         assert writes_in_the_end(sandbox, run, hold) == TWO_WRITES
 
 
+def test_a_signal_while_the_module_runs_on_another_host(sandbox, run, hold, tmp_path):
+    play = write_play(tmp_path, f"{REMOVE_ALL}  vars: {{ansible_connection: elsewhere}}")
+    with run.playing(play, ANSIBLE_PIPELINING="true") as process:
+        hold.wait_for(2)
+        worker = run.worker()
+        process.kill()
+        process.wait()
+        wait_until(lambda: worker not in run.processes())
+        assert writes_in_the_end(sandbox, run, hold) == TWO_WRITES
+
+
 @pytest.mark.parametrize(("packed", "no_log", "connection"), [
     (False, False, "local"), (True, True, "local"), (True, False, "elsewhere"),
 ])  # fmt: skip
 def test_a_timeout_while_the_play_goes_on(sandbox, run, hold, tmp_path, packed, no_log, connection):
     """The alarm is sent by hand, so that it comes at a known write. The loop keeps the worker and its pipes alive."""
-    (tmp_path / "connection_plugins").mkdir()
-    (tmp_path / "connection_plugins" / "elsewhere.py").write_text(ELSEWHERE)
     keywords = f"  timeout: 600\n  no_log: {no_log}\n  loop: [1, 2]\n  loop_control: {{pause: 600}}\n"
     play = write_play(tmp_path, f"{REMOVE_ALL}{keywords}  vars: {{ansible_connection: {connection}}}")
     with run.playing(play, ANSIBLE_PIPELINING=str(packed)) as process:
@@ -178,6 +193,17 @@ def test_the_modules_that_start_no_operation(sandbox, run, tmp_path, task, first
         process.kill()
         process.wait()
         assert writes_in_the_end(sandbox, run, hold) == [first_write]
+
+
+def test_a_packed_module_takes_its_arguments_off_the_disk(sandbox, run, tmp_path):
+    options = {"name": "one", "template_body": WITH_SECRET, "parameters": {"Token": SECRET}}
+    task = f"- stacksets.aws.cfn_stack_set: {json.dumps(options)}"
+    hold = Hold(sandbox.world, "CreateStackSet")
+    with run.playing(write_play(tmp_path, f"{task}\n  vars: {{ansible_connection: elsewhere}}")):
+        hold.wait_for(1)
+        assert any("AnsiballZ_cfn_stack_set.py" in " ".join(words) for words in run.processes().values())
+        assert run.files_with(SECRET) == []
+        hold.release()
 
 
 def test_no_secret_is_on_disk_while_the_module_runs_or_after_ctrl_c(sandbox, run, tmp_path):

@@ -136,10 +136,11 @@ class Connection:
         return {}
 
     def _make_config(self) -> Config:
-        # The gateway retries, within wait_timeout and at a pace shared between threads.
-        ours = Config(retries={"total_max_attempts": 1}, user_agent_extra="stacksets.aws", connect_timeout=15)
+        defaults = Config(user_agent_extra="stacksets.aws", connect_timeout=15)
+        # Only the gateway retries: within wait_timeout, at a pace shared between threads, and never after a stop.
+        once = Config(retries={"total_max_attempts": 1})
         try:
-            return ours.merge(Config(**self._options["aws_config"] or {}))
+            return defaults.merge(Config(**self._options["aws_config"] or {})).merge(once)
         except (BotoCoreError, TypeError, ValueError, AttributeError) as error:
             raise StackSetError(f"aws_config: {error}. Give arguments of botocore.config.Config.") from None
 

@@ -62,7 +62,7 @@ class OperationRunner:
         try:
             return self._api.operation(operation_id) is not None
         except StackSetError as error:
-            if error.timed_out:
+            if error.cut_short:
                 raise
             return False
 

@@ -155,6 +155,12 @@ def test_aws_config_reaches_botocore(environment):
     )
 
 
+def test_aws_config_cannot_make_botocore_retry_behind_the_gateway(environment):
+    environment(AMBIENT)
+    client = Connection(validated({"aws_config": {"retries": {"max_attempts": 9}}}, SHARED)).client("sts")
+    assert client.meta.config.retries["total_max_attempts"] == 1
+
+
 def test_certificates_are_verified_against_the_bundle_unless_turned_off(environment, monkeypatch):
     monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
 

@@ -32,6 +32,7 @@ def write_report(context: Context, request: ReportRequest, move: Callable[[str, 
     try:
         before = _read_file(request.path)
         if before != after and not context.check_mode:
+            context.deadline.check_stop()
             _write_file(request.path, after, move)
     except OSError as error:
         raise StackSetError(
