@@ -5,10 +5,11 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import socket
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..module_utils._model.stopping import UNKNOWN_NOTICE
@@ -33,9 +34,8 @@ def end_if_orphaned() -> None:
 def held_lifeline(show: Callable[[str], None]) -> Iterator[str]:
     """Yield the file's path. Where the wait is broken off, as by `timeout:`, show what AWS goes on with."""
     descriptor, name = tempfile.mkstemp(prefix="stacksets-lifeline-")
-    path, released = Path(name), threading.Event()
-    threading.Thread(target=_watch, args=(path, released, threading.get_ident()), daemon=True).start()
-    with open(descriptor, encoding="utf-8", errors="replace") as file:
+    path = Path(name)
+    with open(descriptor, encoding="utf-8", errors="replace") as file, _watched(path):
         try:
             yield name
         except BaseException as error:
@@ -46,7 +46,6 @@ def held_lifeline(show: Callable[[str], None]) -> Iterator[str]:
             raise
         finally:
             path.unlink(missing_ok=True)
-            released.set()
 
 
 def worker_ends_alone() -> bool:
@@ -59,10 +58,12 @@ def when_broken_off(cut: Callable[[], None]) -> Iterator[None]:
     """Call `cut` where a time-out or Ctrl-C leaves the block, or before SIGTERM ends this worker alone."""
 
     def terminate(number: int, _frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
+        # Ansible sends the signal more than once, and another host takes a moment to reach.
+        signal.signal(number, lambda *_repeated: None)
         try:
             cut()
         finally:
+            signal.signal(number, signal.SIG_DFL)
             os.kill(os.getpid(), number)
 
     handled = worker_ends_alone()
@@ -84,13 +85,40 @@ def _breaks_off(error: BaseException) -> bool:
     return not isinstance(error, Exception)
 
 
-def _watch(lifeline: Path, released: threading.Event, main_thread: int) -> None:
-    while not released.wait(_LOOK_EVERY_SECONDS):
-        if _is_orphaned():
+@contextmanager
+def _watched(lifeline: Path) -> Iterator[None]:
+    """A signal that lands on another thread does not wake the main one, so the watcher hears of every signal."""
+    signals, wakeup = socket.socketpair()
+    wakeup.setblocking(False)
+    earlier = signal.set_wakeup_fd(wakeup.fileno())
+    threading.Thread(target=_watch, args=(lifeline, signals, threading.get_ident()), daemon=True).start()
+    try:
+        yield
+    finally:
+        signal.set_wakeup_fd(earlier)
+        wakeup.close()
+
+
+def _watch(lifeline: Path, signals: socket.socket, main_thread: int) -> None:
+    with signals:
+        if _waits_in_vain(signals):
             lifeline.unlink(missing_ok=True)
-            # The main thread may be waiting on the module's pipes, and only a signal of its own wakes it.
             signal.pthread_kill(main_thread, signal.SIGTERM)
-            return
+        # Python would complain of each further signal if this end were closed first.
+        signals.settimeout(None)
+        while signals.recv(64):
+            pass
+
+
+def _waits_in_vain(signals: socket.socket) -> bool:
+    """Return True once the worker is orphaned or told to end, and False once it has stopped waiting by itself."""
+    signals.settimeout(_LOOK_EVERY_SECONDS)
+    while not _is_orphaned():
+        with suppress(TimeoutError):
+            heard = signals.recv(64)
+            if not heard or signal.SIGTERM in heard:
+                return bool(heard)
+    return True
 
 
 def _is_orphaned() -> bool:

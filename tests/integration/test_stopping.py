@@ -103,6 +103,17 @@ def test_a_signal_to_ansible(sandbox, run, hold, tmp_path, name, send, packed, n
         assert writes_in_the_end(sandbox, run, hold) == TWO_WRITES
 
 
+def test_a_signal_that_lands_on_another_thread_of_the_worker(sandbox, run, hold, tmp_path):
+    """This happens now and then when Ansible sends two signals in a row. Linux prefers the thread that is named."""
+    with run.playing(write_play(tmp_path, REMOVE_ALL)):
+        hold.wait_for(2)
+        worker = run.worker()
+        thread = next(int(name) for name in os.listdir(f"/proc/{worker}/task") if int(name) != worker)
+        os.kill(thread, signal.SIGTERM)
+        wait_until(lambda: worker not in run.processes())
+        assert writes_in_the_end(sandbox, run, hold) == TWO_WRITES
+
+
 def test_a_signal_while_the_module_runs_on_another_host(sandbox, run, hold, tmp_path):
     play = write_play(tmp_path, f"{REMOVE_ALL}  vars: {{ansible_connection: elsewhere}}")
     with run.playing(play, ANSIBLE_PIPELINING="true") as process:
