@@ -70,7 +70,11 @@ from ..module_utils._model.errors import StackSetError
 def parse_id(text: object) -> dict[str, object]:
     if not isinstance(text, str):
         # Formatting comes first: an undefined variable then raises Ansible's own error, which names it.
-        raise AnsibleFilterError(f"parse_id: {text!s} is not text. Give one ID; for a list of them, use map.")
+        shown = str(text)
+        if "{" in shown:
+            # It may hold a secret.
+            shown = "a mapping, or a list with one,"
+        raise AnsibleFilterError(f"parse_id: {shown} is not text. Give one ID; for a list of them, use map.")
     try:
         parsed = ids.parse_id(text, "parse_id")
     except StackSetError as error:

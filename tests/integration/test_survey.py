@@ -58,6 +58,7 @@ def test_a_role_shows_no_value_of_a_misplaced_mapping(sandbox, tmp_path):
         ("bootstrap", "bootstrap_execution_actions"),
         ("bootstrap", "bootstrap_execution_role_name"),
         ("deploy", "deploy_files_dir"),
+        ("deploy", "deploy_require_approval"),
         ("rollout", "rollout_check_tasks"),
         ("report", "report_path"),
     ]
@@ -78,8 +79,8 @@ def test_a_role_shows_no_value_of_a_misplaced_mapping(sandbox, tmp_path):
     assert SECRET not in output
 
 
-def test_the_drift_playbook_does_not_loop_over_a_misplaced_mapping(sandbox):
-    variables = {"drift_stack_sets": ["baseline", MISPLACED]}
-    output = run_playbook(sandbox, "stacksets.aws.drift", variables=variables, succeeds=False)
-    assert "drift_stack_sets holds a mapping" in output
+@pytest.mark.parametrize("name", ["drift_stack_sets", "stacksets_vars_file"])
+def test_a_playbook_shows_no_value_of_a_misplaced_mapping(sandbox, name):
+    output = run_playbook(sandbox, "stacksets.aws.drift", variables={name: ["baseline", MISPLACED]}, succeeds=False)
+    assert f"{name} holds a mapping" in output
     assert SECRET not in output

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .._model.live import Live
 from .._model.plan import Notes
-from .._model.wanted import Wanted
+from .._model.wanted import Targets, Wanted
 from .removals import remove_scope, remove_uncovered
 from .scopes import expand
 from .settings import is_service_managed
@@ -16,8 +16,8 @@ def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
     A walk of the tree misses an account that moves meanwhile, or sees it where it no longer is.
     """
     removes_by_targets = wanted.groups_absent or (wanted.purge_instances and not wanted.set_absent)
-    by_units = any(group.targets.units for group in wanted.groups)
-    if not (removes_by_targets and by_units and live.instances and live.organization):
+    by_places = any(_depend_on_places(group.targets) for group in wanted.groups)
+    if not (removes_by_targets and by_places and live.instances and live.organization):
         return set()
     service_managed = is_service_managed(wanted, live.stack_set)
     scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
@@ -31,5 +31,10 @@ def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
     unseen = {place.account for place in live.instances} - live.organization.accounts.keys()
     if wanted.groups_absent or not walked:
         return unseen
-    regions = {region for scope in scopes if scope.units for region in scope.regions}
+    regions = {region for scope in scopes if _depend_on_places(scope.targets) for region in scope.regions}
     return unseen | {place.account for place in removals.places if place.region in regions}
+
+
+def _depend_on_places(targets: Targets) -> bool:
+    """Tags count too, because those of an account that was missed are not read."""
+    return bool(targets.units) or targets.narrowed_by_organization

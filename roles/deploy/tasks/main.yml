@@ -12,7 +12,7 @@
         require_approval: "{{ deploy_require_approval }}"
         expected_plans: >-
           {{ deploy_approved_checksums
-             | default(stacksets_checksums | default(omit) if deploy_require_approval | default(false, true) | bool else omit) }}
+             | default(stacksets_checksums | default(omit) if deploy_require_approval | trim | lower in ['true', 'yes', 'on', '1'] else omit) }}
       register: deploy_result
 
     - name: Show a line for each set

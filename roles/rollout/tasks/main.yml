@@ -11,7 +11,7 @@
     require_approval: "{{ rollout_require_approval }}"
     expected_plans: >-
       {{ rollout_approved_checksums
-         | default(stacksets_checksums | default(omit) if rollout_require_approval | default(false, true) | bool else omit) }}
+         | default(stacksets_checksums | default(omit) if rollout_require_approval | trim | lower in ['true', 'yes', 'on', '1'] else omit) }}
   register: rollout_plan
   changed_when: rollout_plan.would_change | default(false)
 

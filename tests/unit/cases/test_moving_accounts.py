@@ -2,7 +2,7 @@
 
 import pytest
 from support.organization import DEV, PROD, PROD_EU, ROOT, SECURITY, WORKLOADS
-from support.scenes import NAME, C, deleted, failed, grid, in_units, lacking, ok, places, service_managed, warned
+from support.scenes import NAME, R1, A, C, deleted, failed, grid, in_units, lacking, ok, places, service_managed, warned
 
 PURGING = {"name": NAME, "stack_instances": [in_units(WORKLOADS)], "purge_instances": True, "max_deletions": -1}
 
@@ -53,6 +53,16 @@ def test_a_purge_keeps_an_account_that_was_seen_outside_and_has_come_back(aws, m
 
     monkeypatch.setattr(aws.world, "call", call)
     aws.is_idle(aws.stack_set, **PURGING)
+
+
+def test_a_purge_by_tags_keeps_a_listed_account_that_moves(aws, monkeypatch):
+    aws.world.remove_account(C)
+    aws.world.add_account(C, DEV, tags={"env": "dev"})
+    groups = [{"deployment_targets": {"accounts": [A, C], "account_tags": {"env": ["dev", "prod"]}}, "regions": [R1]}]
+    service_managed(aws, permission_model="SELF_MANAGED", stack_instances=groups)
+    assert places(aws) == grid([A, C])
+    dodge_the_walk(aws, monkeypatch)
+    aws.is_idle(aws.stack_set, **{**PURGING, "stack_instances": groups})
 
 
 def test_a_removal_spares_an_account_that_moves_within_the_excluded_ou(aws, monkeypatch):

@@ -44,3 +44,9 @@ def test_every_form_has_the_same_keys(text, parts):
 def test_a_bad_id_is_a_filter_error(given, said):
     with pytest.raises(AnsibleFilterError, match=said):
         parse_id(given)
+
+
+def test_a_mapping_is_not_quoted():
+    with pytest.raises(AnsibleFilterError, match="a mapping") as caught:
+        parse_id([{"parameters": {"Token": "hunter2"}}])
+    assert "hunter2" not in str(caught.value)

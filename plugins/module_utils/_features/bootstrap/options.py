@@ -71,7 +71,8 @@ def _statement(given: Mapping[str, Any], option: str) -> Statement:
     for key in given:
         if key not in _STATEMENT_KEYS:
             offer = near_matches(str(key), _STATEMENT_KEYS)
-            raise StackSetError(f"{option}: {key_name(key)!r} is no part of a statement. {offer}")
+            shown = key_name(key) if isinstance(key, str) else key
+            raise StackSetError(f"{option}: {shown!r} is no part of a statement. {offer}")
     statement = {"Effect": "Allow", **given}
     if statement["Effect"] not in ("Allow", "Deny"):
         raise StackSetError(f"{option}.Effect is {quoted(statement['Effect'])}. Give Allow or Deny.")
