@@ -4,30 +4,47 @@ from __future__ import annotations
 
 import gc
 import os
+import signal
 import sys
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ._aws.connection import HAS_BOTO3, OLDEST_BOTO3, Connection
+from ._aws.lifeline import Lifeline
 from ._engine.context import Context, make_context
 from ._model.errors import StackSetError
-from ._model.text import MASK
+from ._options.echo import without_secrets
 from ._options.foreign_options import refuse_foreign
-from ._options.prepare import canonical_names, prepared
+from ._options.prepare import prepared
 from ._options.spec import CONNECTION, SHARED, Options, Spec
 
 Result = dict[str, Any]
 
-_PARAMETER_OPTIONS = ("parameters", "parameter_overrides")
 
-
-def prepare_process() -> None:
+def prepare_process(lifeline: Lifeline) -> None:
     """A module has its process to itself, so it may change it. Code that Ansible imports must not call this."""
     # Loading botocore's models makes a million objects and no garbage; looking for some costs a tenth of an idle task.
     gc.set_threshold(200_000)
     drop_blank_aws_variables()
+    stop_on_signals(lifeline)
+
+
+def stop_on_signals(lifeline: Lifeline) -> None:
+    """The first signal lets the task say what it leaves running, and a second one ends it at once."""
+
+    def stop(number: int, _frame: object) -> None:
+        lifeline.cut(signal.Signals(number).name)
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # A shell has its background jobs ignore Ctrl-C, and only the main thread may set a handler.
+        if signal.getsignal(number) != signal.SIG_IGN and threading.current_thread() is threading.main_thread():
+            signal.signal(number, stop)
 
 
 def drop_blank_aws_variables() -> None:
@@ -47,7 +64,8 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
     params: Options
 
     def __init__(self, options: Spec, foreign_options: dict[str, str] | None = None) -> None:
-        prepare_process()
+        self._lifeline = Lifeline(os.environ)
+        prepare_process(self._lifeline)
         self._spec = {**SHARED, **options}
         self._foreign_options = foreign_options or {}
         self._input_error: StackSetError | None = None
@@ -55,6 +73,7 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         self._connections: dict[str, Connection] = {}
         self._contexts: list[Context] = []
         super().__init__(argument_spec=self._spec, supports_check_mode=True)
+        self._remove_package()
 
     def run(self, task: Callable[[], Result]) -> NoReturn:
         """Run the task, and exit with its result. This holds the one `except` of a module."""
@@ -66,7 +85,8 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
                 )
             result = task()
         except StackSetError as error:
-            self.fail_json(msg=error.message, **{**error.result, **error.flags, **self._call_log()})
+            message = f"{error.message}\n{self._lifeline.notice()}" if self._lifeline.cause else error.message
+            self.fail_json(msg=message, **{**error.result, **error.flags, **self._call_log()})
         # Spares the interpreter a last search for garbage as it exits.
         gc.freeze()
         self.exit_json(**result, **self._call_log())
@@ -78,7 +98,9 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         key = repr([options[name] for name in CONNECTION])
         if key not in self._connections:
             self._connections[key] = Connection(options)
-        context = make_context(options, self._warn_once, self.check_mode, self._diff, self._connections[key])
+        context = make_context(
+            options, self._warn_once, self.check_mode, self._diff, self._connections[key], lifeline=self._lifeline
+        )
         self._contexts.append(context)
         return context
 
@@ -86,13 +108,14 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         """Nothing goes to syslog."""
 
     def exit_json(self, **result: Any) -> NoReturn:
-        super().exit_json(invocation=self._invocation(), **result)
+        super().exit_json(invocation={"module_args": without_secrets(self.params, self._spec)}, **result)
         raise SystemExit(0)
 
     def fail_json(self, msg: str, **result: Any) -> NoReturn:
         if self._input_error:
             msg = self._input_error.message
-        super().fail_json(msg=msg, invocation=self._invocation(), **result)
+        # A task may fail because a secret has landed in the wrong option, so no value is echoed.
+        super().fail_json(msg=msg, invocation={"module_args": {}}, **result)
         raise SystemExit(1)
 
     def _load_params(self) -> None:
@@ -109,6 +132,13 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         if self._input_error:
             self.fail_json(self._input_error.message)
 
+    def _remove_package(self) -> None:
+        """A packed module's file holds its arguments, and Ansible does not clean up after a stop."""
+        if self._tmpdir and not self._keep_remote_files:
+            for package in Path(self._tmpdir).glob("AnsiballZ_*.py"):
+                with suppress(OSError):
+                    package.unlink()
+
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:
             self._warned.add(warning)
@@ -120,34 +150,3 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
             asked = os.environ.get("ANSIBLE_DEBUG_BOTOCORE_LOGS", "").lower() in ("1", "true", "yes", "on")
         actions = {action for context in self._contexts for action in context.aws.actions}
         return {"resource_actions": sorted(actions)} if asked else {}
-
-    def _invocation(self) -> Result:
-        return {"module_args": _without_secrets(getattr(self, "params", {}), self._spec)}
-
-
-def _without_secrets(arguments: object, spec: Spec) -> object:
-    """Only known options are echoed: a misspelt `parameters` holds secrets too."""
-    if isinstance(arguments, list):
-        return [_without_secrets(item, spec) for item in arguments]
-    if not isinstance(arguments, Mapping):
-        return MASK
-    names = canonical_names(spec)
-    return {key: _echo(value, names[key], spec[names[key]]) for key, value in arguments.items() if key in names}
-
-
-def _echo(value: object, name: str, rules: Mapping[str, Any]) -> object:
-    if value is None:
-        return None
-    if name in _PARAMETER_OPTIONS and isinstance(value, Mapping):
-        return dict.fromkeys(value, MASK)
-    if "options" in rules:
-        return _without_secrets(value, rules["options"])
-    # A template can hold a NoEcho default, a URL a signature, aws_config a proxy's password.
-    opaque = (
-        name.endswith("_body")
-        or name in ("rollback", "memory")
-        or ("dict" in (rules.get("type"), rules.get("elements")) and not name.endswith("tags"))
-    )
-    if opaque or rules.get("no_log"):
-        return MASK
-    return value.partition("?")[0] if name.endswith("_url") and isinstance(value, str) else value
