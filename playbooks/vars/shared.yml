@@ -14,7 +14,11 @@ stacksets_shared_options:
     {{ (stacksets_default_tags | trim and stacksets_default_tags | from_yaml or '')
        if stacksets_default_tags | default(none) is string
        else stacksets_default_tags | default('') }}
-  # Blank is an error for these two, since it would lift a guard.
+  resource_preview: "{{ stacksets_resource_preview | default('') }}"
+  allow_destroy: "{{ stacksets_allow_destroy | default('') }}"
+  # Blank is an error for the rest, since it would lift a guard.
+  protect_resources: "{{ stacksets_protect_resources | default(omit) }}"
+  preflight: "{{ stacksets_preflight | default(omit) }}"
   allowed_caller_account_ids: "{{ stacksets_allowed_caller_account_ids | default(omit) }}"
   assume_role: "{{ {'role_arn': stacksets_role_arn} if stacksets_role_arn is defined else omit }}"
 

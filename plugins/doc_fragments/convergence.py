@@ -71,5 +71,6 @@ notes:
     Ansible itself prints loop items, and the playbook's lines around an error, so keep the values in variables.
   - While it waits, the task prints progress lines, except under C(no_log). Where Ansible's output goes into a pipe,
     as in most CI systems, they are live only with E(PYTHONUNBUFFERED=1).
-  - The diff shows at most 400 lines of the template and 25 accounts for each reason. C(plan) is never cut short.
+  - The diff leads with the resources, the most destructive first. It shows at most 100 of them, 400 lines of the
+    template and 25 accounts for each reason. The accounts in C(plan.to_create) and its siblings are never cut short.
 """

@@ -142,13 +142,50 @@ options:
     description: Also return the list C(stack_instances). It overflows an AWX event at about 1,700 instances.
     type: bool
     default: false
+  resource_preview:
+    description:
+      - How the task works out C(plan.resources), C(plan.permissions) and C(plan.problems). It evaluates the old and
+        the new template for each instance, with its region, account, parameters and overrides.
+      - V(basic) reads no more overrides than the task does anyway, and warns where unread ones could change a verdict.
+      - V(exact) reads those, at one call for each instance.
+      - V(none) skips the preview, unless O(protect_resources) or O(preflight=fail) needs it.
+      - A task with nothing to do makes no extra call in any mode.
+    type: str
+    choices: [basic, exact, none]
+    default: basic
+  protect_resources:
+    description:
+      - Fail before any write, in check mode too, where a resource would or might be lost. That is the action
+        V(delete), V(replace), V(maybe_replace) or V(unknown), with a policy other than C(Retain).
+        Removing an instance counts, unless its stack is retained.
+      - V(stateful) protects the types that hold data or keys, such as buckets, tables and KMS keys.
+        V(all) protects every resource. Both imply O(resource_preview=exact).
+      - With V(none), the loss of a stateful resource is a warning. A blank is an error.
+    type: str
+    choices: [none, stateful, all]
+    default: none
+  allow_destroy:
+    description:
+      - Logical ids that O(protect_resources) lets through.
+      - V(*) accepts a stack that cannot be previewed at all, such as one that a macro rewrites. It does not let through
+        a loss that the templates show.
+    type: list
+    elements: str
+  preflight:
+    description:
+      - What to do with C(plan.problems), the changes that will probably fail.
+      - V(warn) gives a warning for each, V(fail) fails before any write, and V(none) does not look for them.
+      - V(fail) implies O(resource_preview=exact). A blank is an error.
+    type: str
+    choices: [warn, fail, none]
+    default: warn
 requirements:
   - python >= 3.10
   - boto3 >= 1.35.0
 notes:
   - Every module of the collection accepts the connection options, O(call_as), O(operation_preferences), O(wait),
-    O(wait_timeout), O(ignore_failed_instances), O(default_tags) and O(return_instances), so that one
-    C(module_defaults) entry serves them all. A module ignores those that it has no use for.
+    O(wait_timeout), O(ignore_failed_instances), O(default_tags), O(return_instances) and the options of the resource
+    preview, so that one C(module_defaults) entry serves them all. A module ignores those that it has no use for.
   - A list may also be text, split by commas, spaces or line ends, as an AWX survey gives it.
     Account names and OU paths are not split at spaces. Choices take any letter case.
   - An account id has exactly 12 digits. Put it in quotes, since YAML changes a number that starts with 0.

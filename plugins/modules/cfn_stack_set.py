@@ -388,6 +388,91 @@ plan:
       description: How many of the instances to update were left out by a canary or a wave whose rollout has halted.
       type: int
       version_added: 1.1.0
+    resources:
+      description:
+        - What happens to the resources in the stacks, with one entry for each logical id and outcome.
+        - The most destructive come first, and at most 1,000 are listed. It is empty where nothing is written.
+      type: list
+      elements: dict
+      contains:
+        logical_id:
+          description: The resource's logical id. V(*) stands for a whole stack.
+          type: str
+        type:
+          description: Its type.
+          type: str
+          sample: AWS::KMS::Key
+        action:
+          description:
+            - With V(retain) it leaves the stack and lives on. With V(rejected) AWS will refuse the change.
+            - In doubt it is V(unknown), and never V(modify).
+          type: str
+          choices: [delete, replace, maybe_replace, unknown, rejected, retain, modify, add]
+        properties:
+          description: The names of the properties and attributes that change.
+          type: list
+          elements: str
+        because:
+          description: Those of them that force a replacement, or that AWS refuses to change.
+          type: list
+          elements: str
+        reason:
+          description: Why it goes, or why that is in doubt, in words for people. Null where there is no more to say.
+          type: str
+        policy:
+          description: The fate of the old resource, as V(Delete), V(Retain) or V(Snapshot). Null where none can go.
+          type: str
+        stateful:
+          description: Whether its type holds data or keys.
+          type: bool
+        count:
+          description: The number of instances with this outcome.
+          type: int
+        instances:
+          description: Those instances, as account ids by region. A long list is cut, and holds fewer than C(count).
+          type: dict
+    permissions:
+      description: Each grant that a policy gains or loses. Gains come first, and at most 400 are listed.
+      type: list
+      elements: dict
+      contains:
+        logical_id:
+          description: The resource that holds the policy.
+          type: str
+        change:
+          description: Whether the grant comes or goes.
+          type: str
+          choices: [added, removed]
+        grant:
+          description: The effect, action, resource, principal and condition as one line, or a managed policy.
+          type: str
+          sample: allow s3:* on *
+        count:
+          description: The number of instances.
+          type: int
+    problems:
+      description: What will probably fail. At most 100 are listed.
+      type: list
+      elements: dict
+      contains:
+        logical_id:
+          description: The resource at fault, or V(*) for the whole template.
+          type: str
+        message:
+          description: The problem and its cure.
+          type: str
+        count:
+          description: The number of instances.
+          type: int
+    preview_counts:
+      description: How many entries each of those three lists has before it is cut.
+      type: dict
+      sample: {resources: 3, permissions: 1, problems: 0}
+    sequential_steps:
+      description:
+        - How many stack deployments run one after another under O(operation_preferences), if none fails.
+        - Over 100, a warning gives preferences that would shorten it.
+      type: int
     complete:
       description: V(false) where the organization could not be read, so that more accounts may be touched.
       type: bool

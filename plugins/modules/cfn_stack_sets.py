@@ -113,7 +113,7 @@ stack_sets:
 plans:
   description:
     - By set name, the C(plan) of M(stacksets.aws.cfn_stack_set).
-    - One whose lists of accounts were cut has C(truncated) set to true. Its C(counts) and C(checksum) are whole.
+    - One whose lists were cut has C(truncated) set to true. Its counts and its C(checksum) are whole.
   returned: unless the options are at fault
   type: dict
 checksums:

@@ -63,7 +63,8 @@ class Gateway:
         self._renew_at = 0.0
         self._lock = threading.Lock()
         self._paces: dict[str, Pace] = {}
-        self._answered: set[str] = set()
+        # Each is a service in a region. A network may let calls through to some regions only.
+        self._answered: set[tuple[str, str]] = set()
 
     def assuming(self, role: Role) -> Gateway:
         """Return a gateway that acts as the role, and assumes it again before it expires."""
@@ -81,6 +82,7 @@ class Gateway:
     ) -> Reply:
         """`client_options` are `region` and `unsigned`. The request is the same on every try, operation id included."""
         pace = self._paces.setdefault(service, Pace(self.deadline.clock))
+        endpoint = (service, client_options.get("region") or self.region)
         began, tries, renewals = self.deadline.clock.now(), 0, 0
         while True:
             pace.take_turn()
@@ -102,13 +104,13 @@ class Gateway:
                     renewals += 1
                     self._renew()
                     continue
-                elif not self._is_passing(error, service, tries, began):
+                elif not self._is_passing(error, endpoint, tries, began):
                     raise failure from None
                 longest = min(20.0, 0.1 * 2 ** min(tries - 1, 8))
                 self.deadline.pause(random.uniform(longest / 2, longest), f"AWS to accept {action} ({failure.code})")
             else:
                 pace.accepted()
-                self._answered.add(service)
+                self._answered.add(endpoint)
                 self._underway.answered(action, request, reply)
                 return reply
 
@@ -182,15 +184,15 @@ class Gateway:
         else:
             self.clients.reload()
 
-    def _is_passing(self, error: Exception, service: str, tries: int, began: float) -> bool:
+    def _is_passing(self, error: Exception, endpoint: tuple[str, str], tries: int, began: float) -> bool:
         if isinstance(error, exceptions.ClientError):
-            self._answered.add(service)
+            self._answered.add(endpoint)
             status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
             # Organizations reports its own faults with a status of 400.
             own_fault = error.response.get("Error", {}).get("Code") == "ServiceException"
             if (status < 500 and not own_fault) or status == 501:
                 return False
-        elif isinstance(error, (exceptions.ConnectionError, ResponseParserError)) and service not in self._answered:
+        elif isinstance(error, (exceptions.ConnectionError, ResponseParserError)) and endpoint not in self._answered:
             return tries < _FIRST_CONTACT_TRIES
         elif not isinstance(error, (exceptions.ConnectionError, exceptions.HTTPClientError, ResponseParserError)):
             return False

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.lifeline import Lifeline
+from .._aws.registry import Registry
 from .._aws.stack_sets import StackSetApi
 from .._aws.system_clock import SystemClock
 from .._aws.underway import Underway
@@ -16,9 +17,11 @@ from .._model.clock import Clock, Deadline
 from .._model.errors import StackSetError, listing
 from .._model.ids import ParsedId
 from .._model.preferences import Preferences
+from .._model.protection import Protection
 from .._model.secrets import Secrets
 from .._options import values
 from .._options.preferences import read_preferences
+from .._options.protection import read_protection
 from .._options.spec import Options
 from .._results.progress import Progress
 from .._results.progress_file import PROGRESS_VARIABLE
@@ -31,6 +34,8 @@ class Context:
     preferences: Preferences
     warn: Callable[[str], None]
     progress: Progress
+    protection: Protection
+    registry: Registry
     check_mode: bool = False
     diff: bool = False
     wait: bool = True
@@ -73,6 +78,7 @@ def make_context(
             f"wait_timeout is {options['wait_timeout']}. Give 1 second or more; wait: false does not wait."
         )
     preferences = read_preferences(options["operation_preferences"])
+    protection = read_protection(options)
     allowed = values.account_ids(options["allowed_caller_account_ids"], "allowed_caller_account_ids")
     secrets, clock = Secrets(), clock or SystemClock()
     progress = Progress(os.environ.get(PROGRESS_VARIABLE), clock, secrets)
@@ -92,6 +98,8 @@ def make_context(
         preferences=preferences,
         warn=warn,
         progress=progress,
+        protection=protection,
+        registry=Registry(aws),
         check_mode=check_mode,
         diff=diff,
         wait=options["wait"],

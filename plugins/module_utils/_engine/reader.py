@@ -144,14 +144,18 @@ class Reader:
                 places.update(live.instances.keys() & set(scope.places()))
         skipped = (InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED)
         chosen = sorted(place for place in places if state_of(live.instances[place], live) not in skipped)
-        overrides = self._context.aws.each(lambda place: self._overrides_of(live.instances[place]), chosen)
-        hidden = hidden_for(wanted, live)
-        self._context.secrets.add(
-            {value for values in overrides.values() for name, value in values.items() if name in hidden}
-        )
+        overrides = self.overrides_at(chosen, live)
         masked = {place for place, values in overrides.items() if MASK in values.values()}
         operations = self._override_operations(live, masked) if wanted.fingerprint_key else {}
         return replace(live, overrides=overrides, override_operations=operations)
+
+    def overrides_at(self, places: Iterable[Place], live: Live) -> dict[Place, Mapping[str, str]]:
+        overrides = self._context.aws.each(lambda place: self._overrides_of(live.instances[place]), places)
+        hidden = hidden_for(self._wanted, live)
+        self._context.secrets.add(
+            {value for values in overrides.values() for name, value in values.items() if name in hidden}
+        )
+        return overrides
 
     def _overrides_of(self, instance: Instance) -> Mapping[str, str]:
         known = self._overrides.get((instance.place, instance.last_operation_id or ""))

@@ -21,6 +21,10 @@ class Sourced:
     # None in a dry run ahead of the source.
     text: str | None = field(default=None, repr=False)
 
+    @property
+    def placeholder(self) -> str:
+        return f"({self.source}, not known yet)"
+
 
 @dataclass(frozen=True)
 class Value:
@@ -72,7 +76,7 @@ def no_echo_texts(values: Mapping[str, Value]) -> dict[str, str]:
 def _render(raw: object, declaration: Declaration, option: str, shown: bool) -> Value:
     if isinstance(raw, Sourced):
         if raw.text is None:
-            return Value(f"({raw.source}, not known yet)", no_echo=declaration.no_echo, source=raw.source)
+            return Value(raw.placeholder, no_echo=declaration.no_echo, source=raw.source)
         return replace(_render({"value": raw.text}, declaration, option, shown), source=raw.source)
     explicit = isinstance(raw, Mapping)
     if isinstance(raw, Mapping):

@@ -15,7 +15,9 @@ NEVER_EMPTY = frozenset((
 ))  # fmt: skip
 # Whether an empty one of these would widen depends on the options beside it, so their readers get to see it.
 BLANK_IS_EMPTY = frozenset(("accounts", "organizational_unit_ids", "detailed_status", "drift_status"))
-_GUARDS = NEVER_EMPTY | BLANK_IS_EMPTY | {"assume_role", "expected_plans"}
+# The default of each of these is its weaker choice.
+CHOSEN_GUARDS = frozenset(("protect_resources", "preflight"))
+_GUARDS = NEVER_EMPTY | BLANK_IS_EMPTY | CHOSEN_GUARDS | {"assume_role", "expected_plans"}
 _FREE_TEXT_SETTINGS = [option for option, setting in SETTINGS.items() if setting.spec == {"type": "str"}]
 _SINGLE_VALUES_THAT_MAY_BE_BLANK = frozenset((
     *SHARED, *PREFERENCES, *_FREE_TEXT_SETTINGS, "external_id", "session_name", "account_filter_type", "accounts_url",

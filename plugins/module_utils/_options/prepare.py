@@ -8,7 +8,7 @@ from typing import Any
 
 from .._model.errors import StackSetError, key_name, near_matches
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID
-from .blanks import BLANK_IS_EMPTY, NEVER_EMPTY, counts_as_omitted, is_blank
+from .blanks import BLANK_IS_EMPTY, CHOSEN_GUARDS, NEVER_EMPTY, counts_as_omitted, is_blank
 from .shapes import check_item, check_single, quoted
 from .spec import Options, Spec
 
@@ -39,6 +39,9 @@ def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Option
             raise StackSetError(f"{option} is another name for {path}{name}, and both are given. Keep one.")
         if counts_as_omitted(value, name, spec[name]):
             continue
+        if name in CHOSEN_GUARDS and (value is None or is_blank(value)):
+            choices = ", ".join(spec[name]["choices"])
+            raise StackSetError(f"{option} is empty ({value!r}), which would lift a guard. Use one of {choices}.")
         if is_blank(value) and name not in BLANK_IS_EMPTY:
             raise empty_error(option, value)
         tidy = None if value is None else _tidy(value, name, spec[name], option)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._model.ids import CALL_AS
+from .._model.protection import PREFLIGHT_MODES, PREVIEW_MODES, PROTECTION_LEVELS
 from .._model.settings import SETTINGS
 
 Spec = dict[str, dict[str, Any]]
@@ -53,6 +54,10 @@ BEHAVIOUR: Spec = {
     "ignore_failed_instances": {"type": "bool", "default": False},
     "default_tags": {"type": "dict"},
     "return_instances": {"type": "bool", "default": False},
+    "resource_preview": {"type": "str", "choices": list(PREVIEW_MODES), "default": "basic"},
+    "protect_resources": {"type": "str", "choices": list(PROTECTION_LEVELS), "default": "none"},
+    "allow_destroy": {"type": "list", "elements": "str"},
+    "preflight": {"type": "str", "choices": list(PREFLIGHT_MODES), "default": "warn"},
 }
 
 # Every module takes these, so that one module_defaults entry serves them all.

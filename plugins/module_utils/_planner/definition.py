@@ -221,10 +221,15 @@ def _secrets_differ(wanted: Wanted, live: Live, update: Call, notes: Notes) -> b
     if not wanted.fingerprint_key:
         notes.unverified.update(update.no_echo_values)
         return False
+    return not holds_secrets(live, wanted.fingerprint_key, update.no_echo_values)
+
+
+def holds_secrets(live: Live, fingerprint_key: str, values: Mapping[str, str]) -> bool:
+    """Say whether a mark vouches that the set has these NoEcho values."""
     last = newest(live.operations.values(), may_have_set_secrets)
     # An update that was stopped in the queue may never have stored its values.
     mark = read_mark(last.operation_id) if last and last.status != "STOPPED" else None
-    return mark is None or not mark.vouches_for(wanted.fingerprint_key, update.no_echo_values)
+    return mark is not None and mark.vouches_for(fingerprint_key, values)
 
 
 def _role_differs(update: Call, live: Live, notes: Notes) -> bool:

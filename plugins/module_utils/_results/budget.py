@@ -5,16 +5,20 @@ from __future__ import annotations
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from itertools import islice
 from typing import Any
 
-from .views import View
+from .views import View, by_region
 
 _PLAN_BYTES = 300_000
+# This is a part of the bytes above.
+_PREVIEW_BYTES = 130_000
 _RESULT_BYTES = 150_000
 _DIFF_BYTES = 100_000
 _LONGEST_LIST = 2**20
 
 _PLAN_LISTS = ("to_create", "to_update", "to_delete", "to_detach", "targets_added", "targets_removed")
+_PREVIEW_LISTS = ("resources", "permissions", "problems")
 _RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations")
 _ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs")
 
@@ -23,7 +27,9 @@ Diff = list[dict[str, str]]
 
 def fitted_plans(plans: Mapping[str, View]) -> dict[str, View]:
     """Only the longest lists are cut, so a small plan stays whole beside a large one."""
-    return _fitted(plans, _cut_plan, _PLAN_BYTES)
+    previews = {name: {key: plan[key] for key in _PREVIEW_LISTS} for name, plan in plans.items()}
+    previews = _fitted(previews, _cut_preview, _PREVIEW_BYTES)
+    return _fitted({name: {**plan, **previews[name]} for name, plan in plans.items()}, _cut_plan, _PLAN_BYTES)
 
 
 def fitted_results(results: Mapping[str, View]) -> dict[str, View]:
@@ -60,6 +66,18 @@ def _marked(view: View, short: View) -> View:
 def _cut_plan(plan: View, limit: int) -> View:
     lists = {key: {region: ids[:limit] for region, ids in plan[key].items()} for key in _PLAN_LISTS}
     return _marked(plan, {**plan, **lists})
+
+
+def _cut_preview(preview: View, limit: int) -> View:
+    """The most destructive resources come first, so those stay."""
+    short = {key: preview[key][:limit] for key in _PREVIEW_LISTS}
+    short["resources"] = [{**entry, "instances": _first(entry["instances"], limit)} for entry in short["resources"]]
+    return _marked(preview, short)
+
+
+def _first(instances: Mapping[str, list[str]], limit: int) -> dict[str, list[str]]:
+    pairs = ((account, region) for region, accounts in instances.items() for account in accounts)
+    return by_region(islice(pairs, limit))
 
 
 def _cut_result(result: View, limit: int) -> View:

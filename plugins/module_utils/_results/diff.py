@@ -1,4 +1,4 @@
-"""The plan for people: settings, the template line by line, and which accounts are touched and why."""
+"""The plan for people: resources, settings, the template line by line, and which accounts are touched and why."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .._model.text import MASK, as_read_back
 from .._template.masking import defaults_of, without_defaults
 from .._template.template import summary_if_readable
 from .._template.tree import normalized
+from .resources import resource_lines
 from .views import stack_set_view
 
 # The whole plan is in the result; the diff stays short enough to read.
@@ -25,7 +26,8 @@ _NOT_SETTINGS = ("name", "stack_set_id", "arn", "status", "organizational_unit_i
 
 
 def plan_diff(name: str, plan: Plan, live: Live, hidden: frozenset[str], secrets: Secrets) -> list[dict[str, str]]:
-    parts = []
+    resources = _text(resource_lines(name, plan.preview))
+    parts = [{"prepared": resources}] if resources else []
     if plan.action != "none":
         before, after = _settings(plan.before, hidden), _settings(plan.after, hidden)
         after = _without_false_changes(before, after) + list(_unseen_changes(plan, hidden))

@@ -14,6 +14,7 @@ from .._model.secrets import Secrets
 from .._model.settings import SETTINGS
 from .._model.text import MASK
 from .failures import grouped_failures
+from .resources import preview_view
 
 View = dict[str, Any]
 
@@ -90,6 +91,7 @@ def plan_view(plan: Plan) -> View:
         "targets_added": by_region(plan.targets_added),
         "targets_removed": by_region(plan.targets_removed),
         "finishes_rollout": plan.finishes_rollout,
+        **preview_view(plan.preview),
         "complete": plan.complete,
         "checksum": plan.checksum or None,
     }

@@ -20,8 +20,8 @@ def test_a_parameter_left_out_returns_to_its_default_and_the_diff_shows_it(aws):
     self_managed(aws, A, template_body=template(Q={}), parameters={"P": "custom", "Q": "q"})
     result = aws.converges(aws.stack_set, name=NAME, parameters={"Q": "q"})
     assert instance(aws, A)["parameters"] == {"P": "d", "Q": "q"}
-    assert "P: custom" in result["diff"][0]["before"]
-    assert "P: d" in result["diff"][0]["after"]
+    assert "P: custom" in result["diff"][1]["before"]
+    assert "P: d" in result["diff"][1]["after"]
 
 
 def test_the_task_says_that_an_override_hides_a_new_value(aws):

@@ -46,6 +46,7 @@ def run(aws, spec, read, work, **arguments):
 
 def plan(aws, tmp_path):
     ok(aws.stack_set(name="base", template_body=TEMPLATE, stack_instances=[GROUP], check_mode=True))
+    ok(aws.stack_set(name="base", parameters={"Encrypt": True}, check_mode=True))
     aws.world.start_foreign_operation("base", 5, "DELETE", organizational_unit_ids=[WORKLOADS], regions=REGIONS)
     run(aws, OPERATION, read_operation_request, end_operations, name="base", operation_ids="all")
     ok(aws.instances(name="base", **GROUP, check_mode=True))

@@ -85,6 +85,24 @@ def test_every_return_value(aws):
         "targets_added": {R1: [X], R2: [X]},
         "targets_removed": {},
         "finishes_rollout": 0,
+        "resources": [
+            {
+                "logical_id": "Topic",
+                "type": "AWS::SNS::Topic",
+                "action": "add",
+                "properties": [],
+                "because": [],
+                "reason": None,
+                "policy": None,
+                "stateful": False,
+                "count": 4,
+                "instances": {R1: [A, B], R2: [A, B]},
+            }
+        ],
+        "permissions": [],
+        "problems": [],
+        "preview_counts": {"resources": 1, "permissions": 0, "problems": 0},
+        "sequential_steps": 4,
         "complete": True,
     }
     foreseeable = {
@@ -169,8 +187,8 @@ def test_the_diff_shows_settings_the_template_and_who_comes_changes_and_goes(aws
         purge_instances=True,
         max_deletions=1,
     )
-    assert not lacking(result["diff"][0]["before"], "P: d", "team: a")
-    assert not lacking(result["diff"][0]["after"], "P: x", "team: b", "description: Audit")
+    assert not lacking(result["diff"][1]["before"], "P: d", "team: a")
+    assert not lacking(result["diff"][1]["after"], "P: x", "team: b", "description: Audit")
     lines = [" ".join(line.split()) for line in diff_text(result).splitlines()]
     assert {"- Topic:", "+ Renamed:", f"- {C} dev", f"+ {AUDIT} audit", f"~ {A} prod-web"} <= set(lines)
     assert result["plan"]["to_update"] == {R1: [A, B]}

@@ -1,6 +1,6 @@
 """The calls that the sandbox answers itself. Importing a module registers its handlers."""
 
-from . import access, drift, imports, instances, operations, organizations, stack_sets, stacks, sts
+from . import access, drift, imports, instances, operations, organizations, registry, stack_sets, stacks, sts
 from .request import HANDLERS, Request
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "instances",
     "operations",
     "organizations",
+    "registry",
     "stack_sets",
     "stacks",
     "sts",

@@ -14,9 +14,9 @@ from stacksets_sandbox import generate_organization
 REGIONS = sorted(DEFAULT_REGIONS)[:17]
 
 
-def dry_run(aws, **targets):
+def dry_run(aws, topics=300, **targets):
     group = {"deployment_targets": targets, "regions": REGIONS}
-    template = {"Resources": {f"Topic{number}": {"Type": "AWS::SNS::Topic"} for number in range(300)}}
+    template = {"Resources": {f"Topic{number}": {"Type": "AWS::SNS::Topic"} for number in range(topics)}}
     options = {"template_body": template, "permission_model": "SERVICE_MANAGED", "stack_instances": [group]}
     result = aws.stack_set(name="wide", **options, check_mode=True)
     return {key: value for key, value in result.items() if key not in ("failed", "warnings")}
@@ -24,7 +24,7 @@ def dry_run(aws, **targets):
 
 def test_one_set_is_whole_and_forty_are_cut(aws):
     aws.world.reset(generate_organization(600))
-    wide, small = dry_run(aws, organizational_unit_ids=["/unit-1"]), dry_run(aws, accounts=["100000000001"])
+    wide, small = dry_run(aws, organizational_unit_ids=["/unit-1"]), dry_run(aws, 1, accounts=["100000000001"])
     assert wide["plan"]["counts"]["to_create"] == 10_200
     warnings = []
     alone = fleet_result({"wide": Outcome(wide)}, warnings.append)
@@ -41,8 +41,10 @@ def test_one_set_is_whole_and_forty_are_cut(aws):
     plan = result["plans"]["set-39"]
     assert (plan["truncated"], result["truncated"], plan["counts"]) == (True, True, wide["plan"]["counts"])
     assert 10 < len(plan["to_create"]["us-east-1"]) < 600
+    assert 0 < len(plan["resources"]) < plan["preview_counts"]["resources"] == 300
     assert result["checksums"]["set-39"] == wide["plan"]["checksum"]
-    assert result["plans"]["small"] == small["plan"]
+    assert result["plans"]["small"]["to_create"] == small["plan"]["to_create"]
+    assert [entry["count"] for entry in result["plans"]["small"]["resources"]] == [17]
     assert "cut short" in warnings[0]
     assert sum("instances of wide: 10,200 to create" in part.get("prepared", "") for part in result["diff"]) == 40
     assert any("... cut: " in part.get("prepared", "") for part in result["diff"])

@@ -1,0 +1,142 @@
+"""The preview: what a plan does to the resources in the stacks, and what the task asks of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from .live import Place
+from .protection import Passed
+
+WHOLE_STACK = "*"
+DELETE, SNAPSHOT, RETAIN = "Delete", "Snapshot", "Retain"
+
+
+class Action(Enum):
+    """The most destructive action comes first."""
+
+    DELETE = "delete"
+    REPLACE = "replace"
+    MAYBE_REPLACE = "maybe_replace"
+    UNKNOWN = "unknown"
+    REJECTED = "rejected"
+    RETAIN = "retain"
+    MODIFY = "modify"
+    ADD = "add"
+
+
+_RANKS = {action: rank for rank, action in enumerate(Action)}
+_LOSING = (Action.DELETE, Action.REPLACE, Action.MAYBE_REPLACE, Action.UNKNOWN)
+
+
+class Reason(Enum):
+    """A reason tells why a resource goes, or why its fate is in doubt."""
+
+    DROPPED = "the new template lacks it"
+    CONDITION = "its condition turns false"
+    INSTANCE = "its instance is removed"
+    NEW_TYPE = "a resource cannot change its type"
+    FIXED_PROPERTY = "these properties cannot be changed"
+    CUSTOM = "the provider of a custom resource may replace it"
+    STACK_TAGS = "the stack's tags reach it, and it takes tags only when it is made"
+    REREAD = "AWS reads a value from Parameter Store again"
+    UNDECIDED = "its condition rests on a value that only AWS knows"
+    NO_SCHEMA = "the schema of its type could not be read"
+    NESTED = "the resources inside it cannot be seen"
+    NOT_FOLLOWED = "the preview cannot follow its definition"
+    MACRO = "a macro rewrites it"
+    REWRITTEN = "a macro or a loop rewrites the template"
+    UNREADABLE = "a template could not be read"
+    BEHIND = "the instance is behind, and AWS no longer shows what it runs"
+    BEHIND_GUARDED = "the instance is behind, and what it missed has passed protect_resources"
+    BEHIND_RETAIN = "the instance is behind, so a Retain may not protect it there"
+    BEHIND_TYPE = "the instance is behind, and may have it under another type"
+    LIKELY = "the templates show it going, in a stack that cannot be previewed for sure"
+
+
+_OF_UNSEEN_STACKS = (Reason.REWRITTEN, Reason.BEHIND_RETAIN, Reason.BEHIND_TYPE)
+
+
+class Change(NamedTuple):
+    logical_id: str
+    type: str
+    action: Action
+    properties: tuple[str, ...] = ()
+    because: tuple[str, ...] = ()
+    # The fate of the old resource. It is None where no resource can go.
+    policy: str | None = None
+    stateful: bool = False
+    reason: Reason | None = None
+
+    @property
+    def loses(self) -> bool:
+        """Say whether the resource would or might be lost."""
+        return self.action in _LOSING and self.policy in (DELETE, SNAPSHOT)
+
+    @property
+    def cause(self) -> str:
+        """Say in words why it goes, or why that is in doubt. It is empty where there is nothing to say."""
+        parts = [f"because of {', '.join(self.because)}"] if self.because else []
+        if self.reason:
+            parts.append(self.reason.value)
+        return "; ".join(parts)
+
+    @property
+    def is_unseen(self) -> bool:
+        """Say whether it is in doubt only because its whole stack cannot be previewed."""
+        return self.logical_id == WHOLE_STACK or self.reason in _OF_UNSEEN_STACKS
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        """The most destructive change has the lowest rank."""
+        return _RANKS[self.action], not self.loses, not self.stateful
+
+
+class Affected(NamedTuple):
+    change: Change
+    places: frozenset[Place]
+
+
+class Permission(NamedTuple):
+    logical_id: str
+    added: bool
+    grant: str
+    instances: int
+
+
+class Problem(NamedTuple):
+    logical_id: str
+    message: str
+    instances: int
+
+
+@dataclass(frozen=True)
+class Schema:
+    """This is what the registry says of a resource type. A path leads from the resource's Properties downwards."""
+
+    create_only: tuple[tuple[str, ...], ...] = ()
+    maybe_create_only: tuple[tuple[str, ...], ...] = ()
+    identifier: tuple[str, ...] = ()
+    updatable: bool = True
+    # It is None where the type takes no tags.
+    tag_property: str | None = None
+    deletes_first: bool = False
+
+
+@dataclass(frozen=True)
+class ResourcePreview:
+    resources: tuple[Affected, ...] = ()
+    permissions: tuple[Permission, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    sequential_steps: int = 0
+    # The task changes or removes the resources of this many instances.
+    instances: int = 0
+    # The guard also answers for this, which happens to instances that the plan does not list, now or in a later task.
+    elsewhere: tuple[Affected, ...] = ()
+    # The overrides of these instances were not read, and could change a verdict.
+    unread: frozenset[Place] = frozenset()
+    # These resources may change unseen, because AWS reads a value or a nested template anew on every update.
+    reread: tuple[str, ...] = ()
+    # The task's operations carry this in their marks. It is None where the guard is off.
+    passed: Passed | None = None

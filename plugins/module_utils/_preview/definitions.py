@@ -1,0 +1,89 @@
+"""The set's definition before a plan and after it, as the evaluator takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from .._model.live import Live
+from .._model.operation_ids import Kind
+from .._model.parameters import Sourced
+from .._model.plan import Call, Plan
+from .._model.secrets import hidden_for
+from .._model.text import MASK, same_text
+from .._model.wanted import Wanted
+from .._planner.definition import holds_secrets
+from .._template.document import Document, read_document
+from .._template.masking import hidden_in
+from .._template.values import Symbol
+
+DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
+
+# These are values of parameters, by name. A symbol is one that AWS hides, or that is not known yet.
+Values = Mapping[str, "str | Symbol"]
+
+
+@dataclass(frozen=True)
+class Definitions:
+    old: Document
+    new: Document
+    old_values: Values = field(repr=False)
+    new_values: Values = field(repr=False)
+    # These are the old template and the new one as text.
+    texts: tuple[str, str] = field(repr=False)
+    hidden: frozenset[str]
+    # These texts stand in for outputs of other sets that are not known yet.
+    placeholders: frozenset[str]
+    # The plan stores a definition, which may be the old one again.
+    stored_anew: bool
+    retagged: bool
+
+
+def definitions_of(plan: Plan, wanted: Wanted, live: Live) -> Definitions:
+    before, after = plan.before, plan.after or plan.before
+    old_text, new_text = ((stack_set and stack_set.template) or "" for stack_set in (before, after))
+    old = read_document(old_text)
+    in_ascii = old_text.isascii() and "?" in old_text
+    update = next((call for call in plan.calls if call.kind in DEFINING), None)
+    placeholders = _placeholders(wanted)
+    old_values = stored_values(before.parameters if before else {}, "parameter")
+    new_values = old_values
+    if update and after:
+        key = wanted.fingerprint_key
+        if key and update.no_echo_values and holds_secrets(live, key, update.no_echo_values):
+            old_values = {**old_values, **update.no_echo_values}
+        defaults = stored_values(after.parameters, "default")
+        new_values = {**defaults, **sent_values(update, old_values, placeholders)}
+    return Definitions(
+        old=old,
+        new=old if new_text == old_text else read_document(new_text, in_ascii),
+        old_values=old_values,
+        new_values=new_values,
+        texts=(old_text, new_text),
+        hidden=hidden_for(wanted, live).union(*(hidden_in(side, ()) for side in (before, after) if side)),
+        placeholders=placeholders,
+        stored_anew=update is not None,
+        retagged=bool(update and before and after and before.tags != after.tags),
+    )
+
+
+def stored_values(read: Mapping[str, str], source: str) -> Values:
+    return {name: Symbol(f"the hidden {source} {name}", MASK) if text == MASK else text for name, text in read.items()}
+
+
+def sent_values(call: Call, stored: Values, placeholders: Collection[str]) -> Values:
+    """Return the values that a call sends or keeps."""
+    values: dict[str, str | Symbol] = {}
+    for name, text in (call.parameters or {}).items():
+        old = stored.get(name)
+        if text is None or (isinstance(old, str) and same_text(text, old)):
+            values[name] = Symbol(f"the kept {name}", MASK) if old is None else old
+        else:
+            values[name] = Symbol(text, text) if text in placeholders else text
+    return values
+
+
+def _placeholders(wanted: Wanted) -> frozenset[str]:
+    given = [wanted.definition.parameters if wanted.definition else None, *(group.overrides for group in wanted.groups)]
+    values = (value for mapping in given for value in (mapping or {}).values())
+    return frozenset(value.placeholder for value in values if isinstance(value, Sourced) and value.text is None)

@@ -1,0 +1,132 @@
+"""Decides whether a preview stops the task, and says why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from heapq import nsmallest
+
+from .._model.errors import counted, listing
+from .._model.preview import SNAPSHOT, WHOLE_STACK, Action, Affected, Change, Problem, Reason, ResourcePreview
+from .._model.protection import Protection
+
+_MAX_NAMED = 10
+_MAX_PLACES = 3
+_VERBS = {
+    Action.DELETE: "is deleted",
+    Action.REPLACE: "is replaced",
+    Action.MAYBE_REPLACE: "may be replaced",
+    Action.UNKNOWN: "may be lost",
+}
+_CATCH_UP = "Bring the instance up to date first, with the definition that the set has now."
+_RETAIN_BOTH = "To keep it, give it DeletionPolicy: Retain and UpdateReplacePolicy: Retain, and deploy that first."
+_CURES = {
+    Reason.INSTANCE: "To keep it, set retain_stacks: true, or give it DeletionPolicy: Retain and deploy that first.",
+    Reason.NESTED: "Only a Retain inside it keeps what it holds.",
+    Reason.NO_SCHEMA: "Allow cloudformation:DescribeType, or give it UpdateReplacePolicy: Retain.",
+    Reason.BEHIND_RETAIN: _CATCH_UP,
+    Reason.BEHIND_TYPE: "Give it the type and the properties that it had.",
+}
+
+
+def refusal(name: str, preview: ResourcePreview, protection: Protection, unverified: Sequence[str]) -> str | None:
+    """`unverified` holds the NoEcho parameters that are sent without a fingerprint."""
+    parts = [*_of_losses(name, preview, protection, unverified)]
+    if protection.preflight == "fail" and preview.problems:
+        parts.append(f"preflight is fail, and {name} has {counted(len(preview.problems), 'problem')}.")
+        parts += _first_of([_problem_line(problem) for problem in preview.problems], "plan.problems")
+        parts.append("Correct that, or set preflight: warn to try all the same.")
+    return "\n".join(parts) or None
+
+
+def warnings_of(preview: ResourcePreview, protection: Protection) -> Iterator[str]:
+    # That an instance is behind is no news to a later wave or a retry, and the plan shows it.
+    lost = [item for item in preview.resources if item.change.loses and item.change.stateful]
+    lost = [item for item in lost if item.change.reason not in (Reason.BEHIND, Reason.BEHIND_GUARDED)]
+    lost = [item for item in lost if not _is_allowed(item.change, protection) and not _is_implied(item.change)]
+    if lost and not protection.guards:
+        lines = _first_of([_loss_line(item) for item in lost], "plan.resources")
+        yield f"Data may be lost. {' '.join(lines)} protect_resources: stateful refuses such a change."
+    if protection.preflight == "warn":
+        lines = [f"This will probably fail. {_problem_line(problem)}" for problem in preview.problems]
+        yield from _first_of(lines, "plan.problems")
+    if preview.unread:
+        yield (
+            f"plan.resources takes it that {counted(len(preview.unread), 'instance')} whose overrides were not read "
+            "have none, and an override could change a verdict. Set resource_preview: exact to read them."
+        )
+    if preview.reread and protection.guards:
+        yield (
+            f"AWS reads a value from Parameter Store or a nested template anew for {listing(preview.reread)}, "
+            "and protect_resources cannot see what it will find."
+        )
+
+
+def _of_losses(name: str, preview: ResourcePreview, protection: Protection, unverified: Sequence[str]) -> Iterator[str]:
+    own = [item for item in preview.resources if _is_refused(item.change, protection)]
+    others = [item for item in preview.elsewhere if _is_refused(item.change, protection)]
+    refused = [*own, *others]
+    if not refused:
+        return
+    yield f"protect_resources is {protection.level}, and {name} would or might lose resources."
+    lines = [f"{_loss_line(item)} {_cure(item.change)}" for item in own]
+    lines += [f"Beyond what the plan lists: {_loss_line(item)} {_cure(item.change)}" for item in others]
+    yield from _first_of(lines, "plan.resources")
+    if unverified and any(item.change.action in (Action.MAYBE_REPLACE, Action.UNKNOWN) for item in refused):
+        yield (
+            f"AWS hides the value of {listing(unverified)}, so it counts as changed. "
+            "Leave it out of the task to keep it, or set no_echo_fingerprint_key."
+        )
+    allowed = sorted(protection.allow_destroy.union(item.change.logical_id for item in refused))
+    quoted = (repr(logical_id) if logical_id == WHOLE_STACK else logical_id for logical_id in allowed)
+    yield f"To accept the loss, set allow_destroy: [{listing(quoted, 500)}]."
+
+
+def _is_refused(change: Change, protection: Protection) -> bool:
+    if not (protection.guards and change.loses and protection.covers(change.stateful)):
+        return False
+    return change.reason is not Reason.BEHIND_GUARDED and not (_is_implied(change) or _is_allowed(change, protection))
+
+
+def _is_allowed(change: Change, protection: Protection) -> bool:
+    return change.logical_id in protection.allow_destroy or (
+        change.is_unseen and WHOLE_STACK in protection.allow_destroy
+    )
+
+
+def _is_implied(change: Change) -> bool:
+    """Under a macro every resource is in doubt, and the entry for the whole stack says so once."""
+    return change.reason is Reason.REWRITTEN and change.logical_id != WHOLE_STACK
+
+
+def _loss_line(item: Affected) -> str:
+    change, places = item
+    subject = "Any resource" if change.logical_id == WHOLE_STACK else f"{change.logical_id} ({change.type})"
+    shown = ", ".join(map(str, nsmallest(_MAX_PLACES, places)))
+    if len(places) > _MAX_PLACES:
+        shown += f" and {len(places) - _MAX_PLACES:,} more"
+    snapshot = ", and only a snapshot stays" if change.policy == SNAPSHOT else ""
+    return (
+        f"{subject} {_VERBS[change.action]} in {counted(len(places), 'instance')} ({shown}): {change.cause}{snapshot}."
+    )
+
+
+def _cure(change: Change) -> str:
+    if change.logical_id == WHOLE_STACK:
+        return "Check that what must stay has a Retain policy there."
+    if change.reason in _CURES:
+        return _CURES[change.reason]
+    if change.action is Action.DELETE:
+        return "To keep it, give it DeletionPolicy: Retain, and deploy that first."
+    if change.action is Action.UNKNOWN:
+        return _RETAIN_BOTH
+    return "To keep the old one, give it UpdateReplacePolicy: Retain."
+
+
+def _problem_line(problem: Problem) -> str:
+    subject = "The template" if problem.logical_id == WHOLE_STACK else problem.logical_id
+    return f"{subject}, in {counted(problem.instances, 'instance')}: {problem.message}"
+
+
+def _first_of(lines: list[str], rest_in: str) -> list[str]:
+    rest = len(lines) - _MAX_NAMED
+    return lines if rest <= 0 else [*lines[:_MAX_NAMED], f"There are {rest:,} more in {rest_in}."]

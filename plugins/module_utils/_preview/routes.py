@@ -1,0 +1,157 @@
+"""Sorts the instances into groups that fare alike, so that each group is evaluated once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from .._model.live import Live, Place
+from .._model.operation_ids import Kind, read_mark
+from .._model.plan import Call, Plan
+from .._model.protection import Passed
+from .._model.wanted import Wanted
+from .._planner.instance_state import InstanceState, state_of
+from .._template.scope import ACCOUNT
+from .._template.values import Symbol
+from .definitions import DEFINING, Definitions, Values, sent_values, stored_values
+from .history import UNGUARDED, History
+from .names import ANY_ACCOUNT
+
+_BEHIND = (InstanceState.BEHIND, InstanceState.OVERRIDE_FAILED)
+_ACCOUNT_IN_TEXT = re.compile(r"(?=([0-9]{12}))")
+
+Pairs = tuple[tuple[str, "str | Symbol"], ...]
+
+
+class Fate(Enum):
+    DEPLOYED = auto()
+    DELETED = auto()
+    DETACHED = auto()
+    UNTOUCHED = auto()
+
+
+class Route(NamedTuple):
+    """A route is all that decides what a plan does to one stack."""
+
+    fate: Fate
+    # The plan names the instance. Where it does not, the route is what may happen to it unseen, or in a later task.
+    listed: bool
+    region: str
+    account: str
+    has_stack: bool
+    # It is None where the stack runs the set's definition.
+    missed: Passed | None
+    # It is deployed to with the overrides that it has, before any new ones are sent.
+    redefined: bool
+    # It is None where they were not read.
+    overrides: Pairs | None
+    # It is None where they stay as they are.
+    new_overrides: Pairs | None
+
+
+class Router:
+    def __init__(self, plan: Plan, wanted: Wanted, live: Live, definitions: Definitions, history: History) -> None:
+        self._plan, self._wanted, self._live = plan, wanted, live
+        self._definitions, self._history = definitions, history
+        calls = plan.calls
+        self._redefined = {place for call in calls if call.kind in (*DEFINING, Kind.RETRY) for place in call.places}
+        self._overriding = {
+            place: call for call in calls if call.kind in (Kind.CREATE, Kind.OVERRIDE) for place in call.places
+        }
+        self._reaches_all = any(call.kind in DEFINING and call.address is None for call in calls)
+        self._dropped_regions = {target.region for target in plan.targets_removed}
+        self._staying_targets = live.targets - plan.targets_removed
+        self._uses_account = any(ACCOUNT in text for text in definitions.texts)
+        values = (*definitions.old_values.values(), *definitions.new_values.values())
+        self._named = _accounts_in((*definitions.texts, *values)) if self._uses_account else set()
+
+    def routes(self) -> dict[Route, frozenset[Place]]:
+        groups: dict[Route, list[Place]] = {}
+        for place in self._live.instances.keys() | self._plan.to_create.keys():
+            groups.setdefault(self._route(place), []).append(place)
+        return {route: frozenset(places) for route, places in groups.items()}
+
+    def _route(self, place: Place) -> Route:
+        instance = self._live.instances.get(place)
+        state = state_of(instance, self._live) if instance else InstanceState.CREATION_FAILED
+        fate, listed = self._fate(place)
+        missed = self._history.missed(instance) if instance and state in _BEHIND else None
+        if self._is_open_again(place):
+            # It has missed every update since its account was suspended, and no mark speaks of those.
+            missed = UNGUARDED
+        overrides, new_overrides = self._overrides(place)
+        stays_behind = place not in self._redefined and (state is InstanceState.BEHIND or self._definitions.stored_anew)
+        if stays_behind and new_overrides not in (None, overrides):
+            # AWS may apply the new overrides to the stack's own template, of which no mark says how it uses them.
+            missed = UNGUARDED
+        never_made = state is InstanceState.UNREACHABLE and not (instance and instance.stack_id)
+        return Route(
+            fate=fate,
+            listed=listed,
+            region=place.region,
+            account=self._account(place, (*(overrides or ()), *(new_overrides or ()))),
+            has_stack=state is not InstanceState.CREATION_FAILED and not never_made,
+            missed=missed,
+            redefined=place in self._redefined or self._definitions.stored_anew,
+            overrides=overrides,
+            new_overrides=new_overrides,
+        )
+
+    def _fate(self, place: Place) -> tuple[Fate, bool]:
+        """Return the fate, and whether the plan names the instance."""
+        plan = self._plan
+        if place in plan.to_delete:
+            return Fate.DELETED, True
+        if place in plan.to_detach:
+            return Fate.DETACHED, True
+        if place in self._redefined or place in self._overriding or place in plan.to_create:
+            return Fate.DEPLOYED, True
+        if self._may_go_with_a_target(place):
+            return Fate.DELETED, False
+        if self._definitions.stored_anew and not self._live.instances[place].inoperable:
+            return Fate.DEPLOYED, False
+        return Fate.UNTOUCHED, False
+
+    def _may_go_with_a_target(self, place: Place) -> bool:
+        """Without the organization, nothing tells which OUs lie below a target that is removed."""
+        if self._live.organization or self._wanted.retain_stacks or place.region not in self._dropped_regions:
+            return False
+        return (self._live.instances[place].unit, place.region) not in self._staying_targets
+
+    def _is_open_again(self, place: Place) -> bool:
+        """An update of the whole set reaches an account that was suspended, and is not any more."""
+        instance, organization = self._live.instances.get(place), self._live.organization
+        if not (self._reaches_all and organization and instance and instance.suspended):
+            return False
+        return place.account in organization.accounts and place.account not in organization.inactive
+
+    def _overrides(self, place: Place) -> tuple[Pairs | None, Pairs | None]:
+        read = self._live.overrides.get(place) if place in self._live.instances else {}
+        call = self._overriding.get(place)
+        stored = stored_values(read, "override") if read else {}
+        if call is None or call.parameters is None:
+            return None if read is None else _pairs(stored), None
+        if self._has_secrets_of(call, place):
+            stored = {**stored, **call.no_echo_values}
+        return _pairs(stored), _pairs(sent_values(call, stored, self._definitions.placeholders))
+
+    def _has_secrets_of(self, call: Call, place: Place) -> bool:
+        key, mark = self._wanted.fingerprint_key, read_mark(self._live.override_operations.get(place))
+        return bool(key and mark and call.no_echo_values and mark.vouches_for(key, call.no_echo_values))
+
+    def _account(self, place: Place, overrides: Pairs) -> str:
+        """An account's id makes a difference only where a template or a value names it."""
+        if not self._uses_account:
+            return ANY_ACCOUNT
+        overridden = any(isinstance(value, str) and place.account in value for _name, value in overrides)
+        return place.account if overridden or place.account in self._named else ANY_ACCOUNT
+
+
+def _pairs(values: Values) -> Pairs:
+    return tuple((name, values[name]) for name in sorted(values))
+
+
+def _accounts_in(values: Iterable[str | Symbol]) -> set[str]:
+    return {account for value in values if isinstance(value, str) for account in _ACCOUNT_IN_TEXT.findall(value)}

@@ -1,0 +1,138 @@
+"""The preview of a whole plan: each group of instances is evaluated once, and the outcomes are added up."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+from .._model.live import Live, Place
+from .._model.plan import Plan
+from .._model.preview import Action, Affected, Change, Permission, Problem, Reason, ResourcePreview
+from .._model.protection import Passed, Protection
+from .._model.wanted import Wanted
+from .._template.document import type_of
+from .changes import Schemas
+from .comparison import GrantChange
+from .definitions import definitions_of
+from .history import UNGUARDED, History
+from .names import clashes
+from .outcomes import Outcome
+from .problems import MissingTypes, beyond_service_managed, found_by_linter, types_that_regions_lack
+from .resource_types import is_stateful
+from .routes import Fate, Route, Router
+from .travel import Traveller
+
+
+class Survey:
+    def __init__(self, plan: Plan, wanted: Wanted, live: Live, protection: Protection, schemas: Schemas) -> None:
+        self._plan, self._live, self._protection = plan, live, protection
+        self._definitions = definitions_of(plan, wanted, live)
+        self._traveller = Traveller(self._definitions, schemas)
+        self._routes = Router(plan, wanted, live, self._definitions, History(live, protection)).routes()
+        self._listed = [route for route in self._routes if route.listed]
+        # Once the definition is stored, its mark lets it through to the others, so the guard has to judge them now.
+        self._unlisted = [route for route in self._routes if not route.listed and route.fate is not Fate.UNTOUCHED]
+        judged = [*self._listed, *self._unlisted] if protection.guards else self._listed
+        self._outcomes = {route: self._traveller.outcome(route) for route in judged}
+        new_names = any(name.is_new for route in self._listed for name in self._outcomes[route].names)
+        if new_names and protection.preflight != "none":
+            # Any other stack may hold such a name already.
+            others = self._routes.keys() - self._outcomes.keys()
+            self._outcomes.update({route: self._traveller.outcome(route) for route in others})
+        open_routes = (
+            route for route, guess in self._outcomes.items() if self._traveller.rests_on_unread(route, guess)
+        )
+        # The overrides of these instances were not read, and could change a verdict.
+        self.unread = frozenset[Place]().union(*(self._routes[route] for route in open_routes))
+
+    def preview(self, missing_types: MissingTypes) -> ResourcePreview:
+        resources = self._affected(self._listed)
+        guards, preflight = self._protection.guards, self._protection.preflight != "none"
+        return ResourcePreview(
+            resources=resources,
+            permissions=self._permissions(),
+            problems=_added_up(self._problems(resources, missing_types)) if preflight else (),
+            instances=sum(len(self._routes[route]) for route in self._listed),
+            elsewhere=self._affected(self._unlisted) if guards else (),
+            unread=self.unread,
+            reread=tuple(sorted({name for route in self._listed for name in self._outcomes[route].reread})),
+            passed=self._passed() if guards else None,
+        )
+
+    def _affected(self, routes: Iterable[Route]) -> tuple[Affected, ...]:
+        groups: dict[Change, list[frozenset[Place]]] = {}
+        for route in routes:
+            for change in self._traveller.as_far_as_known(route, self._outcomes[route]).changes:
+                groups.setdefault(change, []).append(self._routes[route])
+        # Most resources change in the very same instances, and those are put together once.
+        united = cache(frozenset[Place]().union)
+        found = [Affected(change, united(*places)) for change, places in groups.items()]
+        return tuple(sorted(found, key=lambda item: (item.change.rank, item.change.logical_id, repr(item.change))))
+
+    def _permissions(self) -> tuple[Permission, ...]:
+        counts: Counter[GrantChange] = Counter()
+        for route in self._listed:
+            size = len(self._routes[route])
+            for grant in set(self._outcomes[route].grants):
+                counts[grant] += size
+        ordered = sorted(counts, key=lambda grant: (not grant.added, grant.logical_id, grant.line))
+        return tuple(Permission(*grant, counts[grant]) for grant in ordered)
+
+    def _problems(self, resources: Iterable[Affected], missing_types: MissingTypes) -> Iterator[Problem]:
+        definitions, after = self._definitions, self._plan.after
+        deployed = {route: self._routes[route] for route in self._listed if route.fate is Fate.DEPLOYED}
+        for route, places in deployed.items():
+            found = self._traveller.as_far_as_known(route, self._outcomes[route]).problems
+            yield from (Problem(logical_id, message, len(places)) for logical_id, message in found)
+        holders = (
+            (name if route.listed else name._replace(is_new=False), self._routes[route])
+            for route, outcome in self._outcomes.items()
+            for name in outcome.names
+        )
+        yield from (Problem(logical_id, message, len(places)) for logical_id, message, places in clashes(holders))
+        yield from types_that_regions_lack(resources, definitions.old, self._live, missing_types)
+        if after and (deployed or definitions.stored_anew):
+            yield from beyond_service_managed(definitions.new, after, sum(map(len, deployed.values())))
+        if definitions.new.readable:
+            yield from found_by_linter(definitions, deployed)
+
+    def _passed(self) -> Passed:
+        """Write down what a later task must know of an instance that misses this plan's operations."""
+        covers = self._protection.covers
+        stacks = {route: outcome for route, outcome in self._outcomes.items() if route.fate is Fate.DEPLOYED}
+        stacks = {route: outcome for route, outcome in stacks.items() if route.has_stack}
+        missed = {route.missed for route in stacks if route.missed}
+        changes = {change for outcome in stacks.values() for change in outcome.changes if covers(change.stateful)}
+        tightening = (change for outcome in stacks.values() for change in outcome.tightening)
+        return Passed(
+            level=self._protection.level,
+            released=any(item.released for item in missed) or any(item.action is Action.RETAIN for item in changes),
+            tightened=any(item.tightened for item in missed) or any(covers(item.stateful) for item in tightening),
+            retyped=any(item.retyped for item in missed) or any(item.reason is Reason.NEW_TYPE for item in changes),
+            added=self._added(stacks),
+        )
+
+    def _added(self, stacks: Mapping[Route, Outcome]) -> tuple[int, ...]:
+        """Return the positions of the protected resources that no stack has yet."""
+        old, new = self._definitions.old, self._definitions.new
+        if not (stacks and self._definitions.stored_anew and old.readable) or old.rewritten or new.rewritten:
+            return ()
+        absent = set(new.resources)
+        for route, outcome in stacks.items():
+            if route.missed == UNGUARDED:
+                return ()
+            lacking = self._traveller.lacking(route.missed) if route.missed else set()
+            # A stack that has missed the release of a resource may have any that the template adds.
+            if not (route.missed and route.missed.released):
+                lacking |= outcome.absent
+            absent &= lacking
+        protected = {name for name in absent if self._protection.covers(is_stateful(type_of(new.resources[name])))}
+        return tuple(position for position, name in enumerate(sorted(new.resources)) if name in protected)
+
+
+def _added_up(problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    counts: Counter[tuple[str, str]] = Counter()
+    for logical_id, message, instances in problems:
+        counts[logical_id, message] += instances
+    return tuple(Problem(*key, counts[key]) for key in sorted(counts))

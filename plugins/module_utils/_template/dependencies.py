@@ -1,0 +1,92 @@
+"""What each resource of a template rests on, and the order in which resources can be evaluated."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+from .document import Document, Source, mappings_in
+from .scope import ACCOUNT, FROM_REGION, REGION, VARIABLE, owner_of
+
+# A condition may have the name of a resource or a parameter, so its name gets this in front.
+_CONDITION = "condition "
+# This stands for a name that a function builds, which could be any.
+_ANY_NAME = "*"
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    # Each resource comes after those that it refers to. Those in or behind a cycle come last.
+    order: tuple[str, ...]
+    # For each resource, these are the resources that it refers to, and all the inputs that can reach it.
+    resources: Mapping[str, frozenset[str]]
+    inputs: Mapping[str, frozenset[str]]
+    # A function builds the name in some Ref or Fn::GetAtt, so the order may be wrong for it.
+    has_built_names: bool
+
+
+def dependencies_of(document: Document) -> Dependencies:
+    every_input = frozenset((*document.parameters, REGION, ACCOUNT))
+    sources = {**{_CONDITION + name: body for name, body in document.conditions.items()}, **document.resources}
+    named = {node: set(_names_in(body)) for node, body in sources.items()}
+    graph = {node: _nodes(names - every_input, document, sources) for node, names in named.items()}
+    late = {node for node, names in named.items() if _ANY_NAME in names}
+    inputs: dict[str, frozenset[str]] = {}
+    for node in _ordered(graph, late):
+        reached = [inputs.get(other, every_input) for other in graph[node]]
+        inputs[node] = every_input if node in late else every_input.intersection(named[node]).union(*reached)
+    order = tuple(node for node in inputs if node in document.resources)
+    return Dependencies(
+        order=order,
+        resources={name: frozenset(graph[name] & document.resources.keys()) for name in order},
+        inputs={name: inputs[name] for name in order},
+        has_built_names=bool(late),
+    )
+
+
+def _nodes(names: set[str], document: Document, sources: Mapping[str, Source]) -> set[str]:
+    found = (name if name in sources else owner_of(name, document) for name in names)
+    return {node for node in found if node is not None}
+
+
+def _ordered(graph: Mapping[str, set[str]], late: set[str]) -> list[str]:
+    """Order the nodes without recursion. Those in `late` wait for as long as any other is ready."""
+    sorter = TopologicalSorter(graph)
+    with suppress(CycleError):
+        sorter.prepare()
+    order: list[str] = []
+    waiting: list[str] = []
+    while sorter.is_active() or waiting:
+        ready = sorted(sorter.get_ready())
+        waiting += [node for node in ready if node in late]
+        batch = [node for node in ready if node not in late]
+        if not batch:
+            batch, waiting = waiting, []
+        order += batch
+        sorter.done(*batch)
+    return order + sorted(graph.keys() - set(order))
+
+
+def _names_in(source: Source) -> Iterator[str]:
+    for mapping in mappings_in(source):
+        for key, argument in mapping.items():
+            first = argument[0] if isinstance(argument, list) and argument else argument
+            if key in ("Condition", "Fn::If") and isinstance(first, str):
+                yield _CONDITION + first
+            elif key == "Fn::GetAZs":
+                yield REGION
+            elif key in ("Ref", "Fn::GetAtt"):
+                yield _input_or_resource(first) if isinstance(first, str) else _ANY_NAME
+            elif key == "Fn::Sub" and isinstance(first, str):
+                yield from map(_input_or_resource, _free_variables(first, argument))
+
+
+def _free_variables(text: str, argument: Source) -> list[str]:
+    given = argument[-1] if isinstance(argument, list) and isinstance(argument[-1], dict) else {}
+    return [name for name in map(str.strip, VARIABLE.findall(text)) if name not in given]
+
+
+def _input_or_resource(name: str) -> str:
+    return REGION if name in FROM_REGION else name.partition(".")[0]

@@ -1,0 +1,124 @@
+"""A template as plain data, with every function in its long form, and what transforms may do to it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._model.errors import StackSetError
+from .._model.text import as_read_back
+from .tree import Node, parse
+from .values import Symbol
+
+LANGUAGE_EXTENSIONS = "AWS::LanguageExtensions"
+SERVERLESS = "AWS::Serverless-2016-10-31"
+MACRO = "Fn::Transform"
+LOOP = "Fn::ForEach::"
+
+# YAML 1.1 reads these as booleans, or as numbers in another base. Whether CloudFormation does is not documented.
+_AMBIGUOUS = re.compile(r"(?i)yes|no|on|off|[-+]?0[0-9bx][0-9a-f_]*|[-+]?[0-9.]+[_:][0-9_:.]*")
+_NULLS = ("", "~", "null")
+
+# This is a mapping, a list, a text, a symbol or None, as the template has it. Nothing about its shape is sure.
+Source = Any
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    parameters: dict[str, Source] = field(default_factory=dict, repr=False)
+    mappings: dict[str, Source] = field(default_factory=dict)
+    conditions: dict[str, Source] = field(default_factory=dict)
+    resources: dict[str, Source] = field(default_factory=dict)
+    transforms: tuple[str, ...] = ()
+    # A macro may rewrite any resource, and add others.
+    rewritten: bool = False
+    readable: bool = True
+
+
+UNREADABLE = Document(readable=False)
+
+
+def read_document(text: str | None, in_ascii: bool = False) -> Document:
+    """`in_ascii` turns characters outside ASCII into question marks, as AWS may have done to the other template."""
+    try:
+        # AWS may give a byte-order mark back as a question mark.
+        root = _plain(parse((text or "").removeprefix("?")), in_ascii)
+    except StackSetError:
+        return UNREADABLE
+    if not isinstance(root, dict) or "Resources" not in root or has_key(root, "<<"):
+        return UNREADABLE
+    sections = [root.get(name) or {} for name in ("Parameters", "Mappings", "Conditions", "Resources")]
+    if not all(isinstance(section, dict) for section in sections):
+        return UNREADABLE
+    parameters, mappings, conditions, resources = sections
+    transforms = tuple(_transform_names(root.get("Transform")))
+    rewritten = (
+        not set(transforms) <= {LANGUAGE_EXTENSIONS, SERVERLESS}
+        or MACRO in root
+        or MACRO in resources
+        or has_key([parameters, mappings, conditions], MACRO)
+    )
+    resources = {name: _with_globals(body, root.get("Globals")) for name, body in resources.items() if name != MACRO}
+    return Document(parameters, mappings, conditions, resources, transforms, rewritten)
+
+
+def mappings_in(source: Source) -> Iterator[dict[str, Source]]:
+    """Yield every mapping in the source, however deep it lies."""
+    waiting = [source]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, dict):
+            yield item
+            waiting += item.values()
+        elif isinstance(item, list):
+            waiting += item
+
+
+def has_key(source: Source, key: str) -> bool:
+    return any(key in mapping for mapping in mappings_in(source))
+
+
+def type_of(resource: Source) -> str:
+    found = resource.get("Type") if isinstance(resource, dict) else None
+    return found if isinstance(found, str) else ""
+
+
+def _with_globals(resource: Source, shared: Source) -> Source:
+    """The Globals section is part of every serverless resource."""
+    if shared and type_of(resource).startswith("AWS::Serverless::"):
+        return {**resource, "Globals": shared}
+    return resource
+
+
+def _transform_names(source: Source) -> Iterator[str]:
+    for item in source if isinstance(source, list) else [source]:
+        name = item.get("Name", MACRO) if isinstance(item, dict) else item
+        if name is not None:
+            yield name if isinstance(name, str) else MACRO
+
+
+def _plain(node: Node, in_ascii: bool) -> Source:
+    value: Source
+    if node.kind == "map":
+        pairs = zip(node.children[::2], node.children[1::2], strict=True)
+        value = {_text(key, in_ascii): _plain(item, in_ascii) for key, item in pairs}
+    elif node.kind == "list":
+        value = [_plain(item, in_ascii) for item in node.children]
+    elif node.kind == "literal" and node.text.lower() in _NULLS:
+        value = None
+    elif node.kind == "literal" and _AMBIGUOUS.fullmatch(node.text):
+        value = Symbol(f"unquoted {node.text}", node.text)
+    else:
+        value = _text(node, in_ascii)
+    if not node.tag.startswith("!") or node.tag == "!":
+        return value
+    name = node.tag[1:]
+    return {name if name in ("Ref", "Condition") else f"Fn::{name}": value}
+
+
+def _text(node: Node, in_ascii: bool) -> str:
+    if node.kind == "literal" and node.text.lower() in ("true", "false"):
+        return node.text.lower()
+    return as_read_back(node.text) if in_ascii else node.text

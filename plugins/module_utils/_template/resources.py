@@ -1,0 +1,61 @@
+"""One resource of a template, evaluated for one stack."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from .document import MACRO, Source, has_key, type_of
+from .scope import Scope
+from .values import CannotFollowError, MissingEntryError, Symbol, Value, derived
+
+# A change of one of these alone modifies a resource. A change of DependsOn does not.
+_ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "Globals", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
+
+
+@dataclass(frozen=True)
+class Resource:
+    type: str
+    # It is a symbol where the resource's condition cannot be decided.
+    exists: bool | Symbol = True
+    properties: dict[str, Value] = field(default_factory=dict)
+    attributes: dict[str, Value] = field(default_factory=dict)
+    has_macro: bool = False
+    # This says why the properties could not be evaluated, and `fails` that CloudFormation cannot either.
+    obstacle: str | None = None
+    fails: bool = False
+
+    @property
+    def evaluated(self) -> bool:
+        return self.obstacle is None and not self.has_macro
+
+
+def evaluate(source: Source, scope: Scope) -> Resource:
+    undecided = derived("an unreadable condition")
+    if not isinstance(source, dict):
+        return Resource("", undecided, obstacle="it is not a mapping")
+    resource = Resource(type_of(source), undecided, has_macro=has_key(source, MACRO))
+    try:
+        resource = replace(resource, exists=scope.condition(source["Condition"]) if "Condition" in source else True)
+        if resource.exists is False:
+            return resource
+        attributes = {name: _attribute(source[name], scope) for name in _ATTRIBUTES if name in source}
+        resource = replace(resource, attributes=attributes)
+        if resource.has_macro:
+            return resource
+        properties = scope.value(source.get("Properties")) or {}
+    except CannotFollowError as error:
+        fails = isinstance(error, MissingEntryError) and resource.exists is True
+        return replace(resource, obstacle=str(error), fails=fails)
+    except RecursionError:
+        return replace(resource, obstacle="its conditions are circular, or nested too deeply")
+    if not resource.type or not isinstance(properties, dict):
+        return replace(resource, obstacle="its type or its properties cannot be worked out")
+    return replace(resource, properties=properties)
+
+
+def _attribute(source: Source, scope: Scope) -> Value:
+    """Metadata may hold anything, so what cannot be evaluated there is compared as it is written."""
+    try:
+        return scope.value(source)
+    except CannotFollowError:
+        return derived("as written", ascii(source))

@@ -1,0 +1,231 @@
+"""Evaluates a template's expressions for one stack."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+
+from .difference import Difference, difference
+from .document import SERVERLESS, Document, Source, type_of
+from .functions import FUNCTIONS, arguments_of
+from .values import (
+    CannotFollowError,
+    Choice,
+    MissingEntryError,
+    Symbol,
+    Value,
+    concealed,
+    derived,
+    joined,
+    made_from,
+    shown,
+)
+
+REGION = "AWS::Region"
+ACCOUNT = "AWS::AccountId"
+FROM_REGION = ("AWS::Partition", "AWS::URLSuffix")
+VARIABLE = re.compile(r"\$\{([^${}]*)\}")
+_FROM_STACK = ("AWS::StackName", "AWS::StackId", "AWS::NotificationARNs")
+# The start of a region's name tells its partition and its URL suffix.
+_PARTITIONS = {
+    "cn-": ("aws-cn", "amazonaws.com.cn"),
+    "us-gov-": ("aws-us-gov", "amazonaws.com"),
+    "us-iso-": ("aws-iso", "c2s.ic.gov"),
+    "us-isob-": ("aws-iso-b", "sc2s.sgov.gov"),
+    "us-isof-": ("aws-iso-f", "csp.hci.ic.gov"),
+    "eu-isoe-": ("aws-iso-e", "cloud.adc-e.uk"),
+    "eusc-": ("aws-eusc", "amazonaws.eu"),
+    "": ("aws", "amazonaws.com"),
+}
+
+# These are the values of the parameters, of the region and of the account.
+Inputs = Mapping[str, "str | Symbol"]
+# It gives a resource's attribute, or its Ref where the attribute is empty.
+Attributes = Callable[[str, str], Value]
+
+
+def owner_of(name: str, document: Document) -> str | None:
+    """Return the resource that a name refers to. The serverless transform and modules make longer names from one."""
+    if name in document.resources:
+        return name
+    if name.startswith("AWS::") or " " in name:
+        return None
+    for logical_id, resource in document.resources.items():
+        kind = type_of(resource)
+        expands = kind.endswith("::MODULE") or (SERVERLESS in document.transforms and "::Serverless::" in kind)
+        if expands and name.startswith((logical_id, "Serverless")):
+            return logical_id
+    return None
+
+
+class Scope:
+    def __init__(self, document: Document, inputs: Inputs, hidden: Collection[str], attributes: Attributes) -> None:
+        self._document = document
+        self._inputs = inputs
+        self._hidden = hidden
+        self._attributes = attributes
+        self._conditions: dict[str, bool | Symbol] = {}
+
+    def value(self, source: Source) -> Value:
+        if isinstance(source, list):
+            return tuple(item for item in map(self.value, source) if item is not None)
+        if not isinstance(source, dict):
+            scalar: Value = source
+            return scalar
+        if len(source) == 1:
+            [(name, argument)] = source.items()
+            if name == "Ref" or name.startswith("Fn::"):
+                return self._call(name, argument)
+        evaluated = ((key, self.value(item)) for key, item in source.items())
+        return {key: item for key, item in evaluated if item is not None}
+
+    def condition(self, name: Source) -> bool | Symbol:
+        if not isinstance(name, str) or name not in self._document.conditions:
+            raise CannotFollowError("it names a condition that the template lacks")
+        if name not in self._conditions:
+            self._conditions[name] = self._truth(self._document.conditions[name])
+        return self._conditions[name]
+
+    def _call(self, function: str, argument: Source) -> Value:
+        if function == "Ref":
+            return self._ref(self._name(argument))
+        if function == "Fn::GetAtt":
+            path = [self._name(part) for part in (argument if isinstance(argument, list) else [argument])]
+            return self._of_resource(*".".join(path).partition(".")[::2])
+        if function == "Fn::If":
+            return self._if(argument)
+        if function == "Fn::Sub":
+            return self._sub(argument)
+        if function == "Fn::FindInMap":
+            return self._find_in_map(argument)
+        if function == "Fn::GetAZs":
+            return derived(function, self.value(argument) or self._inputs[REGION])
+        if function not in FUNCTIONS:
+            raise CannotFollowError(f"it uses {function}, which the preview does not know there")
+        return FUNCTIONS[function](self.value(argument))
+
+    def _name(self, source: Source) -> str:
+        name = self.value(source)
+        # A name reaches labels and messages, so one that is made from a secret is not followed.
+        if type(name) is not str:
+            raise CannotFollowError("it refers to a name that cannot be worked out")
+        return name
+
+    def _ref(self, name: str) -> Value:
+        if name in self._document.parameters:
+            return self._parameter(name)
+        if name in (REGION, ACCOUNT):
+            return self._inputs[name]
+        if name in FROM_REGION:
+            region = shown(self._inputs[REGION])
+            facts = next(facts for start, facts in _PARTITIONS.items() if region.startswith(start))
+            return facts[FROM_REGION.index(name)]
+        if name in _FROM_STACK:
+            return Symbol(name, f"${{{name}}}")
+        return None if name == "AWS::NoValue" else self._of_resource(name, "")
+
+    def _parameter(self, name: str) -> Value:
+        kind = type_of(self._document.parameters[name])
+        given = self._inputs.get(name, Symbol(f"parameter {name}", f"${{{name}}}"))
+        value: Value = given
+        if kind.startswith("AWS::SSM::Parameter::Value<"):
+            value = replace(derived("the SSM parameter", given), volatile=True)
+        elif kind == "CommaDelimitedList" or kind.startswith("List<"):
+            value = tuple(item.strip() for item in given.split(",")) if isinstance(given, str) else given
+        return concealed(value) if name in self._hidden else value
+
+    def _of_resource(self, name: str, attribute: str) -> Value:
+        owner = owner_of(name, self._document)
+        if owner is None:
+            raise CannotFollowError(f"it refers to {name}, which the template does not declare")
+        return self._attributes(owner, attribute if owner == name else f"{name}.{attribute}")
+
+    def _if(self, argument: Source) -> Value:
+        if not isinstance(argument, list) or len(argument) != 3:
+            raise CannotFollowError("Fn::If does not have 3 arguments")
+        holds = self.condition(argument[0])
+        if isinstance(holds, bool):
+            return self.value(argument[1 if holds else 2])
+        if_true, if_false = map(self._possible_value, argument[1:])
+        if if_true == if_false:
+            return made_from(if_false, if_true)
+        return Choice(holds, if_true, if_false)
+
+    def _possible_value(self, source: Source) -> Value:
+        """A branch that would fail may well be the one that is not taken."""
+        try:
+            return self.value(source)
+        except MissingEntryError:
+            return derived("a failing branch")
+
+    def _sub(self, argument: Source) -> Value:
+        text, variables = argument if isinstance(argument, list) and len(argument) == 2 else (argument, {})
+        if not isinstance(text, str) or not isinstance(variables, dict):
+            raise CannotFollowError("Fn::Sub is given something other than a text and its variables")
+        given = {name: self.value(source) for name, source in variables.items()}
+        pieces: list[Value] = []
+        for index, piece in enumerate(VARIABLE.split(text)):
+            pieces.append(self._variable(piece, given) if index % 2 else piece.replace("${!", "${"))
+        return joined(pieces)
+
+    def _variable(self, written: str, given: Mapping[str, Value]) -> Value:
+        name = written.strip()
+        if written.startswith("!"):
+            return f"${{{written[1:]}}}"
+        if name in given:
+            return given[name]
+        return self._of_resource(*name.partition(".")[::2]) if "." in name else self._ref(name)
+
+    def _find_in_map(self, argument: Source) -> Value:
+        if not isinstance(argument, list) or len(argument) not in (3, 4):
+            raise CannotFollowError("Fn::FindInMap does not have 3 arguments")
+        keys = tuple(map(self.value, argument[:3]))
+        defaults = [item["DefaultValue"] for item in argument[3:] if isinstance(item, dict) and "DefaultValue" in item]
+        found: Source = self._document.mappings
+        for key in keys:
+            if not isinstance(key, str):
+                candidates = (_as_data(found), *map(self._possible_value, defaults))
+                return replace(derived("Fn::FindInMap", keys, candidates), label=derived("Fn::FindInMap", *keys).label)
+            if not isinstance(found, dict) or key not in found:
+                if defaults:
+                    return self.value(defaults[0])
+                raise MissingEntryError(f"Fn::FindInMap finds no entry {' / '.join(map(shown, keys))}")
+            found = found[key]
+        return made_from(keys, _as_data(found))
+
+    def _truth(self, source: Source) -> bool | Symbol:
+        if source in ("true", "false"):
+            return bool(source == "true")
+        if not isinstance(source, dict) or len(source) != 1:
+            raise CannotFollowError("a condition is not one function")
+        [(function, argument)] = source.items()
+        if function == "Condition":
+            return self.condition(argument)
+        if function == "Fn::Equals":
+            return _equals(*arguments_of(function, self.value(argument), 2))
+        if function not in ("Fn::And", "Fn::Or", "Fn::Not") or not isinstance(argument, list) or not argument:
+            raise CannotFollowError(f"a condition uses {function} in a way that the preview does not know")
+        truths = [self._truth(item) for item in argument]
+        if function == "Fn::Not":
+            return derived(function, truths[0]) if isinstance(truths[0], Symbol) else not truths[0]
+        decisive: bool = function == "Fn::Or"
+        if decisive in truths:
+            return decisive
+        undecided = [truth for truth in truths if isinstance(truth, Symbol)]
+        return derived(function, *undecided) if undecided else not decisive
+
+
+def _equals(first: Value, second: Value) -> bool | Symbol:
+    found = difference(first, second)
+    return derived("Fn::Equals", first, second) if found is Difference.MAYBE else found is not Difference.CERTAIN
+
+
+def _as_data(source: Source) -> Value:
+    """A mapping holds no functions, so its entries are taken as they are written."""
+    if isinstance(source, dict):
+        return {key: _as_data(item) for key, item in source.items()}
+    if isinstance(source, list):
+        return tuple(map(_as_data, source))
+    scalar: Value = source
+    return scalar

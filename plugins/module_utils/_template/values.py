@@ -1,0 +1,181 @@
+"""What an expression of a template comes to. What cannot be known from here stays a symbol."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TypeAlias
+
+from .._model.limits import MAX_TEMPLATE_BYTES
+from .._model.text import MASK
+
+# A longer text is kept as a digest, so that texts which are built from each other cannot grow without bound.
+_MAX_KEPT_LENGTH = 16_384
+_MAX_KEPT_PARTS = 200
+_MAX_LABEL_LENGTH = 120
+_UNVERSIONED_SSM = re.compile(r"\{\{resolve:ssm:[^:}]+\}\}")
+
+
+class CannotFollowError(Exception):
+    """The evaluator cannot follow an expression. The text says why, and holds no secret."""
+
+
+class MissingEntryError(CannotFollowError):
+    """A mapping or a list lacks the entry that is asked for, so CloudFormation will fail too."""
+
+
+class Secret(str):
+    """This text comes from a hidden parameter, wholly or in part. It is compared, and never shown."""
+
+    def __repr__(self) -> str:
+        return MASK
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A symbol stands for a value that only AWS knows. Two symbols with one key have one value."""
+
+    key: str = field(repr=False)
+    label: str = field(compare=False)
+    # AWS reads it anew on every update.
+    volatile: bool = False
+    # "Ref" or "Arn" where it names one physical resource. Two such symbols with different keys differ for sure.
+    identity: str = ""
+
+
+@dataclass(frozen=True)
+class Text:
+    """This text has symbols in it. No two plain parts are neighbours."""
+
+    parts: tuple[str | Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """This is an Fn::If whose condition cannot be decided."""
+
+    condition: Symbol
+    if_true: Value
+    if_false: Value
+
+
+# None is a value that is left out, as AWS::NoValue is.
+Value: TypeAlias = "str | Symbol | Text | Choice | tuple[Value, ...] | dict[str, Value] | None"
+
+
+def leaves(value: Value) -> Iterator[str | Symbol]:
+    if isinstance(value, (str, Symbol)):
+        yield value
+        return
+    for child in _children(value):
+        yield from leaves(child)
+
+
+def _children(value: Text | Choice | tuple[Value, ...] | dict[str, Value] | None) -> Iterable[Value]:
+    if isinstance(value, Text):
+        return value.parts
+    if isinstance(value, Choice):
+        return (value.condition, value.if_true, value.if_false)
+    if isinstance(value, dict):
+        return value.values()
+    return value or ()
+
+
+def is_secret(value: Value) -> bool:
+    return any(isinstance(leaf, Secret) for leaf in leaves(value))
+
+
+def is_volatile(value: Value) -> bool:
+    """Say whether AWS reads some part of the value from Parameter Store on every update."""
+    found = list(leaves(value))
+    if any(isinstance(leaf, Symbol) and leaf.volatile for leaf in found):
+        return True
+    return bool(_UNVERSIONED_SSM.search("".join(leaf if isinstance(leaf, str) else "_" for leaf in found)))
+
+
+def made_from(source: Value, result: Value) -> Value:
+    """Return the result of a function, which is secret wherever some of its source was."""
+    return concealed(result) if is_secret(source) else result
+
+
+def concealed(value: Value) -> Value:
+    if isinstance(value, str):
+        return Secret(value)
+    if isinstance(value, tuple):
+        return tuple(map(concealed, value))
+    if isinstance(value, dict):
+        return {key: concealed(item) for key, item in value.items()}
+    return None if value is None else Symbol(digest(value), MASK, is_volatile(value))
+
+
+def digest(value: Value) -> str:
+    return hashlib.sha256(ascii(_spelled_out(value)).encode()).hexdigest()
+
+
+def _spelled_out(value: Value) -> object:
+    if isinstance(value, str):
+        return "".join(value) if isinstance(value, Secret) else value
+    if isinstance(value, Symbol):
+        return ("symbol", value.key)
+    if isinstance(value, dict):
+        return {key: _spelled_out(value[key]) for key in sorted(value)}
+    return (type(value).__name__, *map(_spelled_out, _children(value)))
+
+
+def derived(function: str, *arguments: Value) -> Symbol:
+    """Return a symbol for what a function gives, where that cannot be worked out."""
+    inside = ", ".join(map(shown, arguments))
+    if len(inside) > _MAX_LABEL_LENGTH:
+        inside = "..."
+    return Symbol(digest((function, *arguments)), f"${{{function} {inside}}}", is_volatile(arguments))
+
+
+def joined(values: Iterable[Value]) -> Value:
+    """Return the values as one text, in a form that does not depend on how it was put together."""
+    pieces = [piece for value in values for piece in _pieces(value) if piece != ""]
+    length = sum(len(piece) for piece in pieces if isinstance(piece, str))
+    if length > MAX_TEMPLATE_BYTES:
+        raise CannotFollowError("a text grows past 1 MB")
+    parts: list[str | Symbol] = []
+    for plain, run in groupby(pieces, key=lambda piece: isinstance(piece, str)):
+        neighbours = list(run)
+        parts += [_merged(neighbours)] if plain else neighbours
+    if not parts:
+        return ""
+    whole = parts[0] if len(parts) == 1 else Text(tuple(parts))
+    if length > _MAX_KEPT_LENGTH or len(parts) > _MAX_KEPT_PARTS:
+        return Symbol(digest(whole), "${a long text}", is_volatile(whole))
+    return whole
+
+
+def _pieces(value: Value) -> tuple[str | Symbol, ...]:
+    if isinstance(value, Text):
+        return value.parts
+    if isinstance(value, (str, Symbol)):
+        return (value,)
+    return () if value is None else (derived("the text of", value),)
+
+
+def _merged(run: list[str | Symbol]) -> str:
+    text = "".join(piece for piece in run if isinstance(piece, str))
+    return Secret(text) if any(isinstance(piece, Secret) for piece in run) else text
+
+
+def shown(value: Value) -> str:
+    """Write the value for people. This is the only way by which a value may reach any output."""
+    if isinstance(value, Secret):
+        return MASK
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Symbol):
+        return value.label
+    if isinstance(value, Text):
+        return "".join(map(shown, value.parts))
+    if isinstance(value, Choice):
+        return f"({shown(value.if_true)} or {shown(value.if_false)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {shown(value[key])}" for key in sorted(value)) + "}"
+    return "nothing" if value is None else "[" + ", ".join(map(shown, value)) + "]"

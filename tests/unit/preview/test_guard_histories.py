@@ -1,0 +1,83 @@
+"""Seeded histories of two pipelines, with canaries and failures. What the guarded one loses is read from the stacks."""
+
+import json
+import os
+import random
+
+import pytest
+from support.previews import parameters, queue, ref, stack, topic
+from support.scenes import NAME, A, B, C, built_in, in_accounts, live, self_managed
+
+ACCOUNTS = (A, B, C)
+HISTORIES = int(os.environ.get("STACKSETS_GUARD_HISTORIES", "60"))
+
+
+def template_of(queues):
+    return stack(parameters(Name="a"), Always=topic(), **queues)
+
+
+def edited(queues, dice):
+    name = dice.choice(("One", "Two"))
+    body = json.loads(json.dumps(queues.get(name, queue(QueueName=dice.choice("ab")))))
+    edit = dice.choice(("drop", "rename", "DeletionPolicy", "UpdateReplacePolicy", "modify"))
+    if edit == "rename":
+        body["Properties"]["QueueName"] = dice.choice(("a", "b", ref("Name")))
+    elif edit == "modify":
+        body["Properties"]["DelaySeconds"] = dice.randrange(100)
+    elif edit != "drop":
+        body[edit] = dice.choice(("Retain", "Retain", "Delete"))
+    rest = {other: item for other, item in queues.items() if other != name}
+    return rest if edit == "drop" and name in queues else {**rest, name: body}
+
+
+def stacks_of(aws):
+    """Each account's queues as they are deployed, with their names worked out."""
+    found = {}
+    for instance in live(aws)["instances"]:
+        resources = json.loads(instance["template"])["Resources"] if instance["template"] else {}
+        resources.pop("Always", None)
+        for body in resources.values():
+            given = body["Properties"]["QueueName"]
+            body["name"] = given if isinstance(given, str) else instance["parameters"]["Name"]
+        found[instance["account"]] = resources
+    return found
+
+
+def losses(before, after):
+    for account, queues in before.items():
+        for name, old in queues.items():
+            new = after.get(account, {}).get(name)
+            if (new is None and old.get("DeletionPolicy") != "Retain") or (
+                new and new["name"] != old["name"] and new.get("UpdateReplacePolicy") != "Retain"
+            ):
+                yield account, name
+
+
+def some_task(aws, queues, dice):
+    account, kind = dice.choice(ACCOUNTS), dice.random()
+    if kind < 0.15:
+        return aws.instances, in_accounts(account, parameter_overrides=dice.choice(({}, {"Name": "a"}, {"Name": "b"})))
+    if kind < 0.2:
+        return aws.instances, in_accounts(account, state="absent")
+    options = {"template_body": template_of(edited(queues, dice) if kind < 0.85 else queues)}
+    if dice.random() < 0.15:
+        options["parameters"] = {"Name": dice.choice("ab")}
+    if dice.random() < 0.5:
+        options["update_targets"] = {"accounts": [account]}
+    return aws.stack_set, options
+
+
+@pytest.mark.parametrize("seed", range(HISTORIES))
+def test_a_guarded_task_never_loses_a_queue(seed):
+    aws, dice = built_in(), random.Random(seed)
+    aws.world.set_switch("update_instances_deploys", dice.choice(("set_template", "own_template")))
+    self_managed(aws, *ACCOUNTS, template_body=template_of({"One": queue(QueueName=ref("Name"))}))
+    for step in range(20):
+        queues = json.loads(live(aws)["template"])["Resources"]
+        del queues["Always"]
+        task, options = some_task(aws, queues, dice)
+        if dice.random() < 0.3:
+            aws.world.fail_account(dice.choice(ACCOUNTS), times=1, actions=["UPDATE"])
+        before, guarded = stacks_of(aws), dice.random() < 0.9
+        task(name=NAME, protect_resources="stateful" if guarded else "none", **options)
+        assert not guarded or list(losses(before, stacks_of(aws))) == [], (step, options)
