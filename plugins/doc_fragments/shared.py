@@ -151,6 +151,7 @@ options:
       - V(none) skips the preview, unless O(protect_resources) or O(preflight=fail) needs it.
       - A task with nothing to do makes no extra call in any mode.
     type: str
+    version_added: 1.1.0
     choices: [basic, exact, none]
     default: basic
   protect_resources:
@@ -162,6 +163,7 @@ options:
         V(all) protects every resource. Both imply O(resource_preview=exact).
       - With V(none), the loss of a stateful resource is a warning. A blank is an error.
     type: str
+    version_added: 1.1.0
     choices: [none, stateful, all]
     default: none
   allow_destroy:
@@ -170,6 +172,7 @@ options:
       - V(*) accepts a stack that cannot be previewed at all, such as one that a macro rewrites. It does not let through
         a loss that the templates show.
     type: list
+    version_added: 1.1.0
     elements: str
   preflight:
     description:
@@ -177,6 +180,7 @@ options:
       - V(warn) gives a warning for each, V(fail) fails before any write, and V(none) does not look for them.
       - V(fail) implies O(resource_preview=exact). A blank is an error.
     type: str
+    version_added: 1.1.0
     choices: [warn, fail, none]
     default: warn
 requirements:

@@ -393,6 +393,7 @@ plan:
         - What happens to the resources in the stacks, with one entry for each logical id and outcome.
         - The most destructive come first, and at most 1,000 are listed. It is empty where nothing is written.
       type: list
+      version_added: 1.1.0
       elements: dict
       contains:
         logical_id:
@@ -434,6 +435,7 @@ plan:
     permissions:
       description: Each grant that a policy gains or loses. Gains come first, and at most 400 are listed.
       type: list
+      version_added: 1.1.0
       elements: dict
       contains:
         logical_id:
@@ -453,6 +455,7 @@ plan:
     problems:
       description: What will probably fail. At most 100 are listed.
       type: list
+      version_added: 1.1.0
       elements: dict
       contains:
         logical_id:
@@ -467,12 +470,14 @@ plan:
     preview_counts:
       description: How many entries each of those three lists has before it is cut.
       type: dict
+      version_added: 1.1.0
       sample: {resources: 3, permissions: 1, problems: 0}
     sequential_steps:
       description:
         - How many stack deployments run one after another under O(operation_preferences), if none fails.
         - Over 100, a warning gives preferences that would shorten it.
       type: int
+      version_added: 1.1.0
     complete:
       description: V(false) where the organization could not be read, so that more accounts may be touched.
       type: bool

@@ -212,24 +212,29 @@ plan:
     resources:
       description: What happens to the resources in the stacks, as in M(stacksets.aws.cfn_stack_set).
       type: list
+      version_added: 1.1.0
       elements: dict
     permissions:
       description: The grants that come and go, as in M(stacksets.aws.cfn_stack_set).
       type: list
+      version_added: 1.1.0
       elements: dict
     problems:
       description: What will probably fail, as in M(stacksets.aws.cfn_stack_set).
       type: list
+      version_added: 1.1.0
       elements: dict
     preview_counts:
       description: How many entries each of those three lists has before it is cut.
       type: dict
+      version_added: 1.1.0
       sample: {resources: 3, permissions: 1, problems: 0}
     sequential_steps:
       description:
         - How many stack deployments run one after another under O(operation_preferences), if none fails.
         - Over 100, a warning gives preferences that would shorten it.
       type: int
+      version_added: 1.1.0
     complete:
       description: V(false) where the organization could not be read, so that more accounts may be touched.
       type: bool

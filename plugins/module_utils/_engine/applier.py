@@ -100,7 +100,9 @@ class Applier:
             {target.region for target in call.targets},
             self._guard.stamp,
             call.baseline,
+            plan.preview.passed,
         )
+        self._guard.owns(operation_id)
         try:
             operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None, check)
         except StackSetError as error:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
 from .._model.errors import Failure, StackSetError, listing
-from .._model.live import Live
+from .._model.live import Live, StackSet
 from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
 from .._planner.planner import make_plan
@@ -23,6 +23,7 @@ from .blockers import plan_when_free
 from .context import Context
 from .guard import Guard
 from .operations import CONFLICTS
+from .preview import Previewer
 from .reader import Reader
 from .sources import with_sources
 from .verdict import back_off, judge, warn_of_unfinished
@@ -63,6 +64,20 @@ def preview(context: Context, wanted: Wanted) -> Preview:
     return _attempt(context, wanted, _Task.preview)
 
 
+def rehearse(context: Context, wanted: Wanted, stack_set: StackSet) -> None:
+    """Fail where the preview's guards would refuse the task, were every instance to run this definition."""
+    wanted, _unreadable = with_sources(_with_saved_definition(context, wanted, stack_set), context.aws)
+    api = context.api(wanted.stack_set, wanted.call_as)
+    reader = Reader(context, api, wanted)
+    live = reader.read()
+    current = {
+        place: replace(item, status="CURRENT", detailed_status="SUCCEEDED") for place, item in live.instances.items()
+    }
+    live = replace(live, stack_set=stack_set, instances=current)
+    previewer = Previewer(context, api, wanted, reader)
+    previewer.enforce(previewer.previewed(make_plan(wanted, live), live))
+
+
 def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome]) -> Outcome:
     source = wanted.definition.template if wanted.definition else None
     context.secrets.add(defaults_of(source.text if source else None, wanted.no_log_parameters))
@@ -79,10 +94,10 @@ def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome])
         raise failure from None
 
 
-def _with_saved_definition(context: Context, wanted: Wanted) -> Wanted:
+def _with_saved_definition(context: Context, wanted: Wanted, present: StackSet | None = None) -> Wanted:
     if wanted.step is None or wanted.step.saved is None:
         return wanted
-    present = context.api(wanted.stack_set, wanted.call_as).describe()
+    present = present or context.api(wanted.stack_set, wanted.call_as).describe()
     return replace(wanted, definition=restoring(wanted.step.saved, present, wanted))
 
 
@@ -93,7 +108,8 @@ class _Task:
         self._unreadable_template = unreadable_template
         self._api = context.api(wanted.stack_set, wanted.call_as)
         self._reader = Reader(context, self._api, wanted)
-        self._guard = Guard(context, self._api, wanted)
+        self._previewer = Previewer(context, self._api, wanted, self._reader)
+        self._guard = Guard(context, self._api, wanted, self._previewer)
         self.applier = Applier(context, self._api, wanted, self._guard)
         self._record = self.applier.runner.record
         self._first_live = self._live
@@ -116,6 +132,7 @@ class _Task:
         self._read()
         warn_of_unfinished(self._context, self._api, self._live.unfinished)
         plan = self._report(self._plan())
+        self._previewer.enforce(plan)
         return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
 
     def run(self) -> dict[str, Any]:
@@ -123,6 +140,7 @@ class _Task:
         idle_rounds = 0
         while True:
             plan = self._report(self._plan_when_free())
+            self._previewer.enforce(plan)
             self._context.report_unmet(plan.unmet)
             if not plan.stages:
                 break
@@ -165,7 +183,8 @@ class _Task:
                 "Allow the read, or set force_update: true to update regardless."
             )
         done = self.applier.done
-        plan = self._guard.checked(make_plan(wanted, live, done), live, done, self.applier.wrote)
+        plan = self._previewer.previewed(make_plan(wanted, live, done), live)
+        plan = self._guard.checked(plan, live, done, self.applier.wrote)
         buckets = {destination.partition("/")[0] for destination in uploads_of(plan)}
         missing = [bucket for bucket in buckets if bucket_region(self._context.aws, bucket) is None]
         unmet = [

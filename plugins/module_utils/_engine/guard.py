@@ -1,4 +1,7 @@
-"""Holds a task to its approval: whenever it has planned, and again before every write."""
+"""Holds a task to its approval: whenever it has planned, and again before every write.
+
+Under protect_resources too, a write goes out only on the state that the plan was judged on.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +24,7 @@ from .._planner.intent import Intent
 from .._planner.planner import make_plan
 from .context import Context
 from .history import HistoryReader
+from .preview import Previewer
 from .sources import changed_sources
 from .waiter import catching_up
 
@@ -30,10 +34,13 @@ _LOOKS_AT_HISTORY = 3
 
 
 class Guard:
-    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted) -> None:
+    def __init__(self, context: Context, api: StackSetApi, wanted: Wanted, previewer: Previewer) -> None:
         self._context = context
         self._api = api
         self._wanted = wanted
+        self._previewer = previewer
+        self._protects = context.protection.guards
+        self._own: set[str] = set()
         self._expected = wanted.expected_plan or ""
         self._approved: Checksum | None = None
         if self._expected and not is_version_1(self._expected):
@@ -49,6 +56,9 @@ class Guard:
     def saw(self, live: Live) -> None:
         """The first read gives the anchor, so that a run which waits has the checksum of a dry run, which does not."""
         self._anchor = self._anchor or anchor_of(live.operations.values())
+
+    def owns(self, operation_id: str) -> None:
+        self._own.add(operation_id)
 
     def checked(self, plan: Plan, live: Live, done: Done, wrote: bool) -> Plan:
         """Return the plan with its checksum. That is the approved one, where the task has one and it holds."""
@@ -71,33 +81,39 @@ class Guard:
 
     def before_write(self, call: Call, live: Live) -> None:
         """Make sure that the plan which passed is still the plan. This runs before each try of the call."""
-        if self._approved is None:
+        if not (self._approved or self._protects):
             return
         changed = changed_sources(self._wanted, self._context.aws) if call.template or call.role_template else []
-        if changed:
+        if changed and self._approved:
             refuse(self._expected, f"was approved for something else: {listing(changed)} gives another template now.")
-        newcomers = [] if call.kind is Kind.CREATE_SET else self._newcomers(call, live, self._approved)
+        if changed:
+            raise StackSetError(
+                f"{listing(changed)} now gives another template than protect_resources has judged. Run the task again."
+            )
+        newcomers = [] if call.kind is Kind.CREATE_SET else self._newcomers(call, live)
         if newcomers:
             raise StackSetError(f"Operation {newcomers[0].operation_id} has come in between.", Failure.OVERTAKEN)
 
     def after_write(self, call: Call, live: Live, operation_id: str) -> None:
         """Managed execution queues a call behind one that came a moment before, where AWS would otherwise refuse it."""
-        if self._approved is None or not (live.stack_set and live.stack_set.managed_execution):
+        if not (self._approved or self._protects) or not (live.stack_set and live.stack_set.managed_execution):
             return
-        own = self._api.operation(operation_id) if _reaches_unnamed(call) or call.settings else None
+        own = self._api.operation(operation_id) if _reaches_unnamed(call) or call.settings or self._protects else None
         if own is None or own.status != "QUEUED":
             return
         ahead = [
             operation.operation_id
-            for operation in self._newcomers(call, live, self._approved)
+            for operation in self._newcomers(call, live)
             if not (operation.created and own.created and operation.created > own.created)
         ]
         if ahead:
-            refuse(
-                self._expected,
-                f"is void: someone else started operation {listing(ahead, 3)} just before this task's {operation_id}, "
-                f"which AWS has queued behind it. {self._stopped(operation_id)}",
+            problem = (
+                f"someone else started operation {listing(ahead, 3)} just before this task's {operation_id}, "
+                f"which AWS has queued behind it. {self._stopped(operation_id)}"
             )
+            if self._approved:
+                refuse(self._expected, f"is void: {problem}")
+            raise StackSetError(f"protect_resources has judged the set as it was, but {problem} Run the task again.")
 
     def _stopped(self, operation_id: str) -> str:
         try:
@@ -115,6 +131,7 @@ class Guard:
 
     def _review(self, approved: Checksum, intent: Intent, plan: Plan) -> None:
         read_history = partial(self._history.since, approved, intent.live)
+        read_preview = partial(self._previewer.exactly, plan, intent.live)
         now = self._context.deadline.clock.now()
         recent = any(
             operation.ended is None or now - operation.ended.timestamp() < _LAG_SECONDS
@@ -123,7 +140,7 @@ class Guard:
         looks = _LOOKS_AT_HISTORY if recent else 1
         for look, _pause in enumerate(islice(catching_up(self._context, "its operations' results"), looks), 1):
             try:
-                Review(self._expected, approved, intent, plan, read_history, self._passed).check()
+                Review(self._expected, approved, intent, plan, read_history, self._passed, read_preview).check()
                 return
             except StackSetError as error:
                 if error.kind is not Failure.APPROVAL_VOID or look == looks:
@@ -137,7 +154,7 @@ class Guard:
                 "would change again. A value has changed between two waves, or someone has taken the change back.",
             )
 
-    def _newcomers(self, call: Call, live: Live, approved: Checksum) -> list[Operation]:
+    def _newcomers(self, call: Call, live: Live) -> list[Operation]:
         """Return the operations that someone else has started since the set was read, and that bear on the call."""
         oldest = min((item.created for item in live.operations.values() if item.created), default=None)
         found = [
@@ -145,11 +162,21 @@ class Guard:
             for operation in self._api.operations(lambda listed: True)
             if operation.operation_id not in live.operations
             and operation.action != "DETECT_DRIFT"
-            and author_of(operation, approved) is not Author.OWN
+            and operation.operation_id not in self._own
+            and not (self._approved and author_of(operation, self._approved) is Author.OWN)
             and not (oldest and operation.created and operation.created < oldest)
         ]
         side_by_side = live.stack_set and live.stack_set.managed_execution and not _reaches_unnamed(call)
-        return list(filter(may_have_redefined, found)) if side_by_side else found
+        if not side_by_side:
+            return found
+        return [item for item in found if may_have_redefined(item) or self._may_have_overridden(item, call)]
+
+    def _may_have_overridden(self, operation: Operation, call: Call) -> bool:
+        """What a call loses rests on the overrides of its instances."""
+        if not self._protects or operation.action != "UPDATE":
+            return False
+        accounts = (self._api.operation(operation.operation_id) or operation).accounts
+        return not accounts or any(place.account in accounts for place in call.places)
 
 
 def _reaches_unnamed(call: Call) -> bool:

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from .errors import StackSetError
 
 NO_SET = "0"
+_NO_PREVIEW = "0"
 CHANGE_DIGITS = 9
 WORK_DIGITS = 18
 DRY_RUN_CURE = "Run the task in check mode again, and approve its plan.checksum."
@@ -45,6 +46,7 @@ _VERSION_2 = re.compile(
     r"-(?P<milliseconds>[0-9a-f]{1,12})(?P<ties>[0-9a-f])-(?P<kept>[0-9a-f]{10})-(?P<targets>[0-9a-f]{8})"
     rf"(?:-s(?P<changes>(?:[0-9a-f]{{{CHANGE_DIGITS}}}){{1,30}}))?"
     + "".join(rf"(?:-{reach.value}(?P<{reach.name}>[0-9a-f]{{{WORK_DIGITS}}}))?" for reach in Reach)
+    + rf"(?:-l(?P<losses>{_NO_PREVIEW}|(?:[0-9a-f]{{{CHANGE_DIGITS}}}){{1,30}}))?"
     + r"(?P<changes_targets>-t)?(?:-w(?P<waves>[0-9a-f]{10}))?"
 )
 
@@ -61,6 +63,8 @@ class Checksum:
     changes: frozenset[str] = frozenset()
     # The digests of all the places of one reach, joined by XOR. That is 0 where there are none.
     work: Mapping[Reach, int] = field(default_factory=dict)
+    # The digests of the resources that the preview showed as lost. It is None where there was no preview.
+    losses: frozenset[str] | None = frozenset()
     changes_targets: bool = False
     # A rollout's waves and rollback.
     waves: str = ""
@@ -71,6 +75,10 @@ class Checksum:
         if self.changes:
             parts.append(f"s{''.join(sorted(self.changes))}")
         parts += [f"{reach.value}{self.work[reach]:0{WORK_DIGITS}x}" for reach in Reach if self.work.get(reach)]
+        if self.losses is None:
+            parts.append(f"l{_NO_PREVIEW}")
+        elif self.losses:
+            parts.append(f"l{''.join(sorted(self.losses))}")
         if self.changes_targets:
             parts.append("t")
         if self.waves:
@@ -115,8 +123,13 @@ def read_checksum(text: str) -> Checksum:
         anchor=Anchor(int(match["milliseconds"], 16), int(match["ties"], 16)),
         kept=match["kept"],
         targets=match["targets"],
-        changes=frozenset(re.findall(f".{{{CHANGE_DIGITS}}}", match["changes"] or "")),
+        changes=_digests(match["changes"]),
         work={reach: int(match[reach.name] or "0", 16) for reach in Reach},
+        losses=None if match["losses"] == _NO_PREVIEW else _digests(match["losses"]),
         changes_targets=bool(match["changes_targets"]),
         waves=match["waves"] or "",
     )
+
+
+def _digests(text: str | None) -> frozenset[str]:
+    return frozenset(re.findall(f".{{{CHANGE_DIGITS}}}", text or ""))

@@ -1,8 +1,9 @@
 """Operation ids that say what the operation did: the only notes that we can leave in AWS.
 
 Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_DIGEST` and `-tTARGET_REGIONS`.
-Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It is
-written only where one of those is needed. Ids that users' sets hold must stay readable in every later release.
+Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It
+ends in `-gPASSED` under protect_resources. It is written only where one of those is needed. Ids that users' sets hold
+must stay readable in every later release.
 """
 
 from __future__ import annotations
@@ -18,6 +19,7 @@ from enum import Enum
 
 from .checksum import Stamp
 from .live import Operation
+from .protection import PASSED_PATTERN, Passed, read_passed
 from .regions import REGIONS
 
 
@@ -39,12 +41,14 @@ class Kind(str, Enum):
     DELETE_SET = "deleteset"
 
 
+_MAX_LENGTH = 128
 _NONCE_DIGITS = {"1": 32, "2": 12}
 _MARK = re.compile(
     rf"ansible-v(?P<version>[12])-(?P<kind>{'|'.join(kind.value for kind in Kind)})"
     r"-(?P<nonce>[0-9a-f]+)(?:-a(?P<approval>[0-9a-f]{10})(?P<dry_run>[0-9a-f]{8}))?"
     r"(?:-b(?P<parts>[0-9a-f]{18})(?P<flags>[0-7]))?"
     r"(?:-k(?P<fingerprint>[0-9a-f]{32}))?(?:-r(?P<role>[0-9a-f]{16}))?(?:-t(?P<regions>[0-9a-f]+))?"
+    rf"(?:-g(?P<passed>{PASSED_PATTERN}))?"
 )
 
 
@@ -75,6 +79,7 @@ class Mark:
     target_regions: tuple[str, ...] = ()
     stamp: Stamp | None = None
     baseline: Baseline | None = None
+    passed: Passed | None = None
 
     def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
         return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
@@ -88,9 +93,10 @@ def new_operation_id(
     target_regions: Collection[str] = (),
     stamp: Stamp | None = None,
     baseline: Baseline | None = None,
+    passed: Passed | None = None,
 ) -> str:
     version, nonce = 1, uuid.uuid4().hex
-    if stamp or baseline:
+    if stamp or baseline or passed:
         # AWS takes 128 characters at most.
         version, nonce = 2, nonce[-12:]
     bits = sum(1 << index for index, region in enumerate(REGIONS) if region in target_regions)
@@ -102,7 +108,8 @@ def new_operation_id(
         "t": bits and f"{bits:x}",
     }
     notes = "".join(f"-{letter}{part}" for letter, part in parts.items() if part)
-    return f"ansible-v{version}-{kind.value}-{nonce}{notes}"
+    text = f"ansible-v{version}-{kind.value}-{nonce}{notes}"
+    return f"{text}-g{passed.as_text(_MAX_LENGTH - len(text) - 2)}" if passed else text
 
 
 def read_mark(operation_id: str | None) -> Mark | None:
@@ -113,7 +120,9 @@ def read_mark(operation_id: str | None) -> Mark | None:
     regions = tuple(region for index, region in enumerate(REGIONS) if bits >> index & 1) if bits else ()
     stamp = Stamp(match["approval"], match["dry_run"]) if match["approval"] else None
     baseline = Baseline(match["parts"], bool(flags & 1), bool(flags & 2), bool(flags & 4)) if match["parts"] else None
-    return Mark(Kind(match["kind"]), match["nonce"], match["fingerprint"], match["role"], regions, stamp, baseline)
+    passed = read_passed(match["passed"]) if match["passed"] else None
+    kind = Kind(match["kind"])
+    return Mark(kind, match["nonce"], match["fingerprint"], match["role"], regions, stamp, baseline, passed)
 
 
 def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .live import Place, StackSet, UnitTarget
 from .operation_ids import Baseline, Kind
+from .preview import ResourcePreview
 from .wanted import Template
 
 # One piece of work: a kind of call on an instance, on an OU target, or (None) on the set itself.
@@ -127,6 +128,7 @@ class Plan:
     warnings: tuple[str, ...] = ()
     unmet: tuple[Need, ...] = ()
     unverified_parameters: tuple[str, ...] = ()
+    preview: ResourcePreview = field(default_factory=ResourcePreview)
 
     @property
     def calls(self) -> list[Call]:

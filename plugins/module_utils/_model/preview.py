@@ -41,6 +41,7 @@ class Reason(Enum):
     CUSTOM = "the provider of a custom resource may replace it"
     STACK_TAGS = "the stack's tags reach it, and it takes tags only when it is made"
     REREAD = "AWS reads a value from Parameter Store again"
+    BLURRED = "AWS shows its characters outside ASCII as question marks"
     UNDECIDED = "its condition rests on a value that only AWS knows"
     NO_SCHEMA = "the schema of its type could not be read"
     NESTED = "the resources inside it cannot be seen"
@@ -73,6 +74,10 @@ class Change(NamedTuple):
     def loses(self) -> bool:
         """Say whether the resource would or might be lost."""
         return self.action in _LOSING and self.policy in (DELETE, SNAPSHOT)
+
+    @property
+    def subject(self) -> str:
+        return "the stack's contents" if self.logical_id == WHOLE_STACK else f"{self.logical_id} ({self.type})"
 
     @property
     def cause(self) -> str:
@@ -126,6 +131,8 @@ class Schema:
 
 @dataclass(frozen=True)
 class ResourcePreview:
+    # The task has asked for no preview.
+    skipped: bool = False
     resources: tuple[Affected, ...] = ()
     permissions: tuple[Permission, ...] = ()
     problems: tuple[Problem, ...] = ()

@@ -17,6 +17,7 @@ from .._model.text import same_text
 from .checksums import changes_of, identity_of, kept_variants, targets_of, visible_parameters, work_of
 from .instance_state import InstanceState, state_of
 from .intent import Intent
+from .losses import not_shown
 from .subsets import Trait, digest_of, lies_within
 
 _VERBS = {Reach.CREATE: "create", Reach.OVERRIDE: "override", Reach.UPDATE: "update or retry", Reach.REMOVE: "remove"}
@@ -53,6 +54,8 @@ class Review:
     read_history: Callable[[], Sequence[Event]]
     # The places that an earlier review of this task has let pass.
     passed: dict[Reach, set[Place]]
+    # It gives the plan with an exact preview, which may cost a call for each instance.
+    read_preview: Callable[[], Plan]
 
     def check(self) -> None:
         if not self.plan.stages:
@@ -69,12 +72,15 @@ class Review:
             )
         if self.approved.identity not in (NO_SET, identity_of(self.intent.live)):
             self._refuse("was approved for a stack set that has been deleted since, whatever bears its name now.")
-        if any(call.settings for call in self.plan.calls):
+        writes_to_set = any(call.settings for call in self.plan.calls)
+        if writes_to_set:
             self._check_definition()
         for reach, places in work_of(self.plan).items():
             self._check_instances(reach, places)
         if self.plan.targets_added or self.plan.targets_removed:
             self._check_targets()
+        if not writes_to_set:
+            self._check_losses()
 
     @cached_property
     def _history(self) -> Sequence[Event]:
@@ -211,6 +217,24 @@ class Review:
         if suspects:
             detail = f"Since the dry run, operation {operations} has reached {listing(sorted(suspects))}."
         self._refuse(f"is void: the task would {_VERBS[reach]} an instance that the plan did not list. {detail}")
+
+    def _check_losses(self) -> None:
+        """Someone else's change may have made the approved work on instances more destructive than it was."""
+        if self.approved.losses is None or not (self.plan.to_update or self.plan.to_delete):
+            return
+        updates = [event for event in self._foreign if event.operation.action == "UPDATE"]
+        for change, places in not_shown(self.read_preview(), self.approved.losses) if updates else ():
+            causes = [
+                event.operation.operation_id
+                for event in updates
+                if may_have_redefined(event.operation) or not places.isdisjoint(event.places)
+            ]
+            if causes:
+                self._refuse(
+                    f"is void: someone else has changed the set since the dry run (operation {listing(causes, 3)}), "
+                    "and the task may now lose a resource that the preview did not show: "
+                    f"{change.subject} in {listing(sorted(places), 3)}."
+                )
 
     def _check_targets(self) -> None:
         """A digest cannot hold OU targets, which AWS lists only in part. So the history has to vouch for them."""

@@ -15,6 +15,7 @@ from .._model.wanted import Definition
 from .._template.tree import parse
 from .instance_state import InstanceState, state_of
 from .intent import Intent
+from .losses import losses_of
 from .subsets import digest_of
 
 _DEFAULT_ROLES = {
@@ -40,6 +41,7 @@ def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
         targets=targets_of(live),
         changes=frozenset(changes_of(intent, plan).values()),
         work={reach: digest_of(places) for reach, places in work.items()},
+        losses=None if plan.preview.skipped else losses_of(plan),
         changes_targets=bool(plan.targets_added or plan.targets_removed),
     )
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .._model.preview import DELETE, RETAIN, SNAPSHOT, Action, Change, Reason, Schema
 from .._template.difference import Difference, difference, greatest, part_at
 from .._template.resources import Resource
-from .._template.values import Value
+from .._template.values import Value, leaves
 from .resource_types import FIXED_PROPERTIES, NESTED_STACK, holds_resources, is_custom, is_stateful
 
 # It gives None for a schema that could not be read.
@@ -102,6 +102,10 @@ class _Update:
         self._retagged = retagged and not is_custom(new.type)
         self._schemas = schemas
         self._properties = _differences(old.properties, new.properties)
+        self._reread = Difference.REREAD in self._properties.values()
+        # What looks the same and yet may differ counts like a value that AWS reads again.
+        blurred = (name for name, value in new.properties.items() if self._is_blurred(value))
+        self._properties = {**dict.fromkeys(blurred, Difference.REREAD), **self._properties}
         self._attributes = _differences(old.attributes, new.attributes)
         self._doubts = [*self._properties.values(), *self._attributes.values()]
 
@@ -109,7 +113,7 @@ class _Update:
         change = self._change()
         rests_on_policy = change is not None and change.policy is not None
         certain = Difference.MAYBE not in self._doubts and (_has_plain_policies(self._new) or not rests_on_policy)
-        reread = Difference.REREAD in self._properties.values() or (self._new.type == NESTED_STACK and change is None)
+        reread = self._reread or (self._new.type == NESTED_STACK and change is None)
         return Verdict(change, certain, reread)
 
     def _change(self) -> Change | None:
@@ -147,7 +151,8 @@ class _Update:
             return self._as(Action.REPLACE, tags, certain)
         possible = {**self._along(schema.maybe_create_only), **forcing}
         if possible:
-            reason = Reason.REREAD if greatest(possible.values()) is Difference.REREAD else None
+            unseen = Reason.REREAD if self._reread else Reason.BLURRED
+            reason = unseen if greatest(possible.values()) is Difference.REREAD else None
             return self._as(Action.MAYBE_REPLACE, [*tags, *possible], possible, reason)
         if tags and (not schema.updatable or tuple(tags) in (*schema.create_only, *schema.maybe_create_only)):
             return self._as(Action.MAYBE_REPLACE, tags, tags, Reason.STACK_TAGS)
@@ -158,10 +163,16 @@ class _Update:
         found: dict[str, Difference] = {}
         for path in paths:
             if path[0] in self._properties:
-                here = difference(part_at(self._old.properties, path), part_at(self._new.properties, path))
+                new = part_at(self._new.properties, path)
+                here = difference(part_at(self._old.properties, path), new)
+                if not here and self._is_blurred(new):
+                    here = Difference.REREAD
                 self._doubts.append(here)
                 found[path[0]] = max(here, found.get(path[0], Difference.NONE))
         return {name: here for name, here in found.items() if here}
+
+    def _is_blurred(self, value: Value) -> bool:
+        return self._new.blurred and any(isinstance(leaf, str) and "?" in leaf for leaf in leaves(value))
 
     def _in_place(self, tags: Iterable[str] = ()) -> Change | None:
         change = self._as(Action.MODIFY, tags)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .._model.live import Live
 from .._model.operation_ids import Kind
 from .._model.parameters import Sourced
 from .._model.plan import Call, Plan
 from .._model.secrets import hidden_for
-from .._model.text import MASK, same_text
+from .._model.text import MASK, as_read_back, same_text
 from .._model.wanted import Wanted
 from .._planner.definition import holds_secrets
 from .._template.document import Document, read_document
@@ -38,6 +38,11 @@ class Definitions:
     stored_anew: bool
     retagged: bool
 
+    @property
+    def changes_secrets(self) -> bool:
+        kept = self.hidden & self.old_values.keys() & self.new_values.keys()
+        return any(self.old_values[name] != self.new_values[name] for name in kept)
+
 
 def definitions_of(plan: Plan, wanted: Wanted, live: Live) -> Definitions:
     before, after = plan.before, plan.after or plan.before
@@ -54,9 +59,10 @@ def definitions_of(plan: Plan, wanted: Wanted, live: Live) -> Definitions:
             old_values = {**old_values, **update.no_echo_values}
         defaults = stored_values(after.parameters, "default")
         new_values = {**defaults, **sent_values(update, old_values, placeholders)}
+    new = old if new_text == old_text else read_document(new_text, in_ascii)
     return Definitions(
         old=old,
-        new=old if new_text == old_text else read_document(new_text, in_ascii),
+        new=replace(new, blurred=True) if (in_ascii and not new_text.isascii()) or _blurs_values(plan, live) else new,
         old_values=old_values,
         new_values=new_values,
         texts=(old_text, new_text),
@@ -81,6 +87,14 @@ def sent_values(call: Call, stored: Values, placeholders: Collection[str]) -> Va
         else:
             values[name] = Symbol(text, text) if text in placeholders else text
     return values
+
+
+def _blurs_values(plan: Plan, live: Live) -> bool:
+    """Say whether a value is sent that AWS shows with question marks, so that a change of it may go unseen."""
+    sent = (text for call in plan.calls for text in (call.parameters or {}).values())
+    blurred = {as_read_back(text) for text in sent if text and not text.isascii()}
+    stored = (plan.before.parameters if plan.before else {}, *live.overrides.values())
+    return bool(blurred) and any(not blurred.isdisjoint(values.values()) for values in stored)
 
 
 def _placeholders(wanted: Wanted) -> frozenset[str]:

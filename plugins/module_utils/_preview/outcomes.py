@@ -118,12 +118,15 @@ def likely(change: Change) -> Change:
     return change if change.action is Action.UNKNOWN else change._replace(action=Action.UNKNOWN, reason=Reason.LIKELY)
 
 
-def one_after_another(first: Outcome, second: Outcome) -> Outcome:
-    """A resource that either deployment loses is lost, even where the second undoes the first."""
+def one_after_another(first: Outcome, second: Outcome, in_waves: bool) -> Outcome:
+    """A resource that either deployment loses is lost, even where the second undoes the first.
+
+    One that the first has only just added holds nothing yet, unless waves and pauses lie between the two.
+    """
     changes = {change.logical_id: change for change in first.changes}
     for change in second.changes:
         earlier = changes.get(change.logical_id, change)
-        if earlier.action is not Action.ADD:
+        if earlier.action is not Action.ADD or (in_waves and change.loses):
             worse = min(earlier, change, key=lambda candidate: (not candidate.loses, candidate.rank))
             changes[change.logical_id] = worse._replace(
                 properties=tuple(sorted({*earlier.properties, *change.properties}))

@@ -16,7 +16,7 @@ from .._planner.instance_state import InstanceState, state_of
 from .._template.scope import ACCOUNT
 from .._template.values import Symbol
 from .definitions import DEFINING, Definitions, Values, sent_values, stored_values
-from .history import UNGUARDED, History
+from .missed import UNGUARDED, Marks
 from .names import ANY_ACCOUNT
 
 _BEHIND = (InstanceState.BEHIND, InstanceState.OVERRIDE_FAILED)
@@ -43,6 +43,8 @@ class Route(NamedTuple):
     has_stack: bool
     # It is None where the stack runs the set's definition.
     missed: Passed | None
+    # The plan takes back the update that it missed, so that the stack stays as it is.
+    spared: bool
     # It is deployed to with the overrides that it has, before any new ones are sent.
     redefined: bool
     # It is None where they were not read.
@@ -52,9 +54,9 @@ class Route(NamedTuple):
 
 
 class Router:
-    def __init__(self, plan: Plan, wanted: Wanted, live: Live, definitions: Definitions, history: History) -> None:
+    def __init__(self, plan: Plan, wanted: Wanted, live: Live, definitions: Definitions, marks: Marks) -> None:
         self._plan, self._wanted, self._live = plan, wanted, live
-        self._definitions, self._history = definitions, history
+        self._definitions, self._marks = definitions, marks
         calls = plan.calls
         self._redefined = {place for call in calls if call.kind in (*DEFINING, Kind.RETRY) for place in call.places}
         self._overriding = {
@@ -63,6 +65,8 @@ class Router:
         self._reaches_all = any(call.kind in DEFINING and call.address is None for call in calls)
         self._dropped_regions = {target.region for target in plan.targets_removed}
         self._staying_targets = live.targets - plan.targets_removed
+        may_undo = definitions.stored_anew and not definitions.changes_secrets
+        self._undoes = bool(may_undo and plan.after and marks.is_undone_by(plan.after, definitions.hidden))
         self._uses_account = any(ACCOUNT in text for text in definitions.texts)
         values = (*definitions.old_values.values(), *definitions.new_values.values())
         self._named = _accounts_in((*definitions.texts, *values)) if self._uses_account else set()
@@ -77,7 +81,7 @@ class Router:
         instance = self._live.instances.get(place)
         state = state_of(instance, self._live) if instance else InstanceState.CREATION_FAILED
         fate, listed = self._fate(place)
-        missed = self._history.missed(instance) if instance and state in _BEHIND else None
+        missed = self._marks.missed(instance) if instance and state in _BEHIND else None
         if self._is_open_again(place):
             # It has missed every update since its account was suspended, and no mark speaks of those.
             missed = UNGUARDED
@@ -86,6 +90,7 @@ class Router:
         if stays_behind and new_overrides not in (None, overrides):
             # AWS may apply the new overrides to the stack's own template, of which no mark says how it uses them.
             missed = UNGUARDED
+        spared = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
         never_made = state is InstanceState.UNREACHABLE and not (instance and instance.stack_id)
         return Route(
             fate=fate,
@@ -94,6 +99,7 @@ class Router:
             account=self._account(place, (*(overrides or ()), *(new_overrides or ()))),
             has_stack=state is not InstanceState.CREATION_FAILED and not never_made,
             missed=missed,
+            spared=bool(spared and missed != UNGUARDED and instance and self._marks.lacks_last_update(instance)),
             redefined=place in self._redefined or self._definitions.stored_anew,
             overrides=overrides,
             new_overrides=new_overrides,

@@ -15,7 +15,7 @@ from .._template.document import type_of
 from .changes import Schemas
 from .comparison import GrantChange
 from .definitions import definitions_of
-from .history import UNGUARDED, History
+from .missed import Marks
 from .names import clashes
 from .outcomes import Outcome
 from .problems import MissingTypes, beyond_service_managed, found_by_linter, types_that_regions_lack
@@ -28,8 +28,8 @@ class Survey:
     def __init__(self, plan: Plan, wanted: Wanted, live: Live, protection: Protection, schemas: Schemas) -> None:
         self._plan, self._live, self._protection = plan, live, protection
         self._definitions = definitions_of(plan, wanted, live)
-        self._traveller = Traveller(self._definitions, schemas)
-        self._routes = Router(plan, wanted, live, self._definitions, History(live, protection)).routes()
+        self._traveller = Traveller(self._definitions, schemas, in_waves=wanted.step is not None)
+        self._routes = Router(plan, wanted, live, self._definitions, Marks(live, protection)).routes()
         self._listed = [route for route in self._routes if route.listed]
         # Once the definition is stored, its mark lets it through to the others, so the guard has to judge them now.
         self._unlisted = [route for route in self._routes if not route.listed and route.fate is not Fate.UNTOUCHED]
@@ -120,13 +120,8 @@ class Survey:
             return ()
         absent = set(new.resources)
         for route, outcome in stacks.items():
-            if route.missed == UNGUARDED:
-                return ()
-            lacking = self._traveller.lacking(route.missed) if route.missed else set()
-            # A stack that has missed the release of a resource may have any that the template adds.
-            if not (route.missed and route.missed.released):
-                lacking |= outcome.absent
-            absent &= lacking
+            # Of a stack that is behind, only the mark tells what it lacks.
+            absent &= self._traveller.lacking(route.missed) if route.missed else outcome.absent
         protected = {name for name in absent if self._protection.covers(is_stateful(type_of(new.resources[name])))}
         return tuple(position for position, name in enumerate(sorted(new.resources)) if name in protected)
 

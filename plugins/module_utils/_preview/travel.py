@@ -7,26 +7,35 @@ from .._template.scope import ACCOUNT, REGION, Inputs
 from .._template.values import Symbol
 from .changes import Schemas
 from .definitions import Definitions, Values
-from .history import when_behind
+from .missed import when_behind
 from .outcomes import NO_STACK, Outcome, Stacks, detached, one_after_another
 from .routes import Fate, Pairs, Route
 
 
 class Traveller:
-    def __init__(self, definitions: Definitions, schemas: Schemas) -> None:
+    def __init__(self, definitions: Definitions, schemas: Schemas, in_waves: bool) -> None:
         self._definitions = definitions
+        self._in_waves = in_waves
         self._stacks = Stacks(definitions.hidden, schemas)
         self._old_ids = sorted(definitions.old.resources)
+        self._deployments: dict[Route, list[Outcome]] = {}
 
     def outcome(self, route: Route) -> Outcome:
         """Work out what happens if the stack runs the set's definition. Unread overrides are taken to be none."""
-        return self._along(route, self._definitions.old_values, self._definitions.new_values)
+        self._deployments[route] = self._along(route, self._definitions.old_values, self._definitions.new_values)
+        return self._in_all(self._deployments[route])
 
     def as_far_as_known(self, route: Route, outcome: Outcome) -> Outcome:
         if route.missed is None or not route.has_stack:
             return outcome
-        corrected = when_behind(outcome, route.missed, self.lacking(route.missed), route.fate is not Fate.DEPLOYED)
-        return detached(corrected) if route.fate is Fate.DETACHED else corrected
+        first, *later = self._deployments[route]
+        lacking = self.lacking(route.missed)
+        corrected = when_behind(first, route.missed, lacking, route.fate is not Fate.DEPLOYED)
+        if route.fate is Fate.DETACHED:
+            return detached(corrected)
+        # The first deployment brings the stack up to date, so what a second one loses is not in doubt.
+        losses = [Outcome(tuple(change for change in step.changes if change.loses)) for step in later]
+        return self._in_all([corrected, *losses])
 
     def lacking(self, missed: Passed) -> set[str]:
         """Return the resources of the set's template that a stack which has missed this does not have."""
@@ -39,30 +48,34 @@ class Traveller:
             return False
         before = {name: Symbol(f"any {name}", f"${{{name}}}") for name in old}
         changed = {name: Symbol(f"any new {name}", f"${{{name}}}") for name in old if new.get(name) != old[name]}
-        unknown = self._along(route, before, {**new, **before, **changed})
+        unknown = self._in_all(self._along(route, before, {**new, **before, **changed}))
         if route.fate is Fate.UNTOUCHED:
             return unknown.names != guess.names
         return not unknown.certain or _verdicts(unknown) != _verdicts(guess)
 
-    def _along(self, route: Route, old_values: Values, new_values: Values) -> Outcome:
+    def _in_all(self, deployments: list[Outcome]) -> Outcome:
+        first, *later = deployments
+        return one_after_another(first, later[0], self._in_waves) if later else first
+
+    def _along(self, route: Route, old_values: Values, new_values: Values) -> list[Outcome]:
         old, new, stacks = self._definitions.old, self._definitions.new, self._stacks
         start = _inputs(route, old_values, route.overrides)
         middle = _inputs(route, new_values, route.overrides)
         end = middle if route.new_overrides is None else _inputs(route, new_values, route.new_overrides)
+        if route.spared or not (route.has_stack or route.fate is Fate.DEPLOYED):
+            return [Outcome()]
         if route.fate in (Fate.DELETED, Fate.DETACHED):
-            removal = stacks.outcome(old, start, NO_STACK, start, False) if route.has_stack else Outcome()
-            return detached(removal) if route.fate is Fate.DETACHED else removal
+            removal = stacks.outcome(old, start, NO_STACK, start, False)
+            return [detached(removal) if route.fate is Fate.DETACHED else removal]
         if route.fate is Fate.UNTOUCHED:
-            held = stacks.outcome(NO_STACK, start, old, start, False).names if route.has_stack else ()
-            return Outcome(names=tuple(name._replace(is_new=False) for name in held))
+            held = stacks.outcome(NO_STACK, start, old, start, False).names
+            return [Outcome(names=tuple(name._replace(is_new=False) for name in held))]
         if not route.has_stack:
-            return stacks.outcome(NO_STACK, end, new, end, False)
+            return [stacks.outcome(NO_STACK, end, new, end, False)]
         if not route.redefined:
-            return stacks.outcome(old, start, new, end, False)
+            return [stacks.outcome(old, start, new, end, False)]
         first = stacks.outcome(old, start, new, middle, self._definitions.retagged)
-        if route.new_overrides is None:
-            return first
-        return one_after_another(first, stacks.outcome(new, middle, new, end, False))
+        return [first] if route.new_overrides is None else [first, stacks.outcome(new, middle, new, end, False)]
 
 
 def _inputs(route: Route, values: Values, overrides: Pairs | None) -> Inputs:

@@ -35,6 +35,8 @@ class Document:
     # A macro may rewrite any resource, and add others.
     rewritten: bool = False
     readable: bool = True
+    # A question mark in its values may stand for any character outside ASCII.
+    blurred: bool = False
 
 
 UNREADABLE = Document(readable=False)

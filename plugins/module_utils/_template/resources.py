@@ -20,6 +20,8 @@ class Resource:
     properties: dict[str, Value] = field(default_factory=dict)
     attributes: dict[str, Value] = field(default_factory=dict)
     has_macro: bool = False
+    # A question mark in its values may stand for any character outside ASCII.
+    blurred: bool = False
     # This says why the properties could not be evaluated, and `fails` that CloudFormation cannot either.
     obstacle: str | None = None
     fails: bool = False
@@ -33,7 +35,7 @@ def evaluate(source: Source, scope: Scope) -> Resource:
     undecided = derived("an unreadable condition")
     if not isinstance(source, dict):
         return Resource("", undecided, obstacle="it is not a mapping")
-    resource = Resource(type_of(source), undecided, has_macro=has_key(source, MACRO))
+    resource = Resource(type_of(source), undecided, has_macro=has_key(source, MACRO), blurred=scope.blurred)
     try:
         resource = replace(resource, exists=scope.condition(source["Condition"]) if "Condition" in source else True)
         if resource.exists is False:

@@ -62,6 +62,7 @@ def owner_of(name: str, document: Document) -> str | None:
 class Scope:
     def __init__(self, document: Document, inputs: Inputs, hidden: Collection[str], attributes: Attributes) -> None:
         self._document = document
+        self.blurred = document.blurred
         self._inputs = inputs
         self._hidden = hidden
         self._attributes = attributes

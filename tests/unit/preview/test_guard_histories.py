@@ -47,19 +47,20 @@ def losses(before, after):
     for account, queues in before.items():
         for name, old in queues.items():
             new = after.get(account, {}).get(name)
-            if (new is None and old.get("DeletionPolicy") != "Retain") or (
-                new and new["name"] != old["name"] and new.get("UpdateReplacePolicy") != "Retain"
-            ):
+            policy = new.get("UpdateReplacePolicy") if new else old.get("DeletionPolicy")
+            if policy != "Retain" and (new is None or new["name"] != old["name"]):
                 yield account, name
 
 
-def some_task(aws, queues, dice):
+def some_task(aws, queues, earlier, dice):
     account, kind = dice.choice(ACCOUNTS), dice.random()
     if kind < 0.15:
         return aws.instances, in_accounts(account, parameter_overrides=dice.choice(({}, {"Name": "a"}, {"Name": "b"})))
     if kind < 0.2:
         return aws.instances, in_accounts(account, state="absent")
     options = {"template_body": template_of(edited(queues, dice) if kind < 0.85 else queues)}
+    if dice.random() < 0.2:
+        options["template_body"] = dice.choice(earlier[-3:])
     if dice.random() < 0.15:
         options["parameters"] = {"Name": dice.choice("ab")}
     if dice.random() < 0.5:
@@ -72,10 +73,12 @@ def test_a_guarded_task_never_loses_a_queue(seed):
     aws, dice = built_in(), random.Random(seed)
     aws.world.set_switch("update_instances_deploys", dice.choice(("set_template", "own_template")))
     self_managed(aws, *ACCOUNTS, template_body=template_of({"One": queue(QueueName=ref("Name"))}))
+    earlier = []
     for step in range(20):
+        earlier.append(live(aws)["template"])
         queues = json.loads(live(aws)["template"])["Resources"]
         del queues["Always"]
-        task, options = some_task(aws, queues, dice)
+        task, options = some_task(aws, queues, earlier, dice)
         if dice.random() < 0.3:
             aws.world.fail_account(dice.choice(ACCOUNTS), times=1, actions=["UPDATE"])
         before, guarded = stacks_of(aws), dice.random() < 0.9

@@ -248,3 +248,17 @@ def test_no_part_of_a_secret_is_shown(aws, hidden_by):
 )
 def test_bad_options_are_refused(aws, option, value, cure):
     assert not lacking(aws.refuses(aws.stack_set, name=NAME, template_body=NAMED, **{option: value}), option, cure)
+
+
+@pytest.mark.parametrize(("shown", "action"), [("kept", "replace"), ("question_marks", "maybe_replace")])
+@pytest.mark.parametrize("in_parameter", [False, True])
+def test_a_change_outside_ascii_is_not_passed_over(aws, shown, action, in_parameter):
+    def template(text, note):
+        policy = resource("IAM::ManagedPolicy", Description=ref("Text") if in_parameter else text)
+        body = json.loads(stack(parameters(Text=""), Policy=policy, T=topic(DisplayName="\u00e9"), **{note: topic()}))
+        return json.dumps(body, ensure_ascii=False)
+
+    aws.world.set_switch("non_ascii", shown)
+    old, new = ({"parameters": {"Text": text}} for text in "\u00e9\u00e8")
+    result = dry_run(aws, template("\u00e9", "Old"), template("\u00e8", "New"), first=old, **new)
+    assert actions(result) == {"Old": "delete", "Policy": action, "New": "add"}

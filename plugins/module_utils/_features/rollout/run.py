@@ -24,7 +24,7 @@ from .backup import backup_of
 from .plan import Wave, divide, with_progress
 from .request import Memory, Rollout
 from .result import going_back_result, rollout_result
-from .way_back import check_way_back, plan_way_back, quiet
+from .way_back import bare, check_way_back, plan_way_back, quiet
 
 
 def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dic
 def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:
     if rollout.as_in_version_1:
         # Once that has passed, the waves are held to the plan that is made here.
-        preview(quiet(context), rollout.as_in_version_1.wanted)
+        preview(bare(context), rollout.as_in_version_1.wanted)
         context.warn(checksum_v1.WARNING)
         wanted = replace(wanted, expected_plan=None)
     # In a real run, the waves' own tasks give the warnings.

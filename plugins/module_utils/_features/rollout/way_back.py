@@ -5,21 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..._engine.context import Context
-from ..._engine.converge import Preview, preview
+from ..._engine.converge import Preview, preview, rehearse
 from ..._engine.history import HistoryReader
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.history import Author
 from ..._model.live import Live, Place, StackSet
 from ..._model.operation_ids import Baseline, Kind, kind_of, may_have_redefined, newest_first, read_mark
+from ..._model.protection import Protection
 from ..._model.saved import Saved
 from ..._model.secrets import hidden_for
 from ..._model.text import MASK
 from ..._model.wanted import Step, Wanted
+from ..._options.protection import read_protection
 from ..._planner.baseline import digests_of, facts_of, recorded_baseline
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.intent import Intent
 from ..._planner.planner import make_plan
 from ..._planner.restoring import OPTION, saved_from
+from ..stack_sets.plan import Entry
 from .backup import backup_of
 from .request import PREVIOUS, Memory, Rollout
 from .spread import Origin, check_no_spread, check_restorable, saved_facts
@@ -36,6 +39,11 @@ class WayBack:
 
 def quiet(context: Context) -> Context:
     return replace(context, warn=lambda warning: None)
+
+
+def bare(context: Context) -> Context:
+    """This serves a plan that is never carried out as it stands, and so needs neither a preview nor its guards."""
+    return replace(quiet(context), protection=Protection(preview="none", preflight="none"))
 
 
 def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayBack:
@@ -58,6 +66,8 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
         raise _not_saved(rollout)
     if origin.saved and (rollout.to_previous or rollout.backup):
         check_restorable(origin.saved, changed, forward.wanted, live.stack_set.template if is_new else None)
+    if rollout.back and rollout.rollback_when == "failure" and baseline:
+        _check_protection(context, rollout.back, origin.saved if rollout.to_previous else None, changed)
     if rollout.back and origin.baseline and _keeps_new_secrets(rollout, origin.baseline, hidden):
         context.warn(
             "NoEcho values cannot be saved or compared, and this rollout may give new ones. Going back keeps those, "
@@ -70,7 +80,7 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
 def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     """Return the step that goes back, or refuse."""
     try:
-        found = preview(quiet(context), replace(back, expected_plan=None))
+        found = preview(bare(context), replace(back, expected_plan=None))
     except StackSetError as error:
         raise error.reworded(f"rollback: {error.message}") from None
     live, memory = found.live, rollout.memory
@@ -100,13 +110,27 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
     """Return what the rollback asks for, and what it would make of the changed set."""
     try:
-        found = preview(quiet(context), back)
+        found = preview(bare(context), back)
         plan = make_plan(found.wanted, replace(found.live, stack_set=changed))
     except StackSetError as error:
         raise error.reworded(f"rollback: {error.message}") from None
     if plan.unmet:
         raise StackSetError(f"rollback: {' '.join(map(str, plan.unmet))}")
     return Intent.of(found.wanted, found.live).asked(True), plan.after
+
+
+def _check_protection(context: Context, back: Entry, saved: Saved | None, changed: StackSet) -> None:
+    """Going back deletes what the change has added, and protect_resources must not find that out after a failure."""
+    protection = replace(read_protection(dict(back.options)), preflight="none")
+    if not protection.guards:
+        return
+    wanted = replace(back.wanted, step=Step(going_back=True, saved=saved), expected_plan=None)
+    try:
+        rehearse(replace(quiet(context), protection=protection), wanted, changed)
+    except StackSetError as error:
+        raise error.reworded(
+            f"rollback: going back would be refused, so the rollout does not begin. {error.message}"
+        ) from None
 
 
 def _lacking(live: Live) -> set[Place]:

@@ -4,46 +4,57 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import takewhile
 
-from .._model.live import Instance, Live, Operation
-from .._model.operation_ids import Kind, kind_of, newest_first, read_mark
+from .._model.live import Instance, Live, Operation, StackSet
+from .._model.operation_ids import Kind, kind_of, may_have_redefined, newest_first, read_mark
 from .._model.preview import DELETE, WHOLE_STACK, Action, Change, Reason
 from .._model.protection import Passed, Protection
+from .._planner.baseline import digests_of, facts_of
 from .outcomes import ANY_STACK, Outcome, likely
 
 # This stands for updates of which some had not passed the guard.
 UNGUARDED = Passed("none")
 
 
-def may_have_defined(operation: Operation) -> bool:
-    return operation.action == "UPDATE" and kind_of(operation.operation_id) in (None, Kind.UPDATE, Kind.SECRETS)
-
-
-class History:
+class Marks:
     def __init__(self, live: Live, protection: Protection) -> None:
         self._level = protection.level
         operations = newest_first(live.operations.values())
-        end = next((index for index, item in enumerate(operations) if may_have_defined(item)), len(operations))
+        self._updates = list(filter(may_have_redefined, operations))
+        since = list(takewhile(lambda operation: not may_have_redefined(operation), operations))
         # These operations came after the last that may have stored a definition.
-        self._since = {operation.operation_id for operation in operations[:end]}
-        self._definition = self._passed(operations[end].operation_id) if operations[end:] else UNGUARDED
-        if operations[end:] and operations[end].status == "STOPPED" and not operations[end].done_count:
+        self._since = {operation.operation_id for operation in since}
+        self._failed_override = any(map(self._is_unguarded_failure, since))
+        self._definition = self._passed(self._updates[0].operation_id) if self._updates else UNGUARDED
+        if self._updates and self._updates[0].status == "STOPPED" and not self._updates[0].done_count:
             # It may have been stopped in the queue, and then the set's template is not the one that it speaks of.
             self._definition = self._definition._replace(added=())
-        self._failed_override = any(map(self._is_unguarded_failure, operations[:end]))
+
+    def is_undone_by(self, after: StackSet, hidden: Collection[str]) -> bool:
+        """Say whether this is the definition from before the last update, which is known where that went in waves."""
+        marks = [read_mark(operation.operation_id) for operation in self._updates[:2]]
+        baselines = (mark.baseline if mark else None for mark in marks)
+        last, earlier = next(baselines, None), next(baselines, None)
+        if last is None or last.uncertain or last.secrets_differ or last.going_back:
+            return False
+        # A change on top of a halted rollout keeps that one's baseline, and then an instance may run either.
+        on_top = earlier and earlier.parts == last.parts and not earlier.going_back
+        return not on_top and digests_of(facts_of(after, hidden)) == last.parts
+
+    def lacks_last_update(self, instance: Instance) -> bool:
+        """An instance may also be behind because something has failed on it since."""
+        return instance.last_operation_id not in self._since or kind_of(instance.last_operation_id) is Kind.RETRY
 
     def missed(self, instance: Instance) -> Passed:
         """Return what the guard had said of all that this instance has missed."""
         last = instance.last_operation_id
-        if last not in self._since:
-            return self._definition
-        kind = kind_of(last)
-        if kind is Kind.OVERRIDE:
+        if last in self._since and kind_of(last) is Kind.OVERRIDE:
             return self._passed(last)._replace(added=())
-        # A retry takes the place of an override as the instance's last operation.
-        if self._failed_override:
+        # Any later operation takes the place of a failed override as the instance's last one.
+        if last in self._since and self._failed_override:
             return UNGUARDED
-        return self._definition if kind is Kind.RETRY else self._definition._replace(added=())
+        return self._definition if self.lacks_last_update(instance) else self._definition._replace(added=())
 
     def _passed(self, operation_id: str | None) -> Passed:
         mark = read_mark(operation_id)

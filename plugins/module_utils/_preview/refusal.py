@@ -100,7 +100,7 @@ def _is_implied(change: Change) -> bool:
 
 def _loss_line(item: Affected) -> str:
     change, places = item
-    subject = "Any resource" if change.logical_id == WHOLE_STACK else f"{change.logical_id} ({change.type})"
+    subject = "Any resource" if change.logical_id == WHOLE_STACK else change.subject
     shown = ", ".join(map(str, nsmallest(_MAX_PLACES, places)))
     if len(places) > _MAX_PLACES:
         shown += f" and {len(places) - _MAX_PLACES:,} more"

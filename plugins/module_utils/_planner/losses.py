@@ -1,0 +1,65 @@
+"""The losses that a preview shows, as digests that fit into a checksum."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from .._model.checksum import CHANGE_DIGITS, digest
+from .._model.live import Place
+from .._model.plan import Plan
+from .._model.preview import Affected, Reason
+from .subsets import digest_of
+
+# A checksum has room for this many. One with changes of the set has little left.
+_MAX_LOSSES, _MAX_BESIDE_CHANGES = 12, 2
+_EVERYWHERE = "all"
+
+
+def losses_of(plan: Plan) -> frozenset[str]:
+    """Return a digest for each lost resource, or one for all of them where there are too many."""
+    digests = _each(plan)
+    room = _MAX_BESIDE_CHANGES if plan.changes else _MAX_LOSSES
+    return digests if len(digests) <= room else frozenset((_together(digests),))
+
+
+def not_shown(plan: Plan, approved: Collection[str]) -> list[Affected]:
+    """Return the losses of this plan that the approved one is not known to have had."""
+    if _together(_each(plan)) in approved:
+        return []
+    return [loss for loss in _losses(plan) if all(_digest(loss, where) not in approved for where in _extents(loss))]
+
+
+def _each(plan: Plan) -> frozenset[str]:
+    """A loss in every instance is written so, and then still covers the rest when some instances are done."""
+    deleted, deployed = set(plan.to_delete), {*plan.to_update, *plan.to_create}
+    return frozenset(
+        _digest(loss, _EVERYWHERE if loss.places in (deleted, deployed) else digest_of(loss.places))
+        for loss in _losses(plan)
+    )
+
+
+def _losses(plan: Plan) -> Iterator[Affected]:
+    """Yield each lost resource once for the instances that are removed, and once for those that stay."""
+    merged: dict[tuple[str, str, bool], Affected] = {}
+    for change, places in plan.preview.resources:
+        if not change.loses or change.reason is Reason.BEHIND_GUARDED:
+            continue
+        removed = places.intersection(plan.to_delete)
+        for goes, part in ((True, removed), (False, places - removed)):
+            key = (change.logical_id, change.type, goes)
+            earlier: frozenset[Place] = merged[key].places if key in merged else frozenset()
+            merged[key] = Affected(change._replace(reason=Reason.INSTANCE if goes else None), part | earlier)
+    return (loss for loss in merged.values() if loss.places)
+
+
+def _extents(loss: Affected) -> tuple[object, ...]:
+    return _EVERYWHERE, digest_of(loss.places)
+
+
+def _digest(loss: Affected, where: object) -> str:
+    change = loss.change
+    return digest([change.logical_id, change.type, change.reason is Reason.INSTANCE, where], CHANGE_DIGITS)
+
+
+def _together(digests: Collection[str]) -> str:
+    return digest(sorted(digests), CHANGE_DIGITS)
