@@ -140,7 +140,7 @@ def one_after_another(first: Outcome, second: Outcome, in_waves: bool) -> Outcom
         grants=(*(grant for grant in first.grants if grant.added or grant not in undone), *second.grants),
         problems=tuple(dict.fromkeys((*first.problems, *second.problems))),
         names=tuple(name._replace(is_new=name.is_new or name.logical_id in made) for name in second.names),
-        absent=first.absent & second.absent,
+        absent=first.absent,
         leaning=(*first.leaning, *second.leaning),
         tightening=(*first.tightening, *second.tightening),
         reread=(*first.reread, *second.reread),
