@@ -30,7 +30,7 @@ MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
 
-demo: $(DEV) ## Run a dry run, a real run and a rerun against the sandbox
+demo: $(DEV) ## Run a dry run, a real run, a rerun and a refused change against the sandbox
 	@examples/run-demo
 
 test: $(DEV) ## Run the unit tests and the integration playbooks

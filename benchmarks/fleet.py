@@ -28,13 +28,13 @@ class Fleet:
         return self.sandbox.world
 
     def create_set(self, name: str = NAME, **request: Any) -> None:
-        self._call("CreateStackSet", StackSetName=name, TemplateBody=TEMPLATE, **request)
+        self._call("CreateStackSet", **{"StackSetName": name, "TemplateBody": TEMPLATE, **request})
 
     def create_service_managed_set(self, name: str = NAME, **request: Any) -> None:
         self.create_set(name, PermissionModel="SERVICE_MANAGED", AutoDeployment={"Enabled": False}, **request)
 
     def create_instances(self, **request: Any) -> None:
-        self._call("CreateStackInstances", StackSetName=NAME, Regions=REGIONS, **request)
+        self._call("CreateStackInstances", **{"StackSetName": NAME, "Regions": REGIONS, **request})
         self.world.settle()
 
     def deploy_everywhere(self, **request: Any) -> None:

@@ -1,6 +1,7 @@
 """examples/run-demo, which is `make demo`."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -40,14 +41,16 @@ def test_the_demo_runs_on_its_own_sandbox_whatever_the_shell_holds(tmp_path):
         finished = run_demo(ROOT, shell)
         assert users_aws.world.calls() == []
     assert finished.returncode == 0, finished.stdout
-    _opening, dry_run, real_run, rerun, ending = finished.stdout.split("\n== ")
+    _opening, dry_run, real_run, rerun, caught, ending = finished.stdout.split("\n== ")
     assert "14 to create" in dry_run
     assert "555555555555  prod-web" in dry_run
     assert "CREATE SUCCEEDED" in real_run
     assert "0 operations started, 14 stacks in place" in rerun
     assert str(report) in ending
     assert "prod-web" in report.read_text()
-    assert "[WARNING]" not in finished.stdout
+    assert re.search(r"-/\+ replace +AuditLog +AWS::Logs::LogGroup +all 14 +DATA LOSS", caught)
+    assert "AuditLog (AWS::Logs::LogGroup) is replaced in 14 instances" in caught.partition("Show the refusal")[2]
+    assert "[WARNING]" not in finished.stdout.replace(caught, "")
 
 
 def test_the_demo_fails_where_the_rerun_changes_something(tmp_path):
