@@ -59,10 +59,10 @@ def beside_none() -> list[Figure]:
 
 
 def growth() -> list[Figure]:
-    wide, narrow = (_seconds(accounts, _mixed, 200) for accounts in (6000, 600))
+    wide, narrow = (_seconds(accounts, _mixed, 200) for accounts in (5000, 500))
     long, short = (_seconds(1, partial(_chain, length), length) for length in (500, 50))
     return [
-        _growth("The preview alone: 200 resources on 6,000 accounts x 17, beside 600 x 17", wide, narrow),
+        _growth("The preview alone: 200 resources on 5,000 accounts x 17, beside 500 x 17", wide, narrow),
         _growth("The preview alone: a replacement down a chain of 500 resources, beside 50", long, short),
     ]
 

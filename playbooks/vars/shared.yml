@@ -15,7 +15,10 @@ stacksets_shared_options:
        if stacksets_default_tags | default(none) is string
        else stacksets_default_tags | default('') }}
   resource_preview: "{{ stacksets_resource_preview | default('') }}"
-  allow_destroy: "{{ stacksets_allow_destroy | default('') }}"
+  allow_destroy: >-
+    {{ stacksets_allow_destroy | from_yaml
+       if stacksets_allow_destroy | default(none) is string and stacksets_allow_destroy is match(' *[-[]')
+       else stacksets_allow_destroy | default('') }}
   # Blank is an error for the rest, since it would lift a guard.
   protect_resources: "{{ stacksets_protect_resources | default(omit) }}"
   preflight: "{{ stacksets_preflight | default(omit) }}"
