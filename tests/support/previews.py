@@ -6,10 +6,10 @@ from functools import cache
 import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._options import spec
 from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
-from ansible_collections.stacksets.aws.plugins.module_utils._preview.names import ANY_ACCOUNT
 from ansible_collections.stacksets.aws.plugins.module_utils._preview.outcomes import Stacks
 from ansible_collections.stacksets.aws.plugins.module_utils._template.document import read_document
 from ansible_collections.stacksets.aws.plugins.module_utils._template.template import summary_if_readable
+from ansible_collections.stacksets.aws.plugins.module_utils._template.values import ANY_ACCOUNT
 from support.playbooks import ROOT
 from support.scenes import NAME, R1, A, built_in, ok, self_managed
 

@@ -15,7 +15,7 @@ from .._template.scope import ACCOUNT, REGION, Inputs, Scope
 from .._template.values import CannotFollowError, Value
 from .attributes import attribute_of
 from .changes import Schemas, Verdict, gains_retain, judge, loosens_retain
-from .grants import grants_of
+from .grants import grants_of, may_grant
 from .names import GlobalName, global_name, shared_name
 
 
@@ -58,6 +58,8 @@ class Comparison:
             reached = [self._inputs.get(other, everything) for other in after.resources.get(name, ())]
             own = before.inputs.get(name, frozenset()) | after.inputs.get(name, frozenset())
             self._inputs[name] = everything if after.has_built_names else own.union(*reached)
+        sides = (*old.resources.items(), *new.resources.items())
+        self._granting = {name for name, source in sides if may_grant(source)}
         self._old_resources: dict[tuple[str, int], Resource] = {}
         self._findings: dict[tuple[str, int, int, bool], Finding] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
@@ -119,7 +121,7 @@ class Comparison:
             old,
             new,
             verdict,
-            grants=tuple(_grant_changes(change, old, new)),
+            grants=tuple(_grant_changes(change, old, new)) if logical_id in self._granting else (),
             problems=tuple(self._problems(change, old, new)),
             name=held,
             leans_on_retain=change.policy == RETAIN or bool(old and new and loosens_retain(old, new)),

@@ -8,12 +8,14 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
+from .._template.document import Source
 from .._template.resources import Resource
 from .._template.values import Choice, Secret, Symbol, Text, Value, concealed, digest, is_secret, shown
 
 # A statement with more combinations than this is given as one line.
 _MAX_COMBINATIONS = 5000
 _ACCOUNT_ROOT = re.compile(r"arn:[a-z-]+:iam::([^:]+|\$\{AWS::AccountId\}):root")
+_SIGNS_OF_A_POLICY = re.compile("Polic|Permission|Statement|Document|::IAM::|Access")
 _MANAGED = {
     "CustomerManagedPolicyReferences": "managed policy",
     "ManagedPolicies": "managed policy",
@@ -45,6 +47,11 @@ class Phrase(NamedTuple):
     # Two phrases with one key grant the same. It may rest on a secret, and is never shown.
     key: str
     text: str
+
+
+def may_grant(source: Source) -> bool:
+    """Say whether a resource is worth searching. A policy has such a word in its type, its name or its text."""
+    return _SIGNS_OF_A_POLICY.search(repr(source)) is not None
 
 
 def grants_of(resource: Resource | None) -> dict[str, str]:

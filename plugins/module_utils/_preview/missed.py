@@ -22,6 +22,7 @@ class Marks:
         self._level = protection.level
         operations = newest_first(live.operations.values())
         self._updates = list(filter(may_have_redefined, operations))
+        self.has_updates = bool(self._updates)
         since = list(takewhile(lambda operation: not may_have_redefined(operation), operations))
         # These operations came after the last that may have stored a definition.
         self._since = {operation.operation_id for operation in since}

@@ -11,11 +11,8 @@ from .._model.live import Place
 from .._model.preview import Schema
 from .._template.difference import Difference, difference
 from .._template.resources import Resource
-from .._template.values import shown
+from .._template.values import ANY_ACCOUNT, shown
 from .resource_types import BUCKET, GLOBAL_NAMES
-
-# Every account that the templates and the values do not name is evaluated once, under this id.
-ANY_ACCOUNT = "${AWS::AccountId}"
 
 
 class GlobalName(NamedTuple):

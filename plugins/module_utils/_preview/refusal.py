@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from heapq import nsmallest
+from itertools import islice
 
 from .._model.errors import counted, listing
 from .._model.preview import SNAPSHOT, WHOLE_STACK, Action, Affected, Change, Problem, Reason, ResourcePreview
@@ -33,7 +34,7 @@ def refusal(name: str, preview: ResourcePreview, protection: Protection, unverif
     parts = [*_of_losses(name, preview, protection, unverified)]
     if protection.preflight == "fail" and preview.problems:
         parts.append(f"preflight is fail, and {name} has {counted(len(preview.problems), 'problem')}.")
-        parts += _first_of([_problem_line(problem) for problem in preview.problems], "plan.problems")
+        parts += _first_of(map(_problem_line, preview.problems), len(preview.problems), "plan.problems")
         parts.append("Correct that, or set preflight: warn to try all the same.")
     return "\n".join(parts) or None
 
@@ -44,11 +45,11 @@ def warnings_of(preview: ResourcePreview, protection: Protection) -> Iterator[st
     lost = [item for item in lost if item.change.reason not in (Reason.BEHIND, Reason.BEHIND_GUARDED)]
     lost = [item for item in lost if not _is_allowed(item.change, protection) and not _is_implied(item.change)]
     if lost and not protection.guards:
-        lines = _first_of([_loss_line(item) for item in lost], "plan.resources")
+        lines = _first_of(map(_loss_line, lost), len(lost), "plan.resources")
         yield f"Data may be lost. {' '.join(lines)} protect_resources: stateful refuses such a change."
     if protection.preflight == "warn":
-        lines = [f"This will probably fail. {_problem_line(problem)}" for problem in preview.problems]
-        yield from _first_of(lines, "plan.problems")
+        lines = (f"This will probably fail. {_problem_line(problem)}" for problem in preview.problems)
+        yield from _first_of(lines, len(preview.problems), "plan.problems")
     if preview.unread:
         yield (
             f"plan.resources takes it that {counted(len(preview.unread), 'instance')} whose overrides were not read "
@@ -68,9 +69,10 @@ def _of_losses(name: str, preview: ResourcePreview, protection: Protection, unve
     if not refused:
         return
     yield f"protect_resources is {protection.level}, and {name} would or might lose resources."
-    lines = [f"{_loss_line(item)} {_cure(item.change)}" for item in own]
-    lines += [f"Beyond what the plan lists: {_loss_line(item)} {_cure(item.change)}" for item in others]
-    yield from _first_of(lines, "plan.resources")
+    openings = [""] * len(own) + ["Beyond what the plan lists: "] * len(others)
+    pairs = zip(openings, refused, strict=True)
+    lines = (f"{opening}{_loss_line(item)} {_cure(item.change)}" for opening, item in pairs)
+    yield from _first_of(lines, len(refused), "plan.resources")
     if unverified and any(item.change.action in (Action.MAYBE_REPLACE, Action.UNKNOWN) for item in refused):
         yield (
             f"AWS hides the value of {listing(unverified)}, so it counts as changed. "
@@ -127,6 +129,7 @@ def _problem_line(problem: Problem) -> str:
     return f"{subject}, in {counted(problem.instances, 'instance')}: {problem.message}"
 
 
-def _first_of(lines: list[str], rest_in: str) -> list[str]:
-    rest = len(lines) - _MAX_NAMED
-    return lines if rest <= 0 else [*lines[:_MAX_NAMED], f"There are {rest:,} more in {rest_in}."]
+def _first_of(lines: Iterable[str], total: int, rest_in: str) -> Iterator[str]:
+    yield from islice(lines, _MAX_NAMED)
+    if total > _MAX_NAMED:
+        yield f"There are {total - _MAX_NAMED:,} more in {rest_in}."

@@ -7,17 +7,16 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .._model.live import Live, Place
-from .._model.operation_ids import Kind, read_mark
+from .._model.live import Instance, Live, Place
+from .._model.operation_ids import Kind, kind_of, read_mark
 from .._model.plan import Call, Plan
 from .._model.protection import Passed
 from .._model.wanted import Wanted
 from .._planner.instance_state import InstanceState, state_of
 from .._template.scope import ACCOUNT
-from .._template.values import Symbol
+from .._template.values import ANY_ACCOUNT, Symbol
 from .definitions import DEFINING, Definitions, Values, sent_values, stored_values
 from .missed import UNGUARDED, Marks
-from .names import ANY_ACCOUNT
 
 _BEHIND = (InstanceState.BEHIND, InstanceState.OVERRIDE_FAILED)
 _ACCOUNT_IN_TEXT = re.compile(r"(?=([0-9]{12}))")
@@ -81,29 +80,35 @@ class Router:
         instance = self._live.instances.get(place)
         state = state_of(instance, self._live) if instance else InstanceState.CREATION_FAILED
         fate, listed = self._fate(place)
-        missed = self._marks.missed(instance) if instance and state in _BEHIND else None
-        if self._is_open_again(place):
-            # It has missed every update since its account was suspended, and no mark speaks of those.
-            missed = UNGUARDED
         overrides, new_overrides = self._overrides(place)
-        stays_behind = place not in self._redefined and (state is InstanceState.BEHIND or self._definitions.stored_anew)
-        if stays_behind and new_overrides not in (None, overrides):
-            # AWS may apply the new overrides to the stack's own template, of which no mark says how it uses them.
-            missed = UNGUARDED
-        spared = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
-        never_made = state is InstanceState.UNREACHABLE and not (instance and instance.stack_id)
+        has_stack = instance is not None and _has_stack(instance, state)
+        missed = (
+            self._missed(instance, state, new_overrides not in (None, overrides)) if instance and has_stack else None
+        )
+        undone = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
         return Route(
             fate=fate,
             listed=listed,
             region=place.region,
             account=self._account(place, (*(overrides or ()), *(new_overrides or ()))),
-            has_stack=state is not InstanceState.CREATION_FAILED and not never_made,
+            has_stack=has_stack,
             missed=missed,
-            spared=bool(spared and missed != UNGUARDED and instance and self._marks.lacks_last_update(instance)),
+            spared=bool(undone and missed != UNGUARDED and instance and self._marks.lacks_last_update(instance)),
             redefined=place in self._redefined or self._definitions.stored_anew,
             overrides=overrides,
             new_overrides=new_overrides,
         )
+
+    def _missed(self, instance: Instance, state: InstanceState, gets_overrides: bool) -> Passed | None:
+        stays_behind = state is InstanceState.BEHIND or self._definitions.stored_anew
+        if gets_overrides and stays_behind and instance.place not in self._redefined:
+            # AWS may apply the new overrides to the stack's own template, of which no mark says how it uses them.
+            return UNGUARDED
+        if self._is_open_again(instance):
+            # It has missed every update since its account was suspended, and no mark speaks of those.
+            return UNGUARDED
+        may_be_behind = state in _BEHIND or (state is InstanceState.CREATION_FAILED and self._marks.has_updates)
+        return self._marks.missed(instance) if may_be_behind else None
 
     def _fate(self, place: Place) -> tuple[Fate, bool]:
         """Return the fate, and whether the plan names the instance."""
@@ -126,12 +131,12 @@ class Router:
             return False
         return (self._live.instances[place].unit, place.region) not in self._staying_targets
 
-    def _is_open_again(self, place: Place) -> bool:
+    def _is_open_again(self, instance: Instance) -> bool:
         """An update of the whole set reaches an account that was suspended, and is not any more."""
-        instance, organization = self._live.instances.get(place), self._live.organization
-        if not (self._reaches_all and organization and instance and instance.suspended):
+        account, organization = instance.place.account, self._live.organization
+        if not (self._reaches_all and organization and instance.suspended):
             return False
-        return place.account in organization.accounts and place.account not in organization.inactive
+        return account in organization.accounts and account not in organization.inactive
 
     def _overrides(self, place: Place) -> tuple[Pairs | None, Pairs | None]:
         read = self._live.overrides.get(place) if place in self._live.instances else {}
@@ -153,6 +158,13 @@ class Router:
             return ANY_ACCOUNT
         overridden = any(isinstance(value, str) and place.account in value for _name, value in overrides)
         return place.account if overridden or place.account in self._named else ANY_ACCOUNT
+
+
+def _has_stack(instance: Instance, state: InstanceState) -> bool:
+    """A failed creation of ours leaves no resources. Someone else's may have been sent to a stack that was there."""
+    if state is InstanceState.CREATION_FAILED:
+        return bool(instance.stack_id) and kind_of(instance.last_operation_id) is not Kind.CREATE
+    return bool(instance.stack_id) or state is not InstanceState.UNREACHABLE
 
 
 def _pairs(values: Values) -> Pairs:

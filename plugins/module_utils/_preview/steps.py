@@ -11,8 +11,8 @@ from .._model.preferences import Limit, Preferences
 # AWS works on at most this many instances of a set at once.
 _MAX_AT_ONCE = 100
 _MANY_STEPS = 100
-_QUICK = Preferences(concurrency=Limit(25, True), region_concurrency="PARALLEL", mode="SOFT_FAILURE_TOLERANCE")
-_QUICKEST = Preferences(concurrency=Limit(100, True), region_concurrency="PARALLEL", mode="SOFT_FAILURE_TOLERANCE")
+# The warning offers the smallest of these shares of the accounts that does the job.
+_PERCENTAGES = (10, 25, 50, 100)
 
 
 def sequential_steps(plan: Plan, preferences: Preferences) -> int:
@@ -29,17 +29,25 @@ def sequential_steps(plan: Plan, preferences: Preferences) -> int:
 
 def slowness_warning(plan: Plan, steps: int) -> str | None:
     """Name preferences that would shorten a long task. Where none would, there is nothing to say."""
-    for preferences in (_QUICK, _QUICKEST) if steps > _MANY_STEPS else ():
-        fewer = sequential_steps(plan, preferences)
-        if fewer < steps and (fewer <= _MANY_STEPS or preferences is _QUICKEST):
-            share = preferences.concurrency.amount if preferences.concurrency else 0
-            return (
-                f"This task runs {steps:,} stack deployments one after another. With operation_preferences: "
-                f"{{max_concurrent_percentage: {share}, region_concurrency_type: PARALLEL, "
-                f"concurrency_mode: SOFT_FAILURE_TOLERANCE}} it would run {fewer:,}, "
-                "and a bad change would reach more stacks before it stops."
-            )
-    return None
+    if steps <= _MANY_STEPS:
+        return None
+    enough = max(_MANY_STEPS, sequential_steps(plan, _quick(100)))
+    offers = ((share, sequential_steps(plan, _quick(share))) for share in _PERCENTAGES)
+    share, fewer = next(offer for offer in offers if offer[1] <= enough)
+    if fewer >= steps:
+        return None
+    return (
+        f"This task runs {steps:,} stack deployments one after another. With operation_preferences: "
+        f"{{max_concurrent_percentage: {share}, region_concurrency_type: PARALLEL, "
+        f"concurrency_mode: SOFT_FAILURE_TOLERANCE}} it would run {fewer:,}, "
+        "and a bad change would reach more stacks before it stops."
+    )
+
+
+def _quick(percentage: int) -> Preferences:
+    return Preferences(
+        concurrency=Limit(percentage, True), region_concurrency="PARALLEL", mode="SOFT_FAILURE_TOLERANCE"
+    )
 
 
 def _steps_of(call: Call, preferences: Preferences) -> int:

@@ -26,7 +26,7 @@ class Traveller:
         return self._in_all(self._deployments[route])
 
     def as_far_as_known(self, route: Route, outcome: Outcome) -> Outcome:
-        if route.missed is None or not route.has_stack:
+        if route.missed is None:
             return outcome
         first, *later = self._deployments[route]
         lacking = self.lacking(route.missed)

@@ -21,6 +21,9 @@ class Difference(IntEnum):
 
 
 def difference(old: Value, new: Value) -> Difference:
+    if type(old) is str and type(new) is str and _DYNAMIC_REFERENCE not in old + new:
+        # Most values are plain texts, and this spares them the rest.
+        return Difference.NONE if old == new else Difference.CERTAIN
     if isinstance(old, dict) and isinstance(new, dict):
         return greatest(difference(old.get(key), new.get(key)) for key in old.keys() | new.keys())
     if isinstance(old, tuple) and isinstance(new, tuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from .._model.errors import StackSetError
@@ -37,6 +38,10 @@ class Document:
     readable: bool = True
     # A question mark in its values may stand for any character outside ASCII.
     blurred: bool = False
+
+    @cached_property
+    def has_macros(self) -> bool:
+        return has_key(self.resources, MACRO)
 
 
 UNREADABLE = Document(readable=False)

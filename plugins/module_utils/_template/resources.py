@@ -10,6 +10,7 @@ from .values import CannotFollowError, MissingEntryError, Symbol, Value, derived
 
 # A change of one of these alone modifies a resource. A change of DependsOn does not.
 _ATTRIBUTES = ("CreationPolicy", "DeletionPolicy", "Globals", "Metadata", "UpdatePolicy", "UpdateReplacePolicy")
+_UNDECIDED = derived("an unreadable condition")
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,10 @@ class Resource:
 
 
 def evaluate(source: Source, scope: Scope) -> Resource:
-    undecided = derived("an unreadable condition")
     if not isinstance(source, dict):
-        return Resource("", undecided, obstacle="it is not a mapping")
-    resource = Resource(type_of(source), undecided, has_macro=has_key(source, MACRO), blurred=scope.blurred)
+        return Resource("", _UNDECIDED, obstacle="it is not a mapping")
+    has_macro = scope.document.has_macros and has_key(source, MACRO)
+    resource = Resource(type_of(source), _UNDECIDED, has_macro=has_macro, blurred=scope.document.blurred)
     try:
         resource = replace(resource, exists=scope.condition(source["Condition"]) if "Condition" in source else True)
         if resource.exists is False:

@@ -61,8 +61,7 @@ def owner_of(name: str, document: Document) -> str | None:
 
 class Scope:
     def __init__(self, document: Document, inputs: Inputs, hidden: Collection[str], attributes: Attributes) -> None:
-        self._document = document
-        self.blurred = document.blurred
+        self.document = document
         self._inputs = inputs
         self._hidden = hidden
         self._attributes = attributes
@@ -82,10 +81,10 @@ class Scope:
         return {key: item for key, item in evaluated if item is not None}
 
     def condition(self, name: Source) -> bool | Symbol:
-        if not isinstance(name, str) or name not in self._document.conditions:
+        if not isinstance(name, str) or name not in self.document.conditions:
             raise CannotFollowError("it names a condition that the template lacks")
         if name not in self._conditions:
-            self._conditions[name] = self._truth(self._document.conditions[name])
+            self._conditions[name] = self._truth(self.document.conditions[name])
         return self._conditions[name]
 
     def _call(self, function: str, argument: Source) -> Value:
@@ -114,7 +113,7 @@ class Scope:
         return name
 
     def _ref(self, name: str) -> Value:
-        if name in self._document.parameters:
+        if name in self.document.parameters:
             return self._parameter(name)
         if name in (REGION, ACCOUNT):
             return self._inputs[name]
@@ -127,7 +126,7 @@ class Scope:
         return None if name == "AWS::NoValue" else self._of_resource(name, "")
 
     def _parameter(self, name: str) -> Value:
-        kind = type_of(self._document.parameters[name])
+        kind = type_of(self.document.parameters[name])
         given = self._inputs.get(name, Symbol(f"parameter {name}", f"${{{name}}}"))
         value: Value = given
         if kind.startswith("AWS::SSM::Parameter::Value<"):
@@ -137,7 +136,7 @@ class Scope:
         return concealed(value) if name in self._hidden else value
 
     def _of_resource(self, name: str, attribute: str) -> Value:
-        owner = owner_of(name, self._document)
+        owner = owner_of(name, self.document)
         if owner is None:
             raise CannotFollowError(f"it refers to {name}, which the template does not declare")
         return self._attributes(owner, attribute if owner == name else f"{name}.{attribute}")
@@ -183,7 +182,7 @@ class Scope:
             raise CannotFollowError("Fn::FindInMap does not have 3 arguments")
         keys = tuple(map(self.value, argument[:3]))
         defaults = [item["DefaultValue"] for item in argument[3:] if isinstance(item, dict) and "DefaultValue" in item]
-        found: Source = self._document.mappings
+        found: Source = self.document.mappings
         for key in keys:
             if not isinstance(key, str):
                 candidates = (_as_data(found), *map(self._possible_value, defaults))

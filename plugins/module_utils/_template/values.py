@@ -12,6 +12,9 @@ from typing import TypeAlias
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.text import MASK
 
+# Every account that the templates and the values do not name is evaluated once, under this id. Its character of
+# private use tells it from a text in which someone forgot the Fn::Sub.
+ANY_ACCOUNT = "\ue000account"
 # A longer text is kept as a digest, so that texts which are built from each other cannot grow without bound.
 _MAX_KEPT_LENGTH = 16_384
 _MAX_KEPT_PARTS = 200
@@ -169,7 +172,7 @@ def shown(value: Value) -> str:
     if isinstance(value, Secret):
         return MASK
     if isinstance(value, str):
-        return value
+        return value.replace(ANY_ACCOUNT, "${AWS::AccountId}")
     if isinstance(value, Symbol):
         return value.label
     if isinstance(value, Text):

@@ -66,6 +66,10 @@ def test_what_only_aws_knows_equals_itself_and_may_equal_anything(unknown):
     assert (renaming(unknown, unknown), renaming(unknown, "a")) == (None, "maybe_replace")
 
 
+def test_a_forgotten_sub_is_not_the_account():
+    assert renaming("${AWS::AccountId}", {"Fn::Sub": "${AWS::AccountId}"}) == "replace"
+
+
 def test_the_known_part_of_a_text_can_settle_it():
     assert renaming({"Fn::Sub": "a-${AWS::StackName}"}, {"Fn::Sub": "b-${AWS::StackName}"}) == "replace"
 

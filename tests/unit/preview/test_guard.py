@@ -1,6 +1,7 @@
 """protect_resources and allow_destroy: what they refuse, and that they are fit to leave on."""
 
 import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._model.parameters import Sourced
 from support.previews import CAPABILITIES, RETAINED, actions, key, parameters, queue, ref, rows, stack, topic
 from support.scenes import (
     NAME,
@@ -187,6 +188,22 @@ def test_new_overrides_wait_until_an_instance_has_caught_up(aws):
     group = in_accounts(B, parameter_overrides={"Name": "b"})
     assert "is behind" in aws.refuses(aws.instances, **GUARD, **group)
     aws.converges(aws.stack_set, **GUARD, template_body=fixed, stack_instances=[group])
+
+
+def test_someone_elses_failed_creation_may_have_hit_a_stack_that_holds_data(aws):
+    aws.world.set_switch("create_over_existing", "redeploys")
+    self_managed(aws, A, template_body=FIRST)
+    aws.world.fail_account(A, times=1)
+    aws.world.start_foreign_operation(NAME, 5, "CREATE", [A], [R1])
+    aws.world.settle()
+    assert "AuditKey" in aws.refuses(aws.instances, **GUARD, **in_accounts(A), state="absent")
+    aws.converges(aws.instances, **GUARD, **in_accounts(A))
+
+
+def test_an_output_that_is_not_known_yet_may_replace(aws):
+    self_managed(aws, A, template_body=NAMED)
+    pending = {"Name": Sourced("output Name of other")}
+    assert actions(ok(aws.stack_set(name=NAME, parameters=pending, check_mode=True))) == {"Jobs": "maybe_replace"}
 
 
 def test_a_rejected_change_of_type_does_not_hide_what_a_resource_is(aws):

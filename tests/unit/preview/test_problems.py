@@ -162,4 +162,4 @@ def test_over_100_steps_a_warning_gives_preferences_that_shorten_it():
     aws, accounts = fleet(101)
     assert not creation(aws, stack(T=topic()), in_accounts(*accounts[:100]))["warnings"]
     result = creation(aws, stack(T=topic()), in_accounts(*accounts), resource_preview="none")
-    assert warned(result, "101 stack deployments", "max_concurrent_percentage: 25", "it would run 5,")
+    assert warned(result, "101 stack deployments", "max_concurrent_percentage: 10,", "it would run 11,")
