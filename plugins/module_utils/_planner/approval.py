@@ -13,6 +13,7 @@ from .._model.history import Author, Event, authors_since
 from .._model.live import Place
 from .._model.operation_ids import Kind, kind_of, may_have_redefined
 from .._model.plan import Plan
+from .._model.preview import WHOLE_STACK, Change
 from .._model.text import same_text
 from .checksums import changes_of, identity_of, kept_variants, targets_of, visible_parameters, work_of
 from .instance_state import InstanceState, state_of
@@ -80,7 +81,10 @@ class Review:
         if self.plan.targets_added or self.plan.targets_removed:
             self._check_targets()
         if not writes_to_set:
-            self._check_losses()
+            self._check_losses(lambda change: True)
+        elif self.plan.action == "update" and self._others_have_updated():
+            # The definition is as approved, and someone's try at it may have left stacks behind. Overrides can differ.
+            self._check_losses(lambda change: change.logical_id != WHOLE_STACK)
 
     @cached_property
     def _history(self) -> Sequence[Event]:
@@ -218,8 +222,12 @@ class Review:
             detail = f"Since the dry run, operation {operations} has reached {listing(sorted(suspects))}."
         self._refuse(f"is void: the task would {_VERBS[reach]} an instance that the plan did not list. {detail}")
 
-    def _check_losses(self) -> None:
-        """Someone else's change may have made the approved work on instances more destructive than it was."""
+    def _others_have_updated(self) -> bool:
+        since = authors_since(self.approved, self.intent.live.operations.values())
+        return any(operation.action == "UPDATE" and author is not Author.OWN for operation, author in since.items())
+
+    def _check_losses(self, counts: Callable[[Change], bool]) -> None:
+        """Someone else's change may have made the approved work more destructive than it was."""
         if self.approved.losses is None or not (self.plan.to_update or self.plan.to_delete):
             return
         updates = [event for event in self._foreign if event.operation.action == "UPDATE"]
@@ -229,9 +237,9 @@ class Review:
                 for event in updates
                 if may_have_redefined(event.operation) or not places.isdisjoint(event.places)
             ]
-            if causes:
+            if causes and counts(change):
                 self._refuse(
-                    f"is void: someone else has changed the set since the dry run (operation {listing(causes, 3)}), "
+                    f"is void: someone else has updated the set since the dry run (operation {listing(causes, 3)}), "
                     "and the task may now lose a resource that the preview did not show: "
                     f"{change.subject} in {listing(sorted(places), 3)}."
                 )

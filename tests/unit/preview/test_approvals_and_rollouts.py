@@ -73,6 +73,31 @@ def test_the_checksum_stays_short_with_many_losses(aws, more, holds):
     assert aws.instances(**task)["failed"] != holds
 
 
+@pytest.mark.parametrize(("override", "holds"), [("a", True), ("own", False)])
+def test_an_approved_template_is_void_where_someone_elses_override_makes_it_replace(aws, override, holds):
+    self_managed(aws, A, B, template_body=stack(parameters(Name="a"), Jobs=queue(QueueName=ref("Name"))))
+    task = {"name": NAME, "template_body": stack(parameters(Name="a"), Jobs=queue(QueueName="a"))}
+    checksum = ok(aws.stack_set(**task, check_mode=True))["plan"]["checksum"]
+    ok(aws.instances(name=NAME, **in_accounts(B, parameter_overrides={"Name": override})))
+    result = aws.stack_set(**task, expected_plan=checksum)
+    assert (result["changed"], "the preview did not show" in result.get("msg", "")) == (holds, not holds)
+
+
+def test_a_call_that_is_queued_behind_someone_elses_update_is_stopped(aws, monkeypatch):
+    self_managed(aws, A, B, template_body=FIRST, managed_execution=True)
+    theirs, call = [stack(parameters(Name="a"), Jobs=queue(QueueName=ref("Name")))], aws.world.call
+
+    def interrupted(service, action, *arguments):
+        if action == "UpdateStackInstances" and theirs:
+            aws.world.start_foreign_operation(NAME, 60, "UPDATE", params={"TemplateBody": theirs.pop()})
+        return call(service, action, *arguments)
+
+    monkeypatch.setattr(aws.world, "call", interrupted)
+    assert "has stopped its own" in failed(aws.instances(**OVERRIDE, **GUARD))["msg"]
+    aws.world.settle()
+    assert by_account(aws, "overrides") == {A: {}, B: {}}
+
+
 def test_a_dry_run_without_a_preview_binds_no_resources(aws):
     self_managed(aws, A, template_body=FIRST)
     task = approved(aws, REMOVAL, resource_preview="none")
