@@ -88,10 +88,11 @@ class Previewer:
         failures = dict(sorted(self._context.registry.failures.items()))
         unknown = sorted({item.change.type for item in found.resources if item.change.reason is Reason.NO_SCHEMA})
         if failures:
+            first = failures[min(failures)]
             yield (
                 f"cloudformation:DescribeType failed in {listing(failures)}, so the preview may not know which changes "
                 "replace a resource, or which types a region lacks. Allow that action, or set resource_preview: none. "
-                f"{next(iter(failures.values())).message}"
+                f"{first.message}"
             )
         elif unknown:
             yield (

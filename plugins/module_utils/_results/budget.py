@@ -12,7 +12,7 @@ from .views import View, by_region
 
 _PLAN_BYTES = 300_000
 # This is a part of the bytes above.
-_PREVIEW_BYTES = 130_000
+_PREVIEW_BYTES = 110_000
 _RESULT_BYTES = 150_000
 _DIFF_BYTES = 100_000
 _LONGEST_LIST = 2**20
