@@ -86,17 +86,25 @@ def _registry():
     return built_in().context(validated({}, spec.SHARED), print).registry
 
 
-def outcome(old, new, old_values=None, new_values=None, region=R1, hidden=(), retagged=False):
-    """Compare two templates for one stack, with the sandbox's schemas and no stack set."""
+def stacks_for(old, new):
+    """Return a function that compares two templates for one stack, with the sandbox's schemas and no stack set."""
+    stacks = Stacks((), lambda kind: _registry().schema(kind, ()))
+    before, after = read_document(old), read_document(new)
 
-    def inputs(text, values):
+    def inputs(text, values, region):
         declared = summary_if_readable(text).parameters
         defaults = {name: item.default for name, item in declared.items() if item.default is not None}
         return {**defaults, **(values or {}), "AWS::Region": region, "AWS::AccountId": ANY_ACCOUNT}
 
-    stacks = Stacks(hidden, lambda kind: _registry().schema(kind, ()))
-    before, after = inputs(old, old_values), inputs(new, old_values if new_values is None else new_values)
-    return stacks.outcome(read_document(old), before, read_document(new), after, retagged)
+    def compare(old_values=None, new_values=None, region=R1):
+        new_values = old_values if new_values is None else new_values
+        return stacks.outcome(before, inputs(old, old_values, region), after, inputs(new, new_values, region), False)
+
+    return compare
+
+
+def outcome(old, new, *arguments, **options):
+    return stacks_for(old, new)(*arguments, **options)
 
 
 def verdicts(*arguments, **options):

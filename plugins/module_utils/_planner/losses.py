@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from .._model.checksum import CHANGE_DIGITS, digest
 from .._model.live import Place
@@ -32,23 +33,30 @@ def not_shown(plan: Plan, approved: Collection[str]) -> list[Affected]:
 def _each(plan: Plan) -> frozenset[str]:
     """A loss in every instance is written so, and then still covers the rest when some instances are done."""
     deleted, deployed = set(plan.to_delete), {*plan.to_update, *plan.to_create}
-    return frozenset(
-        _digest(loss, _EVERYWHERE if loss.places in (deleted, deployed) else digest_of(loss.places))
-        for loss in _losses(plan)
-    )
+
+    @cache
+    def extent(places: frozenset[Place]) -> object:
+        return _EVERYWHERE if places in (deleted, deployed) else digest_of(places)
+
+    return frozenset(_digest(loss, extent(loss.places)) for loss in _losses(plan))
 
 
 def _losses(plan: Plan) -> Iterator[Affected]:
     """Yield each lost resource once for the instances that are removed, and once for those that stay."""
+
+    # Most resources are lost in the very same instances.
+    @cache
+    def split(places: frozenset[Place]) -> dict[bool, frozenset[Place]]:
+        return {True: places.intersection(plan.to_delete), False: places.difference(plan.to_delete)}
+
     merged: dict[tuple[str, str, bool], Affected] = {}
     for change, places in plan.preview.resources:
         if not change.loses or change.reason is Reason.BEHIND_GUARDED:
             continue
-        removed = places.intersection(plan.to_delete)
-        for goes, part in ((True, removed), (False, places - removed)):
+        for goes, part in split(places).items():
             key = (change.logical_id, change.type, goes)
-            earlier: frozenset[Place] = merged[key].places if key in merged else frozenset()
-            merged[key] = Affected(change._replace(reason=Reason.INSTANCE if goes else None), part | earlier)
+            whole = part | merged[key].places if key in merged else part
+            merged[key] = Affected(change._replace(reason=Reason.INSTANCE if goes else None), whole)
     return (loss for loss in merged.values() if loss.places)
 
 

@@ -51,17 +51,19 @@ class Comparison:
         self._old_order = before.order
         self._order = (*after.order, *(name for name in before.order if name not in new.resources))
         self._old_inputs = before.inputs
+        self._refers_to = {name: sorted(after.resources.get(name, ())) for name in self._order}
         self._inputs: dict[str, frozenset[str]] = {}
+        self._parameterized: set[str] = set()
         everything = frozenset().union(*before.inputs.values(), *after.inputs.values())
         for name in self._order:
-            # Its verdict also rests on the verdicts of those that it refers to.
-            reached = [self._inputs.get(other, everything) for other in after.resources.get(name, ())]
             own = before.inputs.get(name, frozenset()) | after.inputs.get(name, frozenset())
-            self._inputs[name] = everything if after.has_built_names else own.union(*reached)
+            self._inputs[name] = everything if after.has_built_names else own
+            if self._inputs[name] - {REGION, ACCOUNT} or not self._parameterized.isdisjoint(self._refers_to[name]):
+                self._parameterized.add(name)
         sides = (*old.resources.items(), *new.resources.items())
         self._granting = {name for name, source in sides if may_grant(source)}
         self._old_resources: dict[tuple[str, int], Resource] = {}
-        self._findings: dict[tuple[str, int, int, bool], Finding] = {}
+        self._findings: dict[tuple[object, ...], Finding] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
         self._groups = {*self._inputs.values(), *self._old_inputs.values()}
 
@@ -78,7 +80,9 @@ class Comparison:
 
         scope = Scope(self._new, new_inputs, self._hidden, attribute)
         for name in self._order:
-            key = (name, old_keys[self._inputs[name]], new_keys[self._inputs[name]], retagged)
+            # Its verdict also rests on the verdicts of those that it refers to.
+            others = (found[other].verdict.change for other in self._refers_to[name] if other in found)
+            key = (name, old_keys[self._inputs[name]], new_keys[self._inputs[name]], retagged, *others)
             if key not in self._findings:
                 new = evaluate(self._new.resources[name], scope) if name in self._new.resources else None
                 self._findings[key] = self._finding(name, olds.get(name), new, retagged)
@@ -86,7 +90,7 @@ class Comparison:
         return list(found.values())
 
     def takes_parameters(self, logical_id: str) -> bool:
-        return not self._inputs[logical_id] <= {REGION, ACCOUNT}
+        return logical_id in self._parameterized
 
     def _keys(self, inputs: Inputs) -> dict[frozenset[str], int]:
         """Number the values of each group of inputs, so that a resource's key is quick to look up."""

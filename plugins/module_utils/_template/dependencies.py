@@ -20,7 +20,7 @@ _ANY_NAME = "*"
 class Dependencies:
     # Each resource comes after those that it refers to. Those in or behind a cycle come last.
     order: tuple[str, ...]
-    # For each resource, these are the resources that it refers to, and all the inputs that can reach it.
+    # For each resource, these are the resources that it refers to, and all the inputs that can reach its values.
     resources: Mapping[str, frozenset[str]]
     inputs: Mapping[str, frozenset[str]]
     # A function builds the name in some Ref or Fn::GetAtt, so the order may be wrong for it.
@@ -31,11 +31,13 @@ def dependencies_of(document: Document) -> Dependencies:
     every_input = frozenset((*document.parameters, REGION, ACCOUNT))
     sources = {**{_CONDITION + name: body for name, body in document.conditions.items()}, **document.resources}
     named = {node: set(_names_in(body)) for node, body in sources.items()}
-    graph = {node: _nodes(names - every_input, document, sources) for node, names in named.items()}
+    targets = {node: {_target(name) for name in names} for node, names in named.items()}
+    graph = {node: _nodes(names - every_input, document, sources) for node, names in targets.items()}
     late = {node for node, names in named.items() if _ANY_NAME in names}
     inputs: dict[str, frozenset[str]] = {}
     for node in _ordered(graph, late):
-        reached = [inputs.get(other, every_input) for other in graph[node]]
+        carriers = {_target(name) for name in named[node] if _carries_inputs(name, document)}
+        reached = [inputs.get(other, every_input) for other in _nodes(carriers - every_input, document, sources)]
         inputs[node] = every_input if node in late else every_input.intersection(named[node]).union(*reached)
     order = tuple(node for node in inputs if node in document.resources)
     return Dependencies(
@@ -44,6 +46,23 @@ def dependencies_of(document: Document) -> Dependencies:
         inputs={name: inputs[name] for name in order},
         has_built_names=bool(late),
     )
+
+
+def _target(name: str) -> str:
+    return name if name.startswith(_CONDITION) else name.partition(".")[0]
+
+
+def _carries_inputs(name: str, document: Document) -> bool:
+    """A Ref or an ARN is the same symbol whatever the inputs are. An attribute that is also a property is not."""
+    target, _dot, attribute = name.partition(".")
+    body = document.resources.get(target)
+    if not isinstance(body, dict):
+        return True
+    properties = body.get("Properties") or {}
+    if not isinstance(properties, dict):
+        return True
+    # A function in place of the properties could give any of them.
+    return bool(attribute) and any(key == attribute or key == "Ref" or key.startswith("Fn::") for key in properties)
 
 
 def _nodes(names: set[str], document: Document, sources: Mapping[str, Source]) -> set[str]:
@@ -78,7 +97,11 @@ def _names_in(source: Source) -> Iterator[str]:
             elif key == "Fn::GetAZs":
                 yield REGION
             elif key in ("Ref", "Fn::GetAtt"):
-                yield _input_or_resource(first) if isinstance(first, str) else _ANY_NAME
+                path = argument if isinstance(argument, list) else [argument]
+                plain = all(isinstance(part, str) for part in path)
+                yield _input_or_resource(".".join(path)) if plain else _ANY_NAME
+                if not plain and isinstance(first, str):
+                    yield first
             elif key == "Fn::Sub" and isinstance(first, str):
                 yield from map(_input_or_resource, _free_variables(first, argument))
 
@@ -89,4 +112,4 @@ def _free_variables(text: str, argument: Source) -> list[str]:
 
 
 def _input_or_resource(name: str) -> str:
-    return REGION if name in FROM_REGION else name.partition(".")[0]
+    return REGION if name in FROM_REGION else name

@@ -61,6 +61,20 @@ def test_a_verdict_holds_for_the_regions_and_accounts_that_it_concerns(aws):
     assert entry(result, "Own")["instances"] == {R2: [A], R1: [A]}
 
 
+@pytest.mark.parametrize(
+    "use", [ref("First"), {"Fn::GetAtt": ["First", "DisplayName"]}, {"Fn::Sub": "${First.DisplayName}"}]
+)
+def test_a_change_in_one_region_reaches_those_that_refer_to_it_only_there(aws, use):
+    def template(name):
+        regional = {"Fn::If": ["Eu", name, "a"]}
+        first = topic(**{"TopicName" if "Ref" in use else "DisplayName": regional})
+        chain = {"Second": queue(QueueName=use), "Third": queue(QueueName=ref("Second"))}
+        return stack(when("Eu", ref("AWS::Region"), R2), First=first, **chain)
+
+    result = dry_run(aws, template("a"), template("b"), regions=(R1, R2))
+    assert [entry(result, name)["instances"] for name in ("First", "Second", "Third")] == [{R2: [A]}] * 3
+
+
 def test_an_override_a_new_instance_and_a_removed_one(aws):
     self_managed(aws, A, B, template_body=NAMED)
     groups = [in_accounts(A, parameter_overrides={"Name": "b"}), in_accounts(C)]

@@ -6,7 +6,7 @@ import random
 
 import pytest
 import yaml
-from support.previews import SHARED, needs, outcome
+from support.previews import SHARED, needs, outcome, stacks_for
 
 pytestmark = needs("templates")
 
@@ -49,10 +49,11 @@ def respelled(data, dice):
     return result
 
 
-def some_values(data, dice):
+def some_values(data, dice, varied=False):
     values = {}
     for name, declared in data.get("Parameters", {}).items():
-        value = dice.choice(declared.get("AllowedValues") or [declared.get("Default", "1")])
+        usual = [declared.get("Default", "1")] * 3
+        value = dice.choice(declared.get("AllowedValues") or [*usual, *["other"] * varied])
         values[name] = str(value).lower() if isinstance(value, bool) else str(value)
     return values
 
@@ -109,3 +110,12 @@ def test_a_damaged_template_gives_a_verdict_and_no_traceback(path):
         for old, new in ((text, json.dumps(damaged)), (json.dumps(damaged), text)):
             changes = outcome(old, new, values).changes
             assert len({change.logical_id for change in changes}) == len(changes)
+
+
+@each_template
+def test_stacks_that_share_work_get_the_verdicts_that_each_gets_alone(path):
+    text, data = load(path)
+    dice, shared = random.Random(0), stacks_for(text, text)
+    for _stack in range(6):
+        inputs = (some_values(data, dice, varied=True), some_values(data, dice, varied=True), dice.choice(REGIONS))
+        assert shared(*inputs) == outcome(text, text, *inputs)
