@@ -9,6 +9,8 @@ action_groups:
     - cfn_stack_set_drift
     - cfn_stack_set_import
     - cfn_stack_sets
+    - cfn_stack_sets_plan
+    - cfn_stack_sets_apply
     - cfn_stack_set_waves
     - cfn_stack_set_roles
     - cfn_stack_set_access

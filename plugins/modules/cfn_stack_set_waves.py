@@ -150,6 +150,12 @@ summary:
   returned: success
   type: list
   elements: str
+review:
+  description: In check mode, the verdict and all that a reviewer must not miss, as lines. It is empty in a real run.
+  returned: success
+  type: list
+  elements: str
+  version_added: 1.1.0
 plans:
   description: Under the set's name, the C(plan) of the whole change.
   returned: success

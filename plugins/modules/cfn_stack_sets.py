@@ -127,6 +127,12 @@ summary:
   type: list
   elements: str
   sample: ["logs: unchanged", "alarms: update parameters; 2 instances to update"]
+review:
+  description: In check mode, the verdict and all that a reviewer must not miss, as lines. It is empty in a real run.
+  returned: success
+  type: list
+  elements: str
+  version_added: 1.1.0
 truncated:
   description: Whether anything in RV(plans) or RV(stack_sets) was cut.
   returned: unless the options are at fault
@@ -144,7 +150,7 @@ def main() -> None:
     def task() -> Result:
         entries = read_entries(module.params, module.check_mode)
         module.no_log_values.update(secrets_of(entries))
-        return converge_all(entries, module.context, module.params["max_parallel"], module.params["outputs_role_name"])
+        return converge_all(entries, module.context, module.params)
 
     module.run(task)
 

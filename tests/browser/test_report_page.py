@@ -1,55 +1,20 @@
 """The HTML report, in headless Chromium."""
 
-import os
 import re
 
 import pytest
-from support.browser import MISSING, chromium, find_chromium
+from support.browser import LOWEST_CONTRAST
 from support.reports import HOSTILE, deploy, deploy_with_trouble, hostile_fleet, large_fleet, report
-
-# The lowest contrast, as WCAG defines it, between any visible text and what lies behind it.
-LOWEST_CONTRAST = """() => {
-  const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((value) => value / 255)
-    .map((value) => value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4)
-    .reduce((sum, value, index) => sum + value * [0.2126, 0.7152, 0.0722][index], 0.05);
-  const behind = (node) => getComputedStyle(node).backgroundColor === "rgba(0, 0, 0, 0)"
-    ? behind(node.parentElement) : getComputedStyle(node).backgroundColor;
-  return Math.min(...[...document.querySelectorAll("main *")].filter((node) => node.innerText).map((node) => {
-    const ratio = luminance(getComputedStyle(node).color) / luminance(behind(node));
-    return Math.max(ratio, 1 / ratio);
-  }));
-}"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not find_chromium():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(MISSING)
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture
-def open_report(browser, tmp_path):
-    """Every page must load itself and nothing else, and raise no error or dialog."""
-    path, pages, events = tmp_path / "report.html", [], []
-
+def open_report(open_page, tmp_path):
     def opened(aws, arguments=None, **settings):
-        result = report(aws, path, **arguments or {})
+        result = report(aws, tmp_path / "report.html", **arguments or {})
         assert not result["failed"], result["msg"]
-        page = browser.new_page(**settings)
-        pages.append(page)
-        page.on("request", lambda request: events.append(request.url))
-        for kind in ("console", "pageerror"):
-            page.on(kind, lambda message: events.append(str(message)))
-        page.on("dialog", lambda dialog: (events.append(dialog.message), dialog.dismiss()))
-        page.goto(path.as_uri())
-        return page
+        return open_page(tmp_path / "report.html", **settings)
 
-    yield opened
-    for page in pages:
-        page.close()
-    assert events == [path.as_uri()] * len(pages)
+    return opened
 
 
 def names(page, card=".set"):

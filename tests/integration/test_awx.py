@@ -118,6 +118,7 @@ def test_the_workflows_apply_exactly_what_was_approved(awx):
     dry = awx.launch(workflow["dry_run"], survey)
     assert awx.world.writes() == []
     assert "wave 2 (the rest): 1 of 1 instance to update" in dry.output
+    assert "The plan changes 1 of 1 stack set" in dry.output.rpartition("TASK [")[2]
     awx.launch(workflow["apply"], {**survey, **dry.artifacts})
     assert [len(operation["results"]) for operation in awx.world.snapshot("audit-log")["operations"][1:]] == [1, 1]
     assert {item["parameters"]["RetentionDays"] for item in awx.world.snapshot("audit-log")["instances"]} == {"400"}

@@ -132,6 +132,21 @@ def test_previous_goes_back_after_a_failure_and_from_the_backup_after_an_edit(sa
     assert set(run(True, rollout_rollback_when="now")[1].values()) == {old}
 
 
+def test_a_wave_that_ansible_s_timeout_ends_is_not_taken_back(sandbox, tmp_path):
+    client = sandbox.client("cloudformation")
+    client.create_stack_set(StackSetName="app", TemplateBody=(ROOT / "examples/files/baseline.yml").read_text())
+    client.create_stack_instances(StackSetName="app", Accounts=[DEV_APP, PROD_WEB], Regions=["us-east-1"])
+    sandbox.world.settle()
+    sandbox.world.configure(operation_seconds=600)
+    sandbox.world.clear_calls()
+    change = {"name": "app", "parameters": {"RetentionDays": 90}}
+    variables = {"rollout_stack_set": change, "rollout_waves": [{"percent": 50}], "rollout_rollback": "previous"}
+    output = run_playbook(
+        sandbox, "stacksets.aws.rollout", variables=variables, env={"ANSIBLE_TASK_TIMEOUT": "12"}, succeeds=False
+    )
+    assert ("'Update wave 1', which gave no result" in output, len(sandbox.world.writes())) == (True, 1)
+
+
 def test_the_playbooks_run_by_name_from_the_user_s_folder(sandbox, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
     monkeypatch.chdir(tmp_path)

@@ -23,3 +23,17 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+# The lowest contrast, as WCAG defines it, between any visible text and what lies behind it.
+LOWEST_CONTRAST = """() => {
+  const luminance = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((value) => value / 255)
+    .map((value) => value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4)
+    .reduce((sum, value, index) => sum + value * [0.2126, 0.7152, 0.0722][index], 0.05);
+  const behind = (node) => getComputedStyle(node).backgroundColor === "rgba(0, 0, 0, 0)"
+    ? behind(node.parentElement) : getComputedStyle(node).backgroundColor;
+  return Math.min(...[...document.querySelectorAll("main *")].filter((node) => node.innerText).map((node) => {
+    const ratio = luminance(getComputedStyle(node).color) / luminance(behind(node));
+    return Math.max(ratio, 1 / ratio);
+  }));
+}"""

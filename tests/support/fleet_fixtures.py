@@ -16,7 +16,7 @@ def _locate(path):
     return str(ROOT / "examples" / "files" / path)
 
 
-def _module(aws, work):
+def as_module(aws, work):
     def task(check_mode=False, **arguments):
         warnings = []
         try:
@@ -35,9 +35,9 @@ def deploying(aws):
     def work(arguments, check_mode, connect):
         options = validated(sets_arguments(arguments, _locate), {**SHARED, **STACK_SETS})
         entries = read_entries(options, check_mode)
-        return converge_all(entries, connect, options["max_parallel"], options["outputs_role_name"])
+        return converge_all(entries, connect, options)
 
-    return _module(aws, work)
+    return as_module(aws, work)
 
 
 def planning_waves(aws):
@@ -45,7 +45,7 @@ def planning_waves(aws):
         options = validated(waves_arguments(arguments, _locate, str), {**SHARED, **WAVES})
         return plan_rollout(read_rollout(options, check_mode), connect)
 
-    return _module(aws, work)
+    return as_module(aws, work)
 
 
 def rolling_out(aws):

@@ -50,6 +50,14 @@ class Preview:
     wanted: Wanted
 
 
+class TaskError(StackSetError):
+    """A task that has failed hands on its plan too, as far as it had one."""
+
+    def __init__(self, message: str, cause: StackSetError, preview: Preview) -> None:
+        super().__init__(message, cause.kind, cause.code)
+        self.result, self.preview = preview.result, preview
+
+
 def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
     """Run the task and return its result. A StackSetError carries the result so far."""
     if context.check_mode:
@@ -89,9 +97,7 @@ def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome])
             task.take_last_look()
         earlier = failure_message(task.applier.runner.record, context.secrets)
         sentences = dict.fromkeys(filter(None, (error.message, earlier)))
-        failure = error.reworded(" ".join(sentences))
-        failure.result = task.result(task.applier.wrote)
-        raise failure from None
+        raise TaskError(" ".join(sentences), error, task.so_far()) from None
 
 
 def _with_saved_definition(context: Context, wanted: Wanted, present: StackSet | None = None) -> Wanted:
@@ -127,6 +133,9 @@ class _Task:
         return task_result(
             self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, how
         )
+
+    def so_far(self) -> Preview:
+        return Preview(self.result(self.applier.wrote), self._reported, self._first_live, self._wanted)
 
     def preview(self) -> Preview:
         self._read()

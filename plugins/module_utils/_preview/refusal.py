@@ -40,6 +40,12 @@ def refusal(name: str, preview: ResourcePreview, protection: Protection, unverif
 
 
 def warnings_of(preview: ResourcePreview, protection: Protection) -> Iterator[str]:
+    yield from findings_of(preview, protection)
+    yield from _limits_of(preview, protection)
+
+
+def findings_of(preview: ResourcePreview, protection: Protection) -> Iterator[str]:
+    """Yield the warnings that repeat what the plan shows."""
     # That an instance is behind is no news to a later wave or a retry, and the plan shows it.
     lost = [item for item in preview.resources if item.change.loses and item.change.stateful]
     lost = [item for item in lost if item.change.reason not in (Reason.BEHIND, Reason.BEHIND_GUARDED)]
@@ -50,6 +56,9 @@ def warnings_of(preview: ResourcePreview, protection: Protection) -> Iterator[st
     if protection.preflight == "warn":
         lines = (f"This will probably fail. {_problem_line(problem)}" for problem in preview.problems)
         yield from _first_of(lines, len(preview.problems), "plan.problems")
+
+
+def _limits_of(preview: ResourcePreview, protection: Protection) -> Iterator[str]:
     if preview.unread:
         yield (
             f"plan.resources takes it that {counted(len(preview.unread), 'instance')} whose overrides were not read "

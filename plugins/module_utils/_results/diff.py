@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet, UnitTarget
@@ -14,6 +14,7 @@ from .._model.text import MASK, as_read_back
 from .._template.masking import defaults_of, without_defaults
 from .._template.template import summary_if_readable
 from .._template.tree import normalized
+from .markup import without_controls
 from .resources import resource_lines
 from .views import stack_set_view
 
@@ -30,7 +31,7 @@ def plan_diff(name: str, plan: Plan, live: Live, hidden: frozenset[str], secrets
     parts = [{"prepared": resources}] if resources else []
     if plan.action != "none":
         before, after = _settings(plan.before, hidden), _settings(plan.after, hidden)
-        after = _without_false_changes(before, after) + list(_unseen_changes(plan, hidden))
+        after = _without_false_changes(before, after) + [f"# {note}" for note in unseen_changes(plan, hidden)]
         header = f"stack set {name}"
         if before != after:
             parts.append(
@@ -44,22 +45,30 @@ def _text(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+def shown_settings(stack_set: StackSet | None, hidden: Collection[str]) -> dict[str, object]:
+    """Return the settings that are set, without those that AWS fills in for a service-managed set."""
+    if stack_set is None:
+        return {}
+    left_out = set(_NOT_SETTINGS)
+    if stack_set.service_managed:
+        left_out.add("administration_role_arn")
+    if stack_set.service_managed and not stack_set.has_custom_role:
+        left_out.add("execution_role_name")
+    view = stack_set_view(stack_set, hidden)
+    return {key: value for key, value in view.items() if key not in left_out and value not in (None, [], {})}
+
+
 def _settings(stack_set: StackSet | None, hidden: frozenset[str]) -> list[str]:
     lines = []
-    for key, value in stack_set_view(stack_set, hidden).items() if stack_set else ():
-        filled_in = key == "administration_role_arn" or (
-            key == "execution_role_name" and stack_set and not stack_set.has_custom_role
-        )
-        if key in _NOT_SETTINGS or value in (None, [], {}) or (filled_in and stack_set and stack_set.service_managed):
-            continue
+    for key, value in shown_settings(stack_set, hidden).items():
         if isinstance(value, Mapping):
-            lines += [f"{key}:", *(f"  {name}: {_shown(value[name])}" for name in sorted(value) if value[name] != [])]
+            lines += [f"{key}:", *(f"  {name}: {shown(value[name])}" for name in sorted(value) if value[name] != [])]
         else:
-            lines.append(f"{key}: {_shown(value)}")
+            lines.append(f"{key}: {shown(value)}")
     return lines
 
 
-def _shown(value: object) -> str:
+def shown(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, list):
@@ -72,44 +81,53 @@ def _without_false_changes(before: list[str], after: list[str]) -> list[str]:
     return [as_read_back(line) if as_read_back(line) in before else line for line in after]
 
 
-def _unseen_changes(plan: Plan, hidden: frozenset[str]) -> Iterator[str]:
+def unseen_changes(plan: Plan, hidden: frozenset[str]) -> Iterator[str]:
     """Yield the changes that leave no trace in the settings as they are shown."""
     if plan.action != "update" or plan.before is None or plan.after is None:
         return
     old, new = plan.before.parameters, plan.after.parameters
     for name in sorted(hidden & old.keys() & new.keys()):
         if old[name] != new[name] and MASK not in (old[name], new[name]):
-            yield f"# the hidden parameter {name} gets a new value"
+            yield f"the hidden parameter {name} gets a new value"
     sent = sorted({name for call in plan.calls if call.settings for name in call.no_echo_values})
     if sent:
-        yield f"# NoEcho values are sent for {listing(sent)}"
+        yield f"NoEcho values are sent for {listing(sent)}"
     for option in plan.changes:
         if option in ("force_update", "output_bucket") or option.startswith("execution_role_template"):
-            yield f"# {option} causes an update"
+            yield f"{option} causes an update"
 
 
-def _template_lines(name: str, plan: Plan, hidden: frozenset[str], secrets: Secrets) -> list[str]:
+def template_diff(plan: Plan, hidden: frozenset[str], secrets: Secrets) -> list[str] | None:
+    """Return the hunks of the template's diff, or None where the template stays.
+
+    There are none where the change cannot be shown, or the defaults of hidden parameters cannot be located.
+    """
     if not any(option in plan.changes for option in ("template", "template_body", "template_url")):
-        return []
+        return None
     texts = [stack_set.template if stack_set else None for stack_set in (plan.before, plan.after)]
     # What either template hides is hidden in both.
     hidden = hidden.union(*(hidden_names((), summary_if_readable(text), None) for text in texts))
     secrets.add(default for text in texts for default in defaults_of(text, hidden))
-    header = f"template of {name}"
     masked = [without_defaults(normalized(text), hidden) if text else "" for text in texts]
     if None in masked:
-        return [f"{header}: changed, and withheld because the defaults of hidden parameters cannot be located", ""]
+        return []
     old, new = (secrets.scrub(text or "").splitlines() for text in masked)
-    lines = list(
-        difflib.unified_diff(old, _as_shown_by_aws(old, new), f"before: {header}", f"after: {header}", lineterm="")
-    )
-    shown = [
+    return list(map(without_controls, difflib.unified_diff(old, _as_shown_by_aws(old, new), lineterm="")))[2:]
+
+
+def _template_lines(name: str, plan: Plan, hidden: frozenset[str], secrets: Secrets) -> list[str]:
+    hunks, header = template_diff(plan, hidden, secrets), f"template of {name}"
+    if not hunks:
+        unseen = f"{header}: changed where this diff cannot show it, or withheld to keep a hidden default out of it"
+        return [] if hunks is None else [unseen, ""]
+    lines = [f"--- before: {header}", f"+++ after: {header}", *hunks]
+    listed = [
         line if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]} ..."
         for line in lines[:_MAX_TEMPLATE_LINES]
     ]
     if len(lines) > _MAX_TEMPLATE_LINES:
-        shown.append(f"... and {counted(len(lines) - _MAX_TEMPLATE_LINES, 'more line')}")
-    return [*(shown or [f"{header}: changed where this diff cannot show it"]), ""]
+        listed.append(f"... and {counted(len(lines) - _MAX_TEMPLATE_LINES, 'more line')}")
+    return [*listed, ""]
 
 
 def _as_shown_by_aws(old: list[str], new: list[str]) -> list[str]:
@@ -150,7 +168,7 @@ def _blocks(sign: str, verb: str, places: Mapping[Place, str], organization: Org
         yield f"{sign} {verb} in {', '.join(shared)} ({reason[:_MAX_LINE_LENGTH]}{kept})"
         for account in sorted(accounts)[:_MAX_ACCOUNT_LINES]:
             known = organization.accounts.get(account) if organization else None
-            yield f"{sign}     {account}  {_shown(known.name) if known and known.name else ''}".rstrip()
+            yield f"{sign}     {account}  {shown(known.name) if known and known.name else ''}".rstrip()
         if len(accounts) > _MAX_ACCOUNT_LINES:
             more = counted(len(accounts) - _MAX_ACCOUNT_LINES, "more account")
             yield f"{sign}     ... and {more}, all in plan.to_{verb}"
@@ -168,6 +186,6 @@ def _target_lines(
     units_in: dict[str, list[str]] = {}
     for unit, regions in regions_of.items():
         path = organization.paths.get(unit) if organization else None
-        units_in.setdefault(", ".join(regions), []).append(f"{unit} ({_shown(path)})" if path else unit)
+        units_in.setdefault(", ".join(regions), []).append(f"{unit} ({shown(path)})" if path else unit)
     for where, units in list(units_in.items())[:_MAX_BLOCKS]:
         yield f"{sign} {verb} OU target {listing(units)} in {where}"

@@ -123,7 +123,7 @@ def _table(preview: ResourcePreview) -> Iterator[str]:
             _short(change.logical_id),
             "(the whole stack)" if change.logical_id == WHOLE_STACK else _short(change.type),
             where(places, preview.instances),
-            _short(_remark(change)),
+            _short(remark(change)),
         )
         for change, places in shown
     ]
@@ -155,7 +155,7 @@ def _where(places: frozenset[Place], total: int) -> str:
     return f"{len(places):,} in {', '.join(regions) if len(regions) <= 2 else counted(len(regions), 'region')}"
 
 
-def _remark(change: Change) -> str:
+def remark(change: Change) -> str:
     if change.action in (Action.ADD, Action.MODIFY):
         return ", ".join(change.properties)
     if change.logical_id == WHOLE_STACK:

@@ -27,3 +27,12 @@
           stacksets_plans: "{{ deploy_result.plans | default({}) }}"
           stacksets_checksums: "{{ deploy_result.checksums | default({}) }}"
           stacksets_results: "{{ deploy_result.stack_sets | default({}) }}"
+
+# AWX shows only the first kilobyte of each event, so the lines come a few at a time.
+- name: Show what an approver must know
+  ansible.builtin.debug:
+    msg: "{{ deploy_lines }}"
+  loop: "{{ deploy_result.review | default([]) | batch(6) | list }}"
+  loop_control:
+    loop_var: deploy_lines
+    label: summary

@@ -48,6 +48,14 @@
           what was planned. Later waves are untouched, and nothing was taken back. Look at a new dry run.
       when: ansible_failed_result.approval_void | default(false)
 
+    # After `timeout:`, no further write may be sent.
+    - name: Halt where a wave was broken off
+      ansible.builtin.fail:
+        msg: >-
+          The rollout halted at the task '{{ ansible_failed_task.name }}', which gave no result. Later waves are
+          untouched, and nothing was taken back. Run again to resume, or with rollout_rollback_when: now to go back.
+      when: ansible_failed_task.action == 'stacksets.aws.cfn_stack_sets' and ansible_failed_result.stack_sets is undefined
+
     - name: Plan the way back
       stacksets.aws.cfn_stack_set_waves:
         stack_set: "{{ rollout_stack_set }}"
@@ -81,3 +89,12 @@
   vars:
     rollout_way_back: "{{ rollout_plan }}"
   when: rollout_plan.rollback.now | default(false)
+
+# AWX shows only the first kilobyte of each event, so the lines come a few at a time.
+- name: Show what an approver must know
+  ansible.builtin.debug:
+    msg: "{{ rollout_lines }}"
+  loop: "{{ rollout_plan.review | default([]) | batch(6) | list }}"
+  loop_control:
+    loop_var: rollout_lines
+    label: summary

@@ -21,6 +21,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_impo
 from stacksets_sandbox import default_organization
 from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT
+from support.pull_requests import deployed_organization, four_changes, twelve_sets
 from support.reports import report
 from support.scenes import large_template, ok
 
@@ -166,3 +167,11 @@ def test_the_policy_is_what_the_job_calls(heading, aws_over_http, tmp_path):
 
 def test_every_job_has_a_policy():
     assert POLICIES.keys() == JOBS.keys()
+
+
+def test_the_read_only_policies_cover_every_call_of_the_playbook_plan(tmp_path):
+    pipeline = deployed_organization(tmp_path)
+    ok(pipeline.plan(four_changes(twelve_sets()), resource_preview="exact"))
+    called = set(map(permission_for, pipeline.aws.world.calls())) - {"sts:GetCallerIdentity"}
+    assert {"cloudformation:DescribeType", "cloudformation:ListStackSets"} <= called
+    assert called <= set.union(*(POLICIES[heading] for heading in READ))

@@ -236,12 +236,3 @@ def where(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
             regions.setdefault(instance["account"], []).append(instance["region"])
     rest = cause["count"] - sum(map(len, regions.values()))
     return {account: listing(names, 4) for account, names in regions.items()}, rest
-
-
-def printable(text: str, limit: int) -> str:
-    """Make one line of a text, without the control characters that could reorder or hide what stands beside it."""
-    line = " ".join(text.split())
-    line = line if len(line) <= limit else f"{line[: limit - 1]}…"
-    if line.isprintable():
-        return line
-    return "".join(char if char.isprintable() else "\ufffd" for char in line)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..._model.errors import counted, listing
-from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, printable, where
+from ..._results.markup import code_span, markdown_table, prose
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, where
 
 # GitHub takes 65,536 characters in a comment.
 MAX_BYTES = 60_000
@@ -15,7 +15,6 @@ MAX_BYTES = 60_000
 _DETAIL = (50, 20, 8, 3, 1)
 _CUT = "_The rest is left out, to fit a comment. The HTML report has everything._"
 _MAX_LABELLED_REGIONS = 5
-_HARMLESS_WORD = re.compile(r"(?!.*www\.)\(?[A-Za-z0-9][A-Za-z0-9'/.-]*[),.:;]*", re.IGNORECASE)
 
 
 def markdown_report(report: Report) -> str:
@@ -29,15 +28,15 @@ def markdown_report(report: Report) -> str:
 
 
 def _blocks(report: Report, limit: int) -> Iterator[str]:
-    yield f"# {_prose(report.title, 200)}"
+    yield f"# {prose(report.title, 200)}"
     yield from (f"**{verdict}**" for verdict in (report.plan_verdict, report.verdict) if verdict)
     yield report.extent
-    yield from (f"> {_prose(note)}" for note in report.notes)
+    yield from (f"> {prose(note)}" for note in report.notes)
     if report.plans:
         yield "## Plan"
-        yield _table(
+        yield markdown_table(
             ["Stack set", "Change", *map(_label, ACTIONS)],
-            ([_code(plan.name), plan.headline, *_numbers(plan.counts, ACTIONS)] for plan in report.plans),
+            ([code_span(plan.name), plan.headline, *_numbers(plan.counts, ACTIONS)] for plan in report.plans),
         )
         for plan in report.plans:
             if plan.changed or plan.problem:
@@ -45,9 +44,9 @@ def _blocks(report: Report, limit: int) -> Iterator[str]:
     if report.sets:
         states = [state for state in STATUSES if report.counts[state]]
         yield "## Stack sets"
-        yield _table(
+        yield markdown_table(
             ["Stack set", "Instances", *map(_label, states)],
-            ([_code(s.name), f"{len(s.grid.cells):,}", *_numbers(s.grid.counts, states)] for s in report.sets),
+            ([code_span(s.name), f"{len(s.grid.cells):,}", *_numbers(s.grid.counts, states)] for s in report.sets),
         )
     if any(item.failures for item in report.sets):
         yield "## Failures"
@@ -55,28 +54,30 @@ def _blocks(report: Report, limit: int) -> Iterator[str]:
         for group in item.failures[:limit]:
             yield from _failure(report, item.name, group, limit)
         if len(item.failures) > limit:
-            yield f"_And {counted(len(item.failures) - limit, 'more cause')} in_ {_code(item.name, False)}."
+            yield f"_And {counted(len(item.failures) - limit, 'more cause')} in_ {code_span(item.name, False)}."
     if report.counts["instances"]:
         yield "## Accounts by regions"
     for item in report.sets:
         if item.grid.cells:
-            yield f"### {_code(item.name, False)}"
+            yield f"### {code_span(item.name, False)}"
             yield " · ".join((*item.traits, *([] if item.drift_checked else ["Drift not checked"])))
             yield from _grid(report, item.grid, limit)
 
 
 def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
-    yield f"### {_code(plan.name, False)}: {plan.headline.lower()}"
-    facts = [f"The task failed: {_code(plan.problem, False, 1000)}"] if plan.problem else []
-    changes = listing((_code(name, False) for name in plan.changes), 20)
+    yield f"### {code_span(plan.name, False)}: {plan.headline.lower()}"
+    facts = [f"The task failed: {code_span(plan.problem, False, 1000)}"] if plan.problem else []
+    changes = listing((code_span(name, False) for name in plan.changes), 20)
     if changes:
         facts.append(f"{plan.changes_label}: {changes}")
     for verb, by_region in (("New", plan.targets_added), ("Removed", plan.targets_removed)):
-        targets = [f"{_code(unit, False)} ({listing(regions)})" for unit, regions in report.targets(by_region).items()]
+        targets = [
+            f"{code_span(unit, False)} ({listing(regions)})" for unit, regions in report.targets(by_region).items()
+        ]
         if targets:
             facts.append(f"{verb} OU targets: {listing(targets, limit)}")
     if plan.checksum:
-        facts.append(f"Checksum: {_code(plan.checksum, False, MAX_BYTES)}")
+        facts.append(f"Checksum: {code_span(plan.checksum, False, MAX_BYTES)}")
     facts += [f"**{caveat}**" for caveat in plan.caveats]
     if facts:
         yield "\n".join(f"- {fact}" for fact in facts)
@@ -88,10 +89,10 @@ def _failure(report: Report, name: str, group: Mapping[str, Any], limit: int) ->
     regions, rest = where(group, limit)
     places = [f"{_account(report, account, False)} ({text})" for account, text in regions.items()]
     more = f" and {counted(rest, 'more instance')}" if rest else ""
-    yield f"**{MARKS[group['state']].sign} {group['count']:,} {group['state']}** in {_code(name, False)}"
+    yield f"**{MARKS[group['state']].sign} {group['count']:,} {group['state']}** in {code_span(name, False)}"
     yield (
-        f"- Reason: {_code(group['reason'], False, 1000)}\n"
-        f"- What to do: {_prose(group['hint'])}\n"
+        f"- Reason: {code_span(group['reason'], False, 1000)}\n"
+        f"- What to do: {prose(group['hint'])}\n"
         f"- Where: {', '.join(places)}{more}"
     )
 
@@ -106,19 +107,15 @@ def _grid(report: Report, grid: Grid, limit: int) -> Iterator[str]:
 
     def row(account: str) -> list[str]:
         cells = (shown(grid.rows[account].get(region)) for region in grid.regions)
-        return [_account(report, account), _code(report.whereabouts(account).unit), *cells]
+        return [_account(report, account), code_span(report.whereabouts(account).unit), *cells]
 
-    yield _table(["Account", "OU", *grid.regions], map(row, accounts[:limit]))
+    yield markdown_table(["Account", "OU", *grid.regions], map(row, accounts[:limit]))
     if not labelled:
         yield "Signs: " + ", ".join(_label(state) for state in MARKS if grid.counts[state])
     if len(accounts) > limit:
         rest = {state for account in accounts[limit:] for cell in grid.rows[account].values() for state in cell.states}
         states = ", ".join(state for state in MARKS if state in rest)
         yield f"_And {counted(len(accounts) - limit, 'more account')} ({states})._"
-
-
-def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
 
 def _numbers(counts: Mapping[str, int], states: Iterable[str]) -> list[str]:
@@ -130,20 +127,4 @@ def _label(state: str) -> str:
 
 
 def _account(report: Report, account: str, in_table: bool = True) -> str:
-    return f"{_code(report.whereabouts(account).name, in_table)} {account}".strip()
-
-
-def _code(text: str, in_table: bool = True, limit: int = 200) -> str:
-    """Only a code span keeps a forge from making links, mentions and emoji of text; backslashes do not."""
-    line = printable(text, limit)
-    if not line:
-        return ""
-    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    padding = " " if len(fence) > 1 else ""
-    span = f"{fence}{padding}{line}{padding}{fence}"
-    return span.replace("|", "\\|") if in_table else span
-
-
-def _prose(text: str, limit: int = 1000) -> str:
-    words = printable(text, limit).split()
-    return " ".join(word if _HARMLESS_WORD.fullmatch(word) else _code(word, False, limit) for word in words)
+    return f"{code_span(report.whereabouts(account).name, in_table)} {account}".strip()

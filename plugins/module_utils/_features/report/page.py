@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 import html
 import re
 from collections import Counter
@@ -11,7 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..._model.errors import counted
-from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, printable, where
+from ..._results.markup import page_head, printable
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, where
 from .page_script import SCRIPT
 from .page_style import STYLE
 
@@ -24,17 +23,11 @@ _ALWAYS_TILED = ("failed", "drifted", "outdated", "current")
 
 
 def html_report(report: Report) -> str:
-    script_hash = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
-    policy = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{script_hash}'"
     signs = "".join(f'.{state}{{--sign:"{mark.sign}"}}' for state, mark in MARKS.items())
     summary = "&#10;".join(_text(line) for line in (report.plan_verdict, report.verdict, report.extent) if line)
     lines = [
-        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
+        *page_head(report.title, STYLE + signs, SCRIPT),
         f'<meta name="description" content="{summary}">',
-        f'<title>{_text(report.title)}</title>\n<link rel="icon" href="data:,">',
-        f"<style>{STYLE}{signs}</style>",
         "<noscript><style>tr[hidden]{display:table-row!important}</style></noscript>\n</head>\n<body>\n<main>",
         *_summary(report),
         *_failures(report),

@@ -20,6 +20,8 @@ from ..._planner.checksums import work_of
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.planner import make_plan
 from ..._planner.scopes import expand, needs_names
+from ..review.content import Review, SetReview
+from ..review.text import summary_lines
 from .backup import backup_of
 from .plan import Wave, divide, with_progress
 from .request import Memory, Rollout
@@ -28,16 +30,27 @@ from .way_back import bare, check_way_back, plan_way_back, quiet
 
 
 def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dict[str, Any]:
+    entry = rollout.back if rollout.back and rollout.rollback_when == "now" else rollout.forward
+    context, warnings = connect(dict(entry.options)), list[str]()
+
+    def warn(warning: str) -> None:
+        warnings.append(warning)
+        context.warn(warning)
+
+    found, result = _planned(replace(context, warn=warn), rollout)
+    review = Review([SetReview.of(entry.name, context, found, warnings)])
+    return {**result, "review": summary_lines(review) if context.check_mode else []}
+
+
+def _planned(context: Context, rollout: Rollout) -> tuple[Preview, dict[str, Any]]:
     if rollout.back and rollout.rollback_when == "now":
-        context = connect(dict(rollout.back.options))
         step = plan_way_back(context, rollout, rollout.back.wanted)
         found = _preview(context, rollout, replace(rollout.back.wanted, step=step))
         if rollout.memory:
             # As one more task of the rollout's dry run, going back leaves its approval good for another try.
             found = _with_checksum(found, anchor=rollout.memory.checksum.anchor)
-        return going_back_result(found, step, context.check_mode)
+        return found, going_back_result(found, step, context.check_mode)
 
-    context = connect(dict(rollout.forward.options))
     found = _preview(context, rollout, rollout.forward.wanted)
     named = _with_names(context, rollout, found.live)
     behind = _behind(found)
@@ -51,7 +64,7 @@ def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dic
     if rollout.back and rollout.rollback_when == "failure" and behind and (way_back.saved or not rollout.to_previous):
         saved = way_back.saved if rollout.to_previous else None
         memory = Memory(read_checksum(found.plan.checksum), way_back.asked, saved)
-    return rollout_result(rollout, waves, found, memory, context.check_mode)
+    return found, rollout_result(rollout, waves, found, memory, context.check_mode)
 
 
 def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:

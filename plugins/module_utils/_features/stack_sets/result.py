@@ -32,7 +32,7 @@ class Outcome:
 def fleet_result(outcomes: Mapping[str, Outcome], warn: Callable[[str], None]) -> View:
     _warn_of(outcomes, warn)
     plans = fitted_plans({name: item.result["plan"] for name, item in outcomes.items() if "plan" in item.result})
-    results = fitted_results({name: _view(outcome) for name, outcome in outcomes.items()})
+    results = fitted_results({name: outcome_view(outcome) for name, outcome in outcomes.items()})
     cut = [name for name in outcomes if plans.get(name, {}).get("truncated") or results[name].get("truncated")]
     if cut:
         warn(
@@ -71,7 +71,7 @@ def fleet_failure(outcomes: Mapping[str, Outcome], started: bool) -> str:
     return "\n".join(lines)
 
 
-def _view(outcome: Outcome) -> View:
+def outcome_view(outcome: Outcome) -> View:
     view = {key: value for key, value in outcome.result.items() if key not in ("plan", "diff")}
     view.update(status=outcome.status, pending_outputs=outcome.pending_outputs)
     if outcome.error:

@@ -8,13 +8,15 @@ from functools import partial
 from typing import Any
 
 from ..._engine.context import Context
-from ..._engine.converge import Preview, converge, preview
+from ..._engine.converge import Preview, TaskError, converge, preview
 from ..._model.errors import StackSetError, combined
 from ..._model.live import Place
 from ..._model.parameters import Sourced
 from ..._model.plan import Unmet
 from ..._model.wanted import Wanted
 from ..._options.spec import Options
+from ..review.content import Review, SetReview
+from ..review.text import summary_lines
 from .plan import Entry, OutputReference, prerequisites
 from .references import Source
 from .result import Outcome, fleet_failure, fleet_result
@@ -31,38 +33,51 @@ class _Member:
     outcome: Outcome = field(default_factory=Outcome)
     # Whether the dry run found nothing to do and nothing to wait for.
     settled: bool = False
+    preview: Preview | None = None
     source: Source | None = None
     places: dict[OutputReference, Place] = field(default_factory=dict)
     # Whether its checksum covers where its outputs come from, in place of their values.
     by_source: bool = False
 
 
-def converge_all(
-    entries: Sequence[Entry], connect: Callable[[Options], Context], workers: int, outputs_role_name: str | None
-) -> dict[str, Any]:
+def converge_all(entries: Sequence[Entry], connect: Callable[[Options], Context], task: Options) -> dict[str, Any]:
     """Run the task and return its result. A StackSetError carries the result so far."""
-    return _Fleet(entries, connect, workers, outputs_role_name).run()
+    fleet = Fleet(entries, connect, task)
+    result = fleet.run()
+    is_dry_run = any(context.check_mode for context in fleet.contexts.values())
+    return {**result, "review": summary_lines(fleet.review()) if is_dry_run else []}
 
 
-class _Fleet:
-    def __init__(
-        self, entries: Sequence[Entry], connect: Callable[[Options], Context], workers: int, role_name: str | None
-    ) -> None:
+class Fleet:
+    def __init__(self, entries: Sequence[Entry], connect: Callable[[Options], Context], task: Options) -> None:
         self._waits_for = prerequisites(entries)
-        self._workers, self._role_name = workers, role_name
+        self._workers, self._role_name = task["max_parallel"], task["outputs_role_name"]
         self._sources = {reference.stack_set for entry in entries for reference in entry.references}
         self._members = {entry.name: _Member(entry, _connected(entry, connect)) for entry in entries}
+        self.entries = entries
+        self.contexts = {name: member.context for name, member in self._members.items()}
+        self.outcomes = {name: member.outcome for name, member in self._members.items()}
+        # Whether every set has passed its dry run, so that writing could begin.
+        self.started = False
 
-    def run(self) -> dict[str, Any]:
-        context = next(iter(self._members.values())).context
-        outcomes = {name: member.outcome for name, member in self._members.items()}
-        planned = self._for_all(self._plan)
+    def review(self) -> Review:
+        sets = []
+        for name, member in self._members.items():
+            outcome = member.outcome
+            item = SetReview.of(name, member.context, member.preview, outcome.warnings)
+            error = outcome.error.message if outcome.error else ""
+            sets.append(replace(item, error=error, pending_outputs=outcome.pending_outputs))
+        return Review(sets)
+
+    def run(self, write: bool = True) -> dict[str, Any]:
+        context, outcomes = next(iter(self.contexts.values())), self.outcomes
+        planned = self.started = self._for_all(self._plan)
         if not planned:
             failed = [name for name, outcome in outcomes.items() if outcome.error]
             for outcome in outcomes.values():
                 outcome.result["changed"] = False
                 outcome.held_back_by = () if outcome.error else tuple(failed)
-        elif not context.check_mode:
+        elif write and not context.check_mode:
             self._for_all(self._apply)
         result = fleet_result(outcomes, context.warn)
         errors = [outcome.error for outcome in outcomes.values() if outcome.error]
@@ -85,11 +100,13 @@ class _Fleet:
             step(member)
         except StackSetError as error:
             member.outcome.error = error
+            if member.preview is None and isinstance(error, TaskError):
+                member.preview = error.preview
             member.outcome.result = error.result or {**member.outcome.result, "changed": False}
         return member.outcome.error is None
 
     def _plan(self, member: _Member) -> None:
-        found = self._preview(member)
+        found = member.preview = self._preview(member)
         member.outcome.result = found.result
         member.settled = not (found.plan.stages or found.plan.unmet or found.live.unfinished)
         if member.entry.name in self._sources:

@@ -1,0 +1,121 @@
+"""Talks to GitHub or GitLab for the pipeline.
+
+python3 ci/forge.py comment FILE   Put FILE into this request's one comment for files of that name.
+python3 ci/forge.py fetch-plan     Fetch the plan.json of the request whose merge started this run.
+"""
+
+import io
+import json
+import os
+import sys
+import zipfile
+from itertools import count
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+PLAN = Path("stacksets-plan/plan.json")
+
+
+class Forge:
+    base = token = ""
+
+    def call(self, path, method="GET", body=None):
+        content = body and json.dumps(body).encode()
+        request = Request(self.base + path, content, {"Content-Type": "application/json"}, method=method)
+        # A download is redirected to a store that must not get the token.
+        request.add_unredirected_header("Authorization", f"Bearer {self.token}")
+        try:
+            with urlopen(request, timeout=60) as reply:
+                return reply.read()
+        except HTTPError as error:
+            sys.exit(f"{method} {path} failed with {error.code}. Check the token's permissions.")
+
+    def get(self, path):
+        return json.loads(self.call(path))
+
+    def every(self, path):
+        for page in count(1):
+            items = self.get(f"{path}?per_page=100&page={page}")
+            yield from items
+            if len(items) < 100:
+                return
+
+
+class GitHub(Forge):
+    def __init__(self):
+        self.base = f"{os.environ['GITHUB_API_URL']}/repos/{os.environ['GITHUB_REPOSITORY']}"
+        self.token = os.environ["GITHUB_TOKEN"]
+
+    def merged(self):
+        requests = self.get(f"/commits/{os.environ['GITHUB_SHA']}/pulls")
+        return only_merged([item for item in requests if item["merged_at"]])
+
+    def comment(self, text, marker):
+        comments = f"/issues/{os.environ.get('PULL_REQUEST') or self.merged()['number']}/comments"
+        for item in self.every(comments):
+            if item["user"]["login"] == "github-actions[bot]" and item["body"].rstrip().endswith(marker):
+                return self.call(f"/issues/comments/{item['id']}", "PATCH", {"body": text})
+        return self.call(comments, "POST", {"body": text})
+
+    def plan(self):
+        query = f"event=pull_request&head_sha={self.merged()['head']['sha']}"
+        runs = self.get(f"/actions/workflows/stacksets.yml/runs?{query}")["workflow_runs"]
+        newest = max(runs, key=lambda run: run["run_started_at"], default=None)
+        if newest is None or newest["conclusion"] != "success":
+            sys.exit(NO_PLAN)
+        artifacts = self.get(f"/actions/runs/{newest['id']}/artifacts?name=stacksets-plan")["artifacts"]
+        kept = [item["id"] for item in artifacts if not item["expired"]] or sys.exit(NO_PLAN)
+        return zipfile.ZipFile(io.BytesIO(self.call(f"/actions/artifacts/{max(kept)}/zip"))).read(PLAN.name)
+
+
+class GitLab(Forge):
+    def __init__(self):
+        self.base = f"{os.environ['CI_API_V4_URL']}/projects/{os.environ['CI_PROJECT_ID']}"
+        self.token = os.environ["GITLAB_TOKEN"]
+
+    def merged(self):
+        requests = self.get(f"/repository/commits/{os.environ['CI_COMMIT_SHA']}/merge_requests")
+        return only_merged([item for item in requests if item["state"] == "merged"])
+
+    def comment(self, text, marker):
+        notes = f"/merge_requests/{os.environ.get('CI_MERGE_REQUEST_IID') or self.merged()['iid']}/notes"
+        # This is the user that GitLab makes for a project's access token.
+        own = f"project_{os.environ['CI_PROJECT_ID']}_bot"
+        for item in self.every(notes):
+            if item["author"]["username"].startswith(own) and item["body"].rstrip().endswith(marker):
+                return self.call(f"{notes}/{item['id']}", "PUT", {"body": text})
+        return self.call(notes, "POST", {"body": text})
+
+    def plan(self):
+        pipeline = self.get(f"/merge_requests/{self.merged()['iid']}")["head_pipeline"] or sys.exit(NO_PLAN)
+        jobs = [job for job in self.every(f"/pipelines/{pipeline['id']}/jobs") if job["name"] == "plan"]
+        if not jobs or jobs[0]["status"] != "success":
+            sys.exit(NO_PLAN)
+        return self.call(f"/jobs/{jobs[0]['id']}/artifacts/{PLAN}")
+
+
+NO_PLAN = "The merged request has no successful plan for its last commit. Open a new request, and merge that."
+
+
+def only_merged(requests):
+    if len(requests) != 1:
+        sys.exit("This commit is not the merge of one request, so no plan was reviewed for it. Open a request.")
+    return requests[0]
+
+
+def main(command, *files):
+    forge = GitLab() if "GITLAB_CI" in os.environ else GitHub()
+    if command == "fetch-plan":
+        PLAN.parent.mkdir(exist_ok=True)
+        PLAN.write_bytes(forge.plan())
+        return
+    (file,) = map(Path, files)
+    # An old comment must not stand for a job that ended before it had written the file.
+    text = file.read_text("utf-8") if file.exists() else f"## The job failed before it wrote {file.name}.\n"
+    marker = f"<!-- stacksets {file.name} -->"
+    forge.comment(f"{text}\n{marker}", marker)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

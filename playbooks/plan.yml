@@ -1,0 +1,61 @@
+---
+- name: Plan stack sets for review
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  vars_files: [vars/shared.yml]
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    # A playbook that runs by name has its own folder inside the collection, so paths start at the current one.
+    stacksets_plan_dir: "{{ plan_dir | default('', true) | trim | default('stacksets-plan', true) | expanduser | realpath }}"
+  tasks:
+    - name: Plan, and leave the files whatever happens
+      block:
+        - name: Load the variables
+          ansible.builtin.import_tasks: tasks/variables.yml
+
+        - name: Plan the stack sets
+          stacksets.aws.cfn_stack_sets_plan:
+            stack_sets: "{{ deploy_stack_sets | default('') }}"
+            state: "{{ deploy_state | default('') }}"
+            purge_instances: "{{ deploy_purge_instances | default('') }}"
+            max_parallel: "{{ deploy_max_parallel | default('') }}"
+            outputs_role_name: "{{ deploy_outputs_role_name | default('') }}"
+            files_dir: "{{ deploy_files_dir | default(stacksets_files_dir, true) }}"
+            plan_dir: "{{ stacksets_plan_dir }}"
+            fail_on_changes: "{{ plan_fail_on_changes | default('') }}"
+          module_defaults:
+            group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
+          # The files are what this playbook is for, and AWS is never written to.
+          check_mode: false
+          register: plan_result
+
+      rescue:
+        # Ansible's own message may quote a secret, so it is not passed on.
+        - name: Leave the failure in the files
+          stacksets.aws.cfn_stack_sets_plan:
+            plan_dir: "{{ stacksets_plan_dir }}"
+            error: >-
+              Ansible failed at the task '{{ ansible_failed_task.name }}', which is usually a fault in the variables
+              file or an undefined variable. The job's log says which.
+          check_mode: false
+          when: ansible_failed_result.folder is undefined
+
+        - name: Fail
+          ansible.builtin.fail:
+            msg: "{{ stacksets_plan_dir }}/plan.md says why."
+
+      always:
+        - name: Publish the plans
+          ansible.builtin.set_stats:
+            aggregate: false
+            data:
+              stacksets_plans: "{{ plan_result.plans | default({}) }}"
+              stacksets_checksums: "{{ plan_result.checksums | default({}) }}"
+
+        - name: Show the summary
+          ansible.builtin.debug:
+            msg: "{{ item }}"
+          loop: "{{ plan_result.review | default([]) | batch(6) | list }}"
+          loop_control:
+            label: summary

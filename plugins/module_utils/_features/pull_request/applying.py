@@ -1,0 +1,61 @@
+"""Applies the sets under the checksums of a plan file, and leaves the result beside it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from ..._model.errors import Failure, StackSetError
+from ..._options.spec import Options
+from ..._results.views import View
+from ..review.content import Review
+from ..stack_sets.options import with_approvals
+from ..stack_sets.run import Fleet
+from .files import as_json, write_files
+from .markdown import fitted_markdown
+from .outcome import Applied
+from .plan_file import Home, read_plan_file
+from .planning import Connect, ReadEntries, homes_of, listed_entries, with_names
+
+_BROKEN_OFF = "The run has not reached its end. AWS goes on with the operations that it had accepted."
+
+
+def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check_mode: bool) -> View:
+    """The result is written after a refusal or a failure too, and then the task fails."""
+    path = Path(task["plan_file"]).absolute()
+    homes, fleet, failure = dict[str, Home](), None, None
+    try:
+        entries = listed_entries(task, read_entries, None)
+        plan = read_plan_file(path)
+        if not check_mode:
+            # A folder that takes no result must show before the first write, and an old result must not stay.
+            _write(path.parent, Applied(Review(), {}, StackSetError(_BROKEN_OFF), started=True))
+        plan.check_sets({entry.name for entry in entries})
+        entries = with_approvals(entries, {"expected_plans": plan.checksums, "require_approval": True}, False)
+        fleet = Fleet(entries, connect, task)
+        homes = homes_of(fleet)
+        plan.check_homes(homes)
+        result = fleet.run()
+    except StackSetError as error:
+        result, failure = error.result, error
+
+    applied = Applied(Review(), {}, failure)
+    if fleet and result:
+        review = fleet.review()
+        stopped = failure is not None and failure.kind is Failure.STOPPED
+        applied = Applied(
+            review if stopped else with_names(review, fleet, homes), fleet.outcomes, failure, fleet.started
+        )
+    # The folder of a plan that is missing may be a typing error, and is not made.
+    if not check_mode and path.parent.is_dir():
+        _write(path.parent, applied)
+    result = {"changed": False, **result, "folder": str(path.parent)}
+    if failure:
+        failure.result = result
+        raise failure
+    return result
+
+
+def _write(folder: Path, applied: Applied) -> None:
+    write_files(
+        folder, {"result.md": fitted_markdown(applied.blocks), "result.json": as_json(applied.data())}, "plan_file"
+    )

@@ -1,0 +1,103 @@
+"""plan.json, in version 1: what `plan` saves, and `apply` is held to."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..._model.checksum import read_checksum
+from ..._model.errors import Failure, StackSetError, listing
+from ..._results.views import View, plan_view
+from ..review.content import Review
+
+VERSION = 1
+MAX_BYTES = 256 * 2**20
+NEW_PLAN = "Run stacksets.aws.plan again, and have the new plan reviewed."
+
+
+class Home(NamedTuple):
+    """A set's home is the caller's account, and the region in which the set lives."""
+
+    account: str
+    region: str
+
+
+@dataclass(frozen=True)
+class PlanFile:
+    checksums: Mapping[str, str]
+    homes: Mapping[str, Home]
+
+    def check_sets(self, names: set[str]) -> None:
+        sides = {"plan": self.checksums.keys() - names, "variables file": names - self.checksums.keys()}
+        differences = [f"only the {side} has {listing(sorted(own))}" for side, own in sides.items() if own]
+        if differences:
+            raise StackSetError(
+                f"plan_file is for another list of stack sets: {', and '.join(differences)}. {NEW_PLAN}",
+                Failure.APPROVAL_VOID,
+            )
+
+    def check_homes(self, homes: Mapping[str, Home]) -> None:
+        for name, home in homes.items():
+            if home != self.homes[name]:
+                planned = self.homes[name]
+                raise StackSetError(
+                    f"plan_file is for another account or region: {name} was planned in account {planned.account} "
+                    f"and {planned.region}, and this run is in account {home.account} and {home.region}. "
+                    "Use the credentials and the region of the plan, or make a plan with these.",
+                    Failure.APPROVAL_VOID,
+                )
+
+
+def plan_data(review: Review, homes: Mapping[str, Home]) -> View:
+    planned = [item for item in review.sets if item.preview]
+    errors = [f"{item.name}: {item.error}" for item in review.sets if item.error]
+    return {
+        "version": VERSION,
+        "changed": review.changed,
+        "destructive": review.destructive,
+        "errors": [review.error] if review.error else errors,
+        # A plan that has failed approves nothing.
+        "checksums": {} if review.failed else {item.name: item.plan.checksum for item in planned},
+        "homes": {name: home._asdict() for name, home in homes.items()},
+        "unlisted": list(review.unlisted),
+        "plans": {item.name: plan_view(item.plan) for item in planned},
+    }
+
+
+def read_plan_file(path: Path) -> PlanFile:
+    at_fault = f"plan_file {str(path)!r}"
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise StackSetError(f"{at_fault} has over {MAX_BYTES // 2**20} MB, and so is no plan. {NEW_PLAN}")
+        data = json.loads(path.read_bytes())
+    except OSError as error:
+        raise StackSetError(
+            f"{at_fault} cannot be read: {error.strerror}. Give the plan.json that stacksets.aws.plan wrote."
+        ) from None
+    except (ValueError, RecursionError):
+        raise StackSetError(f"{at_fault} is not JSON, or is damaged. Give the plan.json as it was written.") from None
+    version = data.get("version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > VERSION:
+        raise StackSetError(
+            f"{at_fault} is of version {version}, which this release cannot read. Upgrade stacksets.aws."
+        )
+    if version == VERSION and data.get("errors"):
+        raise StackSetError(f"{at_fault} holds a plan that failed, and so approves nothing. Mend the cause. {NEW_PLAN}")
+    plan = _parsed(data) if version == VERSION else None
+    if plan is None:
+        raise StackSetError(f"{at_fault} is not a plan, or is damaged. Give the plan.json as it was written.")
+    return plan
+
+
+def _parsed(data: dict[str, Any]) -> PlanFile | None:
+    try:
+        checksums = {name: str(read_checksum(text)) for name, text in data["checksums"].items()}
+        # What people have read is in `plans`, so it has to agree with what is applied.
+        if not checksums or checksums != {name: plan["checksum"] for name, plan in data["plans"].items()}:
+            return None
+        return PlanFile(checksums, {name: Home(**data["homes"][name]) for name in checksums})
+    except (StackSetError, AttributeError, KeyError, TypeError):
+        return None

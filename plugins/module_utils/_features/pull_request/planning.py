@@ -1,0 +1,122 @@
+"""Plans every set, and leaves the plan in files for people and for `apply`. It never writes to AWS."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from ..._aws.organizations import OrganizationReader
+from ..._aws.stack_sets import active_set_names
+from ..._engine.context import Context
+from ..._model.errors import StackSetError
+from ..._model.organization import Organization
+from ..._options.spec import Options
+from ..._results.views import View
+from ..review.blocks import Block
+from ..review.content import Limits, Review
+from ..review.details import details
+from ..review.summary import summary
+from ..review.text import summary_lines
+from ..stack_sets.plan import Entry
+from ..stack_sets.run import Fleet
+from .files import as_json, write_files
+from .markdown import fitted_markdown
+from .page import plan_page
+from .plan_file import Home, plan_data
+
+ReadEntries = Callable[[Options], list[Entry]]
+Connect = Callable[[Options], Context]
+
+
+def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check_mode: bool) -> View:
+    """The files are written after a refusal or an error too, and then the task fails."""
+    review, homes, result, failure = Review(), dict[str, Home](), dict[str, object](), None
+    fleet = None
+    try:
+        entries = listed_entries(task, read_entries, None)
+        # No earlier task can supply what is missing, so it is an error here, as in a real run.
+        fleet = Fleet(entries, lambda options: replace(connect(options), check_mode=False), task)
+        homes = homes_of(fleet)
+        result = fleet.run(write=False)
+    except StackSetError as error:
+        result, failure = error.result, error
+    if fleet and result:
+        review = _with_surroundings(fleet.review(), fleet, homes)
+    elif failure:
+        review = Review(error=failure.message)
+
+    folder = Path(task["plan_dir"]).absolute()
+    if not check_mode:
+        texts = {"plan.md": plan_comment(review), "plan.html": plan_page(review)}
+        write_files(folder, {**texts, "plan.json": as_json(plan_data(review, homes))}, "plan_dir")
+    result = {
+        **result,
+        "changed": review.changed,
+        "destructive": review.destructive,
+        "unlisted": list(review.unlisted),
+        "review": summary_lines(review),
+        "folder": str(folder),
+    }
+    if failure is None and review.changed and task["fail_on_changes"]:
+        failure = StackSetError(
+            f"fail_on_changes is set, and the plan in {folder} has changes. Apply it, or change the variables."
+        )
+    if failure:
+        failure.result = {**result, "changed": False}
+        raise failure
+    return result
+
+
+def listed_entries(task: Options, read_entries: ReadEntries, checksums: object) -> list[Entry]:
+    if task["error"]:
+        raise StackSetError(task["error"])
+    return read_entries({**task, "expected_plans": checksums, "require_approval": False})
+
+
+def homes_of(fleet: Fleet) -> dict[str, Home]:
+    return {name: Home(context.aws.caller_account(), context.aws.region) for name, context in fleet.contexts.items()}
+
+
+def plan_comment(review: Review) -> str:
+    def blocks(limits: Limits) -> list[Block]:
+        top, rest = summary(review, limits)
+        return [*top, *rest, *details(review, limits)]
+
+    return fitted_markdown(blocks)
+
+
+def _with_surroundings(review: Review, fleet: Fleet, homes: dict[str, Home]) -> Review:
+    """Add the sets that the task does not name, and the names of accounts and OUs. A plan can do without both."""
+    named: dict[tuple[Home, str], list[str]] = {}
+    for entry in fleet.entries:
+        named.setdefault((homes[entry.name], entry.wanted.call_as), []).append(entry.name)
+    unlisted, warnings = set[str](), []
+    for (home, call_as), names in named.items():
+        try:
+            found = active_set_names(fleet.contexts[names[0]].aws, call_as)
+        except StackSetError as error:
+            warnings.append(f"The other stack sets are not known (cloudformation:ListStackSets). {error.message}")
+        else:
+            unlisted.update(name for name in found if homes.get(name) != home)
+    return replace(with_names(review, fleet, homes), unlisted=sorted(unlisted), warnings=warnings)
+
+
+def with_names(review: Review, fleet: Fleet, homes: dict[str, Home]) -> Review:
+    organizations: dict[str, Organization | None] = {}
+    for item in review.changing:
+        account = homes[item.name].account
+        if account not in organizations and item.changed:
+            organizations[account] = _named_organization(fleet.contexts[item.name], item.live.organization)
+    sets = [replace(item, organization=organizations.get(homes[item.name].account)) for item in review.sets]
+    return replace(review, sets=sets)
+
+
+def _named_organization(context: Context, known: Organization | None) -> Organization | None:
+    reader = OrganizationReader(context.aws)
+    try:
+        known = known or reader.read()
+        return reader.with_paths(known)
+    except StackSetError:
+        # Accounts then go by their ids, as they do for a caller outside any organization.
+        return known

@@ -1,0 +1,196 @@
+"""The top of a plan: the verdict, the sets that change, and all that a reviewer must not miss."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ..._model.errors import counted
+from ..._model.preview import WHOLE_STACK, Action
+from .blocks import Alarm, Block, Bullets, Code, Fold, Heading, Inline, Paragraph, Prose, Row, Table, joined, names
+from .content import Limits, Review, SetReview
+from .losses import loss_rows, losses_by_set
+
+_SETS, _ERRORS, _LOST = "Stack sets", "What has to be mended", "What is lost"
+_HEAD = ("Stack set", "Change", "Instances", "Resources")
+_RESOURCE_WORK = {
+    Action.DELETE: "to delete",
+    Action.REPLACE: "to replace",
+    Action.MAYBE_REPLACE: "perhaps to replace",
+    Action.UNKNOWN: "unknown",
+    Action.REJECTED: "rejected",
+    Action.RETAIN: "to release",
+    Action.MODIFY: "to modify",
+    Action.ADD: "to add",
+}
+_WHOLE_SET: dict[str, Inline] = {"create": ["create the set"], "delete": [Alarm("delete the set")]}
+_NAMED_SETS = 5
+# Past so many further rows, the table of sets takes turns with the lists.
+_SETS_FIRST = 14
+# The verdict, the line of the unchanged sets and the table's head, with the blank lines after them.
+_FIXED_LINES = 7
+
+
+def verdict(review: Review) -> str:
+    changed = sum(item.changed for item in review.sets)
+    if review.failed:
+        return "The plan cannot be applied."
+    if not changed:
+        return "The plan changes nothing."
+    sentence = f"The plan changes {changed:,} of {counted(len(review.sets), 'stack set')}"
+    stateful = [loss.change.action for item in review.sets for loss in item.losses if loss.change.stateful]
+    if stateful:
+        certain = Action.DELETE in stateful or Action.REPLACE in stateful
+        return f"{sentence}, and {'loses' if certain else 'may lose'} data."
+    if review.destructive:
+        return f"{sentence}, and destroys something."
+    if any(item.plan.preview.skipped and item.plan.to_update for item in review.sets):
+        return f"{sentence}. Its resources were not previewed."
+    if any(item.plan.preview.unread or item.plan.preview.reread or not item.plan.complete for item in review.sets):
+        return f"{sentence}, and destroys nothing that the preview could see."
+    return f"{sentence}, and destroys nothing."
+
+
+def summary(review: Review, limits: Limits) -> tuple[list[Block], list[Block]]:
+    """Return the summary, and the whole of each list that it had no room for."""
+    lists = {
+        _SETS: [_set_row(item) for item in review.changing],
+        _ERRORS: list(_errors(review)),
+        _LOST: loss_rows(review.changing, limits),
+        "New permissions": list(_permissions(review)),
+        "Problems": list(_problems(review)),
+        "Warnings": list(_warnings(review)),
+    }
+    lists = {title: rows for title, rows in lists.items() if rows}
+    room = _shares({title: len(rows) for title, rows in lists.items()}, limits.summary_lines)
+    top: list[Block] = [Heading(1, [verdict(review)])]
+    rest: list[Block] = []
+    for title, rows in lists.items():
+        shown = rows
+        if len(rows) > room[title]:
+            shown = _shortened(title, rows, room[title], review)
+            rest += _in_full(title, rows, limits)
+        top.append(Table(_HEAD, shown) if title == _SETS else Bullets(title, shown))
+    top[1 + (_SETS in lists) : 1 + (_SETS in lists)] = _others(review, limits)
+    return top, rest
+
+
+def _shares(lengths: dict[str, int], lines: int | None) -> dict[str, int]:
+    """Every list gets two lines, and the sets come next. The lists take turns at what is left."""
+    if lines is None:
+        return lengths
+    shares = {title: min(2, length) for title, length in lengths.items()}
+    # A list takes a line for its title, and a blank one.
+    left = lines - _FIXED_LINES - 2 * len(lengths.keys() - {_SETS}) - sum(shares.values())
+    turns = [*[_SETS] * _SETS_FIRST, *list(lengths) * lines]
+    for title in turns:
+        if left and shares.get(title, 0) < lengths.get(title, 0):
+            shares[title] += 1
+            left -= 1
+    return shares
+
+
+def _shortened(title: str, rows: list[Row], room: int, review: Review) -> list[Row]:
+    noun = ""
+    if title == _LOST:
+        rows, noun = losses_by_set(review.changing), " stack sets"
+        if len(rows) <= room:
+            return rows
+    more: Inline = [f"… and {len(rows) - room + 1:,} more{noun}, below."]
+    return [*rows[: room - 1], Row([more, *([] for _cell in rows[0].cells[1:])])]
+
+
+def _in_full(title: str, rows: list[Row], limits: Limits) -> Iterator[Block]:
+    if title == _LOST:
+        yield Bullets("All that is lost", rows)
+        return
+    shown = rows[: limits.items and 4 * limits.items]
+    blocks: list[Block] = [Table(_HEAD, shown) if title == _SETS else Bullets("", shown)]
+    if len(shown) < len(rows):
+        blocks.append(Paragraph([f"And {len(rows) - len(shown):,} more, in plan.html."]))
+    yield Fold(f"{title}: all {len(rows):,}", blocks)
+
+
+def _set_row(item: SetReview) -> Row:
+    plan = item.plan
+    change = _WHOLE_SET.get(plan.action, [])
+    if plan.action == "update":
+        change = [Prose(", ".join(option.removesuffix("_body").removesuffix("_url") for option in plan.changes))]
+    if item.changed and not change:
+        change = ["instances only" if item.work else "OU targets only"]
+    if item.error:
+        change = joined(filter(None, ([Alarm("refused" if item.changed else "failed")], change)), separator=": ")
+    instances = joined(([f"{action} ", *item.names.where(places)] for action, places in item.work.items()), None, "; ")
+    return Row([[Code(item.name)], change, instances, [_resource_counts(item)]], [item.name])
+
+
+def _resource_counts(item: SetReview) -> str:
+    preview = item.plan.preview
+    if not item.work:
+        return ""
+    if preview.skipped:
+        return "not previewed"
+    counts = Counter(
+        action for action, _id in {(entry.change.action, entry.change.logical_id) for entry in preview.resources}
+    )
+    return (
+        ", ".join(f"{counts[action]:,} {work}" for action, work in _RESOURCE_WORK.items() if counts[action])
+        or "none changes"
+    )
+
+
+def _others(review: Review, limits: Limits) -> list[Block]:
+    idle = [item for item in review.sets if not (item.changed or item.error)]
+    kinds = {
+        "Unchanged": [item.name for item in idle if item.preview],
+        "Not planned, since they follow a set that failed": [item.name for item in idle if not item.preview],
+        "In AWS, but not in the variables file": review.unlisted,
+    }
+    limit = limits.items and 4 * limits.items
+    parts = [[f"{title}: ", *names(found, limit), "."] for title, found in kinds.items() if found]
+    return [Paragraph(joined(parts, separator=" "))] if parts else []
+
+
+def _errors(review: Review) -> Iterator[Row]:
+    if review.error:
+        yield Row([["Nothing was planned. ", Prose(review.error)]])
+    yield from _by_text([(item.name, line) for item in review.sets for line in item.error.splitlines()])
+
+
+def _permissions(review: Review) -> Iterator[Row]:
+    for item in review.changing:
+        for logical_id, added, grant, count in item.plan.preview.permissions:
+            if added:
+                text: Inline = [Code(item.name), ": ", Code(logical_id), " gains ", Code(grant)]
+                yield Row([[*text, f" in {counted(count, 'instance')}."]], [item.name])
+
+
+def _problems(review: Review) -> Iterator[Row]:
+    for item in review.changing:
+        for logical_id, message, count in item.plan.preview.problems:
+            subject: Inline = ["the template"] if logical_id == WHOLE_STACK else [Code(logical_id)]
+            where = f", in {counted(count, 'instance')}: "
+            yield Row([[Code(item.name), ": ", *subject, where, Prose(message)]], [item.name])
+
+
+def _warnings(review: Review) -> Iterator[Row]:
+    ordered = [*review.changing, *(item for item in review.sets if not (item.changed or item.error))]
+    told = [(item.name, text) for item in ordered for text in dict.fromkeys(item.warnings)]
+    told += [
+        (item.name, f"The {output} is not known yet. The plan holds for whatever it turns out to be.")
+        for item in ordered
+        for output in item.pending_outputs
+    ]
+    # A rollout that is finished by mistake must not drown among the others.
+    finishing = {item.name for item in ordered if item.plan.finishes_rollout}
+    yield from _by_text(sorted(told, key=lambda warning: warning[0] not in finishing))
+    yield from (Row([["Note: ", Prose(warning)]]) for warning in review.warnings)
+
+
+def _by_text(messages: Sequence[tuple[str, str]]) -> Iterator[Row]:
+    """Give each message once, for all the sets that share it."""
+    sets: dict[str, list[str]] = {}
+    for name, text in messages:
+        sets.setdefault(text, []).append(name)
+    for text, sharing in sets.items():
+        yield Row([[*names(sharing, _NAMED_SETS), ": ", Prose(text)]], sharing)

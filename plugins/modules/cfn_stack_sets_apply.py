@@ -1,0 +1,81 @@
+#!/usr/bin/python
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cfn_stack_sets_apply
+short_description: Apply a saved plan of many stack sets, and nothing else
+version_added: 1.1.0
+author: stacksets.aws contributors (!UNKNOWN)
+description:
+  - This module stands behind the playbook C(stacksets.aws.apply), which is what most users run.
+  - It deploys as M(stacksets.aws.cfn_stack_sets) does, under the checksums that M(stacksets.aws.cfn_stack_sets_plan)
+    has saved. Every set's approval is checked before the first write to any.
+  - It leaves C(result.md) and C(result.json) beside the plan. After a failure, the same task finishes the work.
+extends_documentation_fragment:
+  - stacksets.aws.shared
+  - stacksets.aws.attributes
+  - stacksets.aws.pull_request
+attributes:
+  check_mode:
+    support: full
+    details: Checks that the plan still holds, and writes no file.
+  diff_mode:
+    support: full
+options:
+  plan_file:
+    description:
+      - The C(plan.json) to apply, on the host that runs the task. It may have 256 MB at most.
+      - One that is for another account, region or list of sets is refused.
+    type: path
+    required: true
+"""
+
+EXAMPLES = r"""
+- name: Save the plan of a change
+  stacksets.aws.cfn_stack_sets_plan:
+    stack_sets: &sets
+      - name: baseline
+        parameters: {RetentionDays: 365}
+    plan_dir: "{{ playbook_dir }}/stacksets-plan"
+
+- name: Apply that plan
+  stacksets.aws.cfn_stack_sets_apply:
+    stack_sets: *sets
+    plan_file: "{{ playbook_dir }}/stacksets-plan/plan.json"
+"""
+
+RETURN = r"""
+folder:
+  description: Where the plan and the result are.
+  returned: unless the result could not be written
+  type: str
+stack_sets:
+  description: As in M(stacksets.aws.cfn_stack_sets), whose other return values are here too.
+  returned: unless the options or the plan file are at fault
+  type: dict
+"""
+
+from ..module_utils._features.pull_request.applying import apply_plan
+from ..module_utils._features.pull_request.options import APPLY
+from ..module_utils._features.stack_sets.options import read_entries, secrets_of
+from ..module_utils._features.stack_sets.plan import Entry
+from ..module_utils._module import StackSetsModule
+from ..module_utils._options.spec import Options
+
+
+def main() -> None:
+    module = StackSetsModule(APPLY)
+
+    def entries(task: Options) -> list[Entry]:
+        found = read_entries(task, module.check_mode)
+        module.no_log_values.update(secrets_of(found))
+        return found
+
+    module.run(lambda: apply_plan(module.params, entries, module.context, module.check_mode))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,96 @@
+#!/usr/bin/python
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cfn_stack_sets_plan
+short_description: Save the plan of many stack sets, for review and for a later apply
+version_added: 1.1.0
+author: stacksets.aws contributors (!UNKNOWN)
+description:
+  - This module stands behind the playbook C(stacksets.aws.plan), which is what most users run.
+  - It plans as M(stacksets.aws.cfn_stack_sets) does, and never writes to AWS.
+  - It leaves C(plan.json) for M(stacksets.aws.cfn_stack_sets_apply), C(plan.md) for a comment on a pull request, and
+    C(plan.html) with nothing cut. After a refusal or an error, it writes them and then fails.
+extends_documentation_fragment:
+  - stacksets.aws.shared
+  - stacksets.aws.attributes
+  - stacksets.aws.pull_request
+attributes:
+  check_mode:
+    support: full
+    details: Plans, and writes no file.
+  diff_mode:
+    support: full
+options:
+  plan_dir:
+    description: The folder for the three files, on the host that runs the task. It is made where it is missing.
+    type: path
+    default: stacksets-plan
+  fail_on_changes:
+    description: Fail where the plan is not empty, as a nightly job would that looks for changes made by hand.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = r"""
+- name: Save the plan of a change
+  stacksets.aws.cfn_stack_sets_plan:
+    stack_sets:
+      - name: baseline
+        parameters: {RetentionDays: 365}
+    plan_dir: "{{ playbook_dir }}/stacksets-plan"
+"""
+
+RETURN = r"""
+folder:
+  description: Where the files are.
+  returned: unless they could not be written
+  type: str
+review:
+  description: The top of C(plan.md), as lines of plain text.
+  returned: unless the files could not be written
+  type: list
+  elements: str
+destructive:
+  description: Whether the plan deletes a set or a stack, or would or might lose a resource.
+  returned: success
+  type: bool
+unlisted:
+  description: The active stack sets that O(stack_sets) does not name.
+  returned: success
+  type: list
+  elements: str
+plans:
+  description: As in M(stacksets.aws.cfn_stack_sets), whose other return values are here too.
+  returned: success
+  type: dict
+checksums:
+  description: By set name, the checksums that C(plan.json) holds.
+  returned: success
+  type: dict
+"""
+
+from ..module_utils._features.pull_request.options import PLAN
+from ..module_utils._features.pull_request.planning import write_plan
+from ..module_utils._features.stack_sets.options import read_entries, secrets_of
+from ..module_utils._features.stack_sets.plan import Entry
+from ..module_utils._module import StackSetsModule
+from ..module_utils._options.spec import Options
+
+
+def main() -> None:
+    module = StackSetsModule(PLAN)
+
+    def entries(task: Options) -> list[Entry]:
+        found = read_entries(task, module.check_mode)
+        module.no_log_values.update(secrets_of(found))
+        return found
+
+    module.run(lambda: write_plan(module.params, entries, module.context, module.check_mode))
+
+
+if __name__ == "__main__":
+    main()

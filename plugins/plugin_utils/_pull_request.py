@@ -1,0 +1,35 @@
+"""The action plugin of `cfn_stack_sets_plan` and `cfn_stack_sets_apply`, which leave their files after any failure."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..action.cfn_stack_sets import ActionModule as SetsAction
+from ._survey import is_blank
+
+_FILE_OPTIONS = ("plan_dir", "plan_file")
+
+
+class PullRequestAction(SetsAction):
+    _error: str | None = None
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        if result.get("failed") and "folder" not in result:
+            # The module has not got as far as its files. It is run once more, only to put the error into them.
+            crashed = "module_stderr" in result
+            self._error = "The module broke off. The job's log says why." if crashed else result["msg"]
+            written = super().run(tmp, task_vars)
+            result.update({key: written[key] for key in ("folder", "review") if key in written})
+        return result
+
+    def module_arguments(self) -> dict[str, Any]:
+        error, given = self._error or self._task.args.get("error"), self._task.args
+        if error:
+            return {"error": error, **{key: given[key] for key in _FILE_OPTIONS if not is_blank(given.get(key))}}
+        arguments = super().module_arguments()
+        return {
+            key: value
+            for key, value in arguments.items()
+            if key not in ("plan_dir", "fail_on_changes") or not is_blank(value)
+        }

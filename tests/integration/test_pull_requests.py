@@ -1,0 +1,150 @@
+"""The playbooks plan and apply, by the commands of the manual and of the pipelines in examples/pull-requests."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from stacksets_sandbox import Sandbox
+from support.forges import HEAD, MERGE, TOKEN, running_forge
+from support.playbooks import ROOT, environment, run_playbook
+
+EXAMPLE = ROOT / "examples" / "pull-requests"
+WORKFLOW, GITLAB_CI = EXAMPLE / ".github" / "workflows" / "stacksets.yml", EXAMPLE / ".gitlab-ci.yml"
+SECRET = "correct-horse-battery"
+
+
+@pytest.fixture
+def sandbox():
+    with Sandbox() as running:
+        running.world.configure(operation_seconds=0.05)
+        yield running
+
+
+def shell(command, folder, env):
+    finished = subprocess.run(
+        ["sh", "-ec", command],
+        cwd=folder,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "Traceback" not in finished.stdout + finished.stderr, finished.stderr
+    return finished
+
+
+def retention(sandbox):
+    return {item["parameters"]["RetentionDays"] for item in sandbox.world.snapshot("audit-log")["instances"]}
+
+
+def test_the_manual_leads_from_an_empty_repository_to_a_merged_plan(sandbox, tmp_path):
+    page = (ROOT / "docs" / "pull-requests.md").read_text()
+    blocks = re.findall(r"^```console\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    commands = [line.removeprefix("$ ") for block in blocks for line in block.splitlines() if line.startswith("$ ")]
+    # The test has a sandbox already.
+    commands = [command for command in commands if "stacksets-sandbox" not in command]
+    author = {f"GIT_{who}_{what}": "tests@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    finished = shell("\n".join(commands), tmp_path, {**environment(sandbox), **author, "clone": str(ROOT)})
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    assert retention(sandbox) == {"365"}
+    assert "## The plan is applied." in finished.stdout
+    comment = (tmp_path / "platform" / "stacksets-plan" / "plan.md").read_text()
+    shown = re.search(r"^````markdown\n(.*?)^````", (ROOT / "README.md").read_text(), re.MULTILINE | re.DOTALL)
+    assert shown[1] == comment
+
+
+@pytest.mark.parametrize(("schema", "file"), [("github-workflows", WORKFLOW), ("gitlab-ci", GITLAB_CI)])
+def test_a_pipeline_fits_its_forge_s_published_schema(schema, file):
+    checker = Path(sys.executable).with_name("check-jsonschema")
+    finished = subprocess.run([checker, "--builtin-schema", f"vendor.{schema}", file], capture_output=True, check=False)
+    assert finished.returncode == 0, finished.stdout
+
+
+def github_job(name, forge):
+    """Yield each command with its variables, and whether it runs after a failure too. None is the upload."""
+    expressions = {"${{ github.token }}": TOKEN, "${{ github.event.pull_request.number }}": "7"}
+    given = {"GITHUB_API_URL": forge.url, "GITHUB_REPOSITORY": "org/repo", "GITHUB_SHA": MERGE}
+    for step in yaml.safe_load(WORKFLOW.read_text())["jobs"][name]["steps"]:
+        own = {key: expressions[value] for key, value in step.get("env", {}).items()}
+        if "run" in step or "upload-artifact" in step["uses"]:
+            yield step.get("run"), {**given, **own}, "if" in step
+
+
+def gitlab_job(name, forge):
+    job = yaml.safe_load(GITLAB_CI.read_text())[name]
+    given = {"GITLAB_CI": "true", "CI_API_V4_URL": forge.url, "CI_PROJECT_ID": "1", "GITLAB_TOKEN": TOKEN}
+    given.update({"CI_MERGE_REQUEST_IID": "7", "CI_COMMIT_SHA": HEAD} if name == "plan" else {"CI_COMMIT_SHA": MERGE})
+    yield from ((command, given, False) for command in job["script"])
+    yield from ((command, given, True) for command in job["after_script"])
+    if name == "plan":
+        yield None, given, job["artifacts"]["when"] == "always"
+
+
+@pytest.mark.parametrize("steps_of", [github_job, gitlab_job])
+def test_a_pipeline_comments_in_place_and_applies_the_reviewed_plan(sandbox, tmp_path, steps_of):
+    ours = {
+        key: value for key, value in environment(sandbox).items() if not key.startswith(("GITHUB", "GITLAB", "CI_"))
+    }
+
+    def run_job(name, edit=lambda text: text):
+        """Each job has a checkout of its own. The tests' own Ansible takes the place of ci/install."""
+        checkout, succeeded = tmp_path / "checkout", True
+        shutil.rmtree(checkout, ignore_errors=True)
+        shutil.copytree(EXAMPLE, checkout)
+        (checkout / "stacksets.yml").write_text(edit((EXAMPLE / "stacksets.yml").read_text()))
+        for command, variables, always in steps_of(name, forge):
+            if command is None and (succeeded or always):
+                forge.artifact = {path.name: path.read_bytes() for path in checkout.glob("stacksets-plan/*")}
+            elif command != "sh ci/install" and (succeeded or always):
+                succeeded &= shell(command, checkout, {**ours, **variables}).returncode == 0
+        if name == "plan":
+            forge.succeeded = succeeded
+        return succeeded
+
+    with running_forge() as forge:
+        assert not run_job("plan", lambda text: text.replace("audit-log.yml", "gone.yml"))
+        (comment,) = forge.own_comments
+        assert ("cannot be applied" in comment, "gone.yml" in comment) == (True, True)
+        forge.merged = True
+        assert not run_job("apply")
+
+        assert run_job("plan")
+        assert forge.own_comments[0].startswith("## The plan changes 1 of 1 stack set")
+        assert not run_job("apply", lambda text: text.replace("30", "60"))
+        assert ("no longer holds" in forge.own_comments[1], sandbox.world.writes()) == (True, [])
+
+        assert run_job("apply")
+        _plan, result = forge.own_comments
+        assert (result.startswith("## The plan is applied."), retention(sandbox)) == (True, {"30"})
+
+
+def test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure(sandbox, tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    undefined = f"deploy_stack_sets: [{{name: a, parameters: {{Token: {SECRET}, B: '{{{{ missing }}}}'}}}}]\n"
+    (tmp_path / "undefined.yml").write_text(undefined)
+
+    def plan(*arguments, succeeds=False, **variables):
+        variables = {"stacksets_vars_file": "stacksets.yml", "plan_dir": "out/plan", **variables}
+        output = run_playbook(sandbox, "stacksets.aws.plan", *arguments, variables=variables, succeeds=succeeds)
+        files = {path.name: path.read_text() for path in (tmp_path / "out" / "plan").iterdir()}
+        assert (files.keys(), SECRET in str(files)) == ({"plan.json", "plan.md", "plan.html"}, False)
+        return output, files["plan.md"], bool(json.loads(files["plan.json"])["checksums"])
+
+    output, comment, approves = plan("--check", succeeds=True, plan_fail_on_changes="")
+    assert (approves, "The plan changes 1 of 1" in output, "create all 10" in comment) == (True, True, True)
+    assert plan(plan_fail_on_changes="yes")[1:] == (comment, True)
+    for variables, says in (
+        ({"stacksets_vars_file": "undefined.yml"}, "undefined variable"),
+        ({"stacksets_call_as": "nobody"}, "Use one of SELF"),
+    ):
+        _output, comment, approves = plan(**variables)
+        assert (says in comment, approves) == (True, False), comment
+    assert "apply_plan_file is missing" in run_playbook(sandbox, "stacksets.aws.apply", succeeds=False)
+    assert sandbox.world.writes() == []
