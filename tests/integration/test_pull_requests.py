@@ -143,6 +143,8 @@ def test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure(san
     for variables, says in (
         ({"stacksets_vars_file": "undefined.yml"}, "undefined variable"),
         ({"stacksets_call_as": "nobody"}, "Use one of SELF"),
+        ({"deploy_stack_sets": f"- name: a\n  parameters: [{SECRET}"}, "Nothing was planned"),
+        ({"plan_fail_on_changes": "perhaps"}, "fail_on_changes"),
     ):
         _output, comment, approves = plan(**variables)
         assert (says in comment, approves) == (True, False), comment

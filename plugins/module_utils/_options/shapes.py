@@ -20,7 +20,7 @@ _MAPPING_AS_TEXT = re.compile(
     r"""\{\s*(["']\w+["']\s*:|\w+:\s)"""
     r"|\b(parameters|parameter_overrides|NoEcho|secret_key|session_token|external_id|no_echo_fingerprint_key):(\s|$)"
 )
-_FREE_TEXT = frozenset(("description", "title"))
+_FREE_TEXT = frozenset(("description", "title", "error"))
 
 
 def shape_of(value: object) -> str | None:

@@ -17,8 +17,8 @@ ul { padding-left: 20px; }
 li { margin: 4px 0; }
 li code, p code { padding: 1px 4px; border-radius: 4px; background: var(--grey-wash); color: var(--text); }
 strong { color: var(--red); }
-td { min-width: 90px; white-space: normal; vertical-align: top; }
-td code { display: inline-block; width: max-content; max-width: 340px; overflow-wrap: anywhere; vertical-align: top; }
+td { min-width: 90px; white-space: normal; vertical-align: baseline; }
+td code { display: inline-block; width: max-content; max-width: 340px; overflow-wrap: anywhere; }
 td span { display: inline-block; min-width: 150px; }
 section.card { margin-top: 24px; overflow: hidden; content-visibility: auto; contain-intrinsic-size: auto 600px; }
 section > h2 { margin: 0; padding: 13px 16px; color: var(--text); text-transform: none; letter-spacing: 0; }
@@ -36,6 +36,12 @@ pre span { display: block; padding: 0 16px; }
 pre .added { background: var(--green-wash); color: var(--green); }
 pre .removed { background: var(--red-wash); color: var(--red); }
 pre .hunk { color: var(--quiet); }
+@media (max-width: 640px) {
+  main > .scroll thead, main > .scroll td:empty { display: none; }
+  main > .scroll td { display: block; padding: 2px 16px; border: 0; }
+  main > .scroll tr + tr { border-top: 1px solid var(--line); }
+  main > .scroll td:first-child code { font-weight: 700; }
+}
 @media print { section .scroll { max-height: none; } }
 """
 
