@@ -21,7 +21,7 @@
 
         - name: Apply the plan
           stacksets.aws.cfn_stack_sets_apply:
-            stack_sets: "{{ deploy_stack_sets | default('') }}"
+            stack_sets: "{{ deploy_stack_sets }}"
             state: "{{ deploy_state | default('') }}"
             purge_instances: "{{ deploy_purge_instances | default('') }}"
             max_parallel: "{{ deploy_max_parallel | default('') }}"

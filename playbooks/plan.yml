@@ -16,7 +16,7 @@
 
         - name: Plan the stack sets
           stacksets.aws.cfn_stack_sets_plan:
-            stack_sets: "{{ deploy_stack_sets | default('') }}"
+            stack_sets: "{{ deploy_stack_sets }}"
             state: "{{ deploy_state | default('') }}"
             purge_instances: "{{ deploy_purge_instances | default('') }}"
             max_parallel: "{{ deploy_max_parallel | default('') }}"

@@ -123,7 +123,8 @@ def test_previous_goes_back_after_a_failure_and_from_the_backup_after_an_edit(sa
 
     def run(succeeds, **changes):
         output = run_playbook(sandbox, "stacksets.aws.rollout", variables={**variables, **changes}, succeeds=succeeds)
-        return output, {item["account"]: item["template"] for item in sandbox.world.snapshot("app")["instances"]}
+        templates = {item["account"]: item["template"] for item in sandbox.world.snapshot("app")["instances"]}
+        return " ".join(output.split()), templates
 
     output, templates = run(False, rollout_check_tasks="fail.yml")
     assert ("Every instance is back" in output, set(templates.values())) == (True, {old})
@@ -144,7 +145,10 @@ def test_a_wave_that_ansible_s_timeout_ends_is_not_taken_back(sandbox, tmp_path)
     output = run_playbook(
         sandbox, "stacksets.aws.rollout", variables=variables, env={"ANSIBLE_TASK_TIMEOUT": "12"}, succeeds=False
     )
-    assert ("'Update wave 1', which gave no result" in output, len(sandbox.world.writes())) == (True, 1)
+    assert ("'Update wave 1', which gave no result" in " ".join(output.split()), len(sandbox.world.writes())) == (
+        True,
+        1,
+    )
 
 
 def test_the_playbooks_run_by_name_from_the_user_s_folder(sandbox, tmp_path, monkeypatch):
