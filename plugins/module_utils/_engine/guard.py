@@ -51,7 +51,8 @@ class Guard:
 
     @property
     def stamp(self) -> Stamp | None:
-        return self._approved.stamp if self._approved else None
+        stamp, step = self._approved.stamp if self._approved else None, self._wanted.step
+        return stamp._replace(dry_run=step.dry_run) if stamp and step and step.dry_run else stamp
 
     def saw(self, live: Live) -> None:
         """The first read gives the anchor, so that a run which waits has the checksum of a dry run, which does not."""

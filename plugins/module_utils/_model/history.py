@@ -50,9 +50,11 @@ def authors_since(approved: Checksum, operations: Iterable[Operation]) -> Mappin
 
 def author_of(operation: Operation, approved: Checksum) -> Author:
     mark = read_mark(operation.operation_id)
-    if mark is None or mark.stamp is None or mark.stamp.dry_run != approved.stamp.dry_run:
+    if mark is None or mark.stamp is None:
         return Author.OTHER
-    return Author.OWN if mark.stamp == approved.stamp else Author.SIBLING
+    if mark.stamp.approval == approved.stamp.approval:
+        return Author.OWN
+    return Author.SIBLING if mark.stamp.dry_run == approved.stamp.dry_run else Author.OTHER
 
 
 def _milliseconds(operation: Operation) -> int:

@@ -93,6 +93,8 @@ class Step:
     going_back: bool = False
     # It takes the place of the task's own definition.
     saved: Saved | None = None
+    # Going back after a failure is marked as a task of the rollout's dry run, whose approval then stays good.
+    dry_run: str | None = None
 
 
 @dataclass(frozen=True)

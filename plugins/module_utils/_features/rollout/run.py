@@ -46,9 +46,6 @@ def _planned(context: Context, rollout: Rollout) -> tuple[Preview, dict[str, Any
     if rollout.back and rollout.rollback_when == "now":
         step = plan_way_back(context, rollout, rollout.back.wanted)
         found = _preview(context, rollout, replace(rollout.back.wanted, step=step))
-        if rollout.memory:
-            # As one more task of the rollout's dry run, going back leaves its approval good for another try.
-            found = _with_checksum(found, anchor=rollout.memory.checksum.anchor)
         return found, going_back_result(found, step, context.check_mode)
 
     found = _preview(context, rollout, rollout.forward.wanted)
@@ -154,7 +151,9 @@ def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str
 
     checksum = read_checksum(found.plan.checksum)
     if not found.wanted.expected_plan:
-        return _with_checksum(found, waves=scheme(way_back))
+        text = str(replace(checksum, waves=scheme(way_back)))
+        result = {**found.result, "plan": {**found.result["plan"], "checksum": text}}
+        return replace(found, plan=replace(found.plan, checksum=text), result=result)
     # A dry run ahead of the set's creation had nothing to plan a rollback on.
     if found.plan.stages and checksum.waves != scheme("" if checksum.identity == NO_SET else way_back):
         refuse(
@@ -163,9 +162,3 @@ def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str
             "the dry run.",
         )
     return found
-
-
-def _with_checksum(found: Preview, **parts: Any) -> Preview:
-    text = str(replace(read_checksum(found.plan.checksum), **parts))
-    result = {**found.result, "plan": {**found.result["plan"], "checksum": text}}
-    return replace(found, plan=replace(found.plan, checksum=text), result=result)

@@ -97,6 +97,8 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     if rollout.to_previous and origin.saved is None:
         raise _not_saved(rollout)
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
+    if memory:
+        step = replace(step, dry_run=memory.checksum.stamp.dry_run)
     if not _lacking(live):
         return step
     if not (rollout.to_previous or memory) and found.plan.after:

@@ -16,14 +16,13 @@ def written_step(step: Step) -> str:
     rectangles = None
     if step.places is not None:
         rectangles = sorted([sorted(accounts), sorted(regions)] for accounts, regions in split(sorted(step.places)))
-    return packed(
-        [rectangles, step.covers_instances, step.follows, step.going_back, step.saved and step.saved.as_data()]
-    )
+    saved = step.saved and step.saved.as_data()
+    return packed([rectangles, step.covers_instances, step.follows, step.going_back, saved, step.dry_run])
 
 
 def read_step(text: str) -> Step:
     try:
-        rectangles, covers_instances, follows, going_back, saved = unpacked(text, OPTION)
+        rectangles, covers_instances, follows, going_back, saved, dry_run = unpacked(text, OPTION)
         places = frozenset(place for accounts, regions in rectangles or () for place in product(accounts, regions))
     except (TypeError, ValueError):
         raise StackSetError(f"{OPTION} is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
@@ -33,4 +32,5 @@ def read_step(text: str) -> Step:
         follows=follows,
         going_back=going_back,
         saved=saved and read_saved(saved, OPTION),
+        dry_run=dry_run,
     )

@@ -156,7 +156,7 @@ def test_a_checksum_of_version_1_approves_a_rollout(aws, roll_out, plan_waves):
 def test_a_failed_check_goes_back(aws, deployed, roll_out, rollback):
     result = failed(roll_out(CHANGE, lambda wave: wave["number"] < 2, waves=WAVES, rollback=rollback))
     assert (ok(result["went_back"])["changed"], result["way_back"]["rollback"]["reaches_all"]) == (True, True)
-    assert is_all_back(aws)
+    assert (is_all_back(aws), aws.world.calls(action="DescribeStackInstance")) == (True, [])
 
 
 def test_going_back_does_not_write_over_a_hotfix(aws, deployed, roll_out):
