@@ -26,6 +26,10 @@ class Marks:
         since = list(takewhile(lambda operation: not may_have_redefined(operation), operations))
         # These operations came after the last that may have stored a definition.
         self._since = {operation.operation_id for operation in since}
+        # An operation that was queued behind an update was judged without it, whatever its mark says.
+        self._overtaken = {item.operation_id for item in since if self._updates and _overlap(self._updates[0], item)}
+        if self._updates[1:] and _overlap(self._updates[1], self._updates[0]):
+            self._overtaken.add(self._updates[0].operation_id)
         self._failed_override = any(map(self._is_unguarded_failure, since))
         self._definition = self._passed(self._updates[0].operation_id) if self._updates else UNGUARDED
         if self._updates and self._updates[0].status == "STOPPED" and not self._updates[0].done_count:
@@ -58,13 +62,17 @@ class Marks:
         return self._definition if self.lacks_last_update(instance) else self._definition._replace(added=())
 
     def _passed(self, operation_id: str | None) -> Passed:
-        mark = read_mark(operation_id)
+        mark = None if operation_id in self._overtaken else read_mark(operation_id)
         return mark.passed if mark and mark.passed and mark.passed.meets(self._level) else UNGUARDED
 
     def _is_unguarded_failure(self, operation: Operation) -> bool:
         failed = operation.finished and (operation.status != "SUCCEEDED" or bool(operation.failed_count))
         overrides = kind_of(operation.operation_id) is Kind.OVERRIDE
         return failed and overrides and self._passed(operation.operation_id) == UNGUARDED
+
+
+def _overlap(earlier: Operation, later: Operation) -> bool:
+    return earlier.ended is None or later.created is None or later.created < earlier.ended
 
 
 def when_behind(outcome: Outcome, missed: Passed, lacking: Collection[str], removed: bool) -> Outcome:

@@ -98,6 +98,23 @@ def test_a_call_that_is_queued_behind_someone_elses_update_is_stopped(aws, monke
     assert by_account(aws, "overrides") == {A: {}, B: {}}
 
 
+def test_the_mark_of_an_update_that_was_overtaken_vouches_for_nothing(aws, monkeypatch):
+    self_managed(aws, A, B, template_body=FIRST, managed_execution=True)
+    keyless = stack(parameters(Name="a"), Alerts=topic())
+    theirs, call = [keyless], aws.world.call
+
+    def interrupted(service, action, *arguments):
+        if action == "UpdateStackSet" and theirs:
+            aws.world.start_foreign_operation(NAME, 60, "UPDATE", [A], [R1], params={"TemplateBody": theirs.pop()})
+            aws.world.clock.advance(1)
+        return call(service, action, *arguments)
+
+    monkeypatch.setattr(aws.world, "call", interrupted)
+    assert "has stopped its own" in failed(aws.stack_set(name=NAME, **GUARD, parameters={"Name": "b"}))["msg"]
+    aws.world.settle()
+    assert "is behind" in aws.refuses(aws.stack_set, name=NAME, **GUARD, template_body=keyless)
+
+
 def test_a_dry_run_without_a_preview_binds_no_resources(aws):
     self_managed(aws, A, template_body=FIRST)
     task = approved(aws, REMOVAL, resource_preview="none")
