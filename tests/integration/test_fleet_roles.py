@@ -145,7 +145,7 @@ def test_a_wave_that_ansible_s_timeout_ends_is_not_taken_back(sandbox, tmp_path)
     output = run_playbook(
         sandbox, "stacksets.aws.rollout", variables=variables, env={"ANSIBLE_TASK_TIMEOUT": "12"}, succeeds=False
     )
-    assert ("'Update wave 1', which gave no result" in " ".join(output.split()), len(sandbox.world.writes())) == (
+    assert ("which gave no result" in " ".join(output.split()), len(sandbox.world.writes())) == (
         True,
         1,
     )

@@ -60,6 +60,8 @@ class Run:
 
     @contextmanager
     def playing(self, playbook, *arguments, **env):
+        # A shell has its background jobs ignore Ctrl-C. Ansible would inherit that, but it does not inherit a handler.
+        inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
         with self._log.open("w") as log:
             process = subprocess.Popen(
                 [BIN / "ansible-playbook", playbook, *arguments],
@@ -69,6 +71,7 @@ class Run:
                 stderr=log,
                 start_new_session=True,
             )
+        signal.signal(signal.SIGINT, inherited)
         try:
             yield process
         finally:
