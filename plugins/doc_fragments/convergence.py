@@ -24,9 +24,10 @@ options:
     description:
       - Try again what an earlier run left undone, and only that.
       - A task that gives a template or parameters brings up to date the instances that a failed or partial update
-        left behind. Any other task retries only a failed creation or override in its own targets and warns of the
+        left behind. One that gives only settings, such as tags, does so where the set's last update was by such a
+        task. Any other task retries only a failed creation or override in its own targets and warns of the
         rest, so it never finishes someone's canary.
-      - Suspended and C(INOPERABLE) instances are reported, and never retried.
+      - Suspended and C(INOPERABLE) instances get a warning, and are not retried. An account that is active again is.
     type: bool
     default: true
   force_update:

@@ -20,7 +20,7 @@ from ._engine.context import Context, make_context
 from ._model.errors import StackSetError
 from ._options.echo import without_secrets
 from ._options.foreign_options import refuse_foreign
-from ._options.prepare import prepared
+from ._options.prepare import canonical_names, prepared
 from ._options.spec import CONNECTION, SHARED, Options, Spec
 
 Result = dict[str, Any]
@@ -126,6 +126,13 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
         except StackSetError as error:
             # Ansible cannot report a failure this early, so it is kept for the first moment when it can.
             self._input_error = error
+            # Ansible's validation can crash on what was refused, so it gets only its own settings and the secrets.
+            secret = {key for key, name in canonical_names(self._spec).items() if self._spec[name].get("no_log")}
+            self.params = {
+                key: value
+                for key, value in self.params.items()
+                if key.startswith("_ansible") or (key in secret and isinstance(value, str))
+            }
 
     def _log_invocation(self) -> None:
         """Ansible calls this once the arguments are validated."""

@@ -50,7 +50,8 @@ options:
     type: str
   parameters:
     description:
-      - The template's parameters by name. Unknown names and missing required ones are errors.
+      - The template's parameters by name. Unknown names and missing required ones are errors, and so is a value that
+        breaks one of the template's constraints. The AWS CLI's list of C(ParameterKey) and C(ParameterValue) works too.
       - Integers become text, and lists are joined by commas. A float is an error unless the parameter is a C(Number),
         since YAML turns C(1.10) into C(1.1). A boolean takes the spelling in C(AllowedValues), or else C(true) or
         C(false). A null counts as not listed. A value has 4,096 bytes at most.
@@ -177,7 +178,7 @@ options:
             type: list
             elements: raw
           accounts_url:
-            description: An S3 object with more account ids, split by commas or line ends. 10 MB at most.
+            description: An S3 object with more account ids, as a list, a JSON array or a table. 10 MB at most.
             type: str
           account_filter_type:
             description:
@@ -645,7 +646,9 @@ skipped_count:
   returned: with RV(plan)
   type: int
 unverified_parameters:
-  description: The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
+  description:
+    - The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
+    - Also those of an SSM type or with a dynamic reference, since only AWS looks up what they point to.
   returned: with RV(plan)
   type: list
   elements: str
@@ -661,6 +664,7 @@ resource_actions:
   sample: ["cloudformation:DescribeStackSet"]
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._engine.converge import converge
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._options.foreign_options import ON_STACK_SET

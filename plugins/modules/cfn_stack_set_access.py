@@ -85,6 +85,7 @@ delegated_administrators:
   elements: str
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.bootstrap.access import ACCESS, ensure_access
 from ..module_utils._module import StackSetsModule
 

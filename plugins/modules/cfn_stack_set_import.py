@@ -144,6 +144,7 @@ timed_out:
   type: bool
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.stack_import.options import IMPORT, wanted_import
 from ..module_utils._features.stack_import.run import import_stacks
 from ..module_utils._module import Result, StackSetsModule

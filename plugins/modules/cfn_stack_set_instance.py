@@ -59,7 +59,7 @@ options:
         type: list
         elements: raw
       accounts_url:
-        description: An S3 object with more account ids, split by commas or line ends. 10 MB at most.
+        description: An S3 object with more account ids, as a list, a JSON array or a table. 10 MB at most.
         type: str
       account_filter_type:
         description:
@@ -401,7 +401,9 @@ skipped_count:
   returned: with RV(plan)
   type: int
 unverified_parameters:
-  description: The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
+  description:
+    - The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
+    - Also those of an SSM type or with a dynamic reference, since only AWS looks up what they point to.
   returned: with RV(plan)
   type: list
   elements: str
@@ -417,6 +419,7 @@ resource_actions:
   sample: ["cloudformation:DescribeStackSet"]
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._engine.converge import converge
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._options.foreign_options import ON_INSTANCE

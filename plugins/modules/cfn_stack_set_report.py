@@ -87,6 +87,7 @@ counts:
   type: dict
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.report.options import REPORT, read_report_request
 from ..module_utils._features.report.run import write_report
 from ..module_utils._module import Result, StackSetsModule

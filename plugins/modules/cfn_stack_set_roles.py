@@ -183,6 +183,7 @@ failures:
   elements: dict
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.bootstrap.options import ROLES
 from ..module_utils._features.bootstrap.run import ensure_roles
 from ..module_utils._module import StackSetsModule

@@ -181,6 +181,7 @@ rollback:
   type: dict
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.rollout.options import WAVES, read_rollout
 from ..module_utils._features.rollout.run import plan_rollout
 from ..module_utils._features.stack_sets.options import secrets_of

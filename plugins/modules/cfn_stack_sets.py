@@ -139,6 +139,7 @@ truncated:
   type: bool
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.stack_sets.options import STACK_SETS, read_entries, secrets_of
 from ..module_utils._features.stack_sets.run import converge_all
 from ..module_utils._module import Result, StackSetsModule

@@ -58,6 +58,7 @@ stack_sets:
   type: dict
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.pull_request.applying import apply_plan
 from ..module_utils._features.pull_request.options import APPLY
 from ..module_utils._features.stack_sets.options import read_entries, secrets_of

@@ -73,6 +73,7 @@ checksums:
   type: dict
 """
 
+from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.pull_request.options import PLAN
 from ..module_utils._features.pull_request.planning import write_plan
 from ..module_utils._features.stack_sets.options import read_entries, secrets_of

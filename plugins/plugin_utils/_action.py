@@ -13,10 +13,12 @@ from ansible.utils.display import Display
 
 from ..module_utils._model.errors import StackSetError
 from ..module_utils._model.stopping import CONTROLLER_VARIABLE, LIFELINE_VARIABLE
+from ..module_utils._options.size import check_size
 from ..module_utils._results.progress_file import PROGRESS_VARIABLE
 from ._launch import LAUNCHER, launch_arguments, launcher_folder
 from ._lifeline import controller_pid, end_if_orphaned, held_lifeline, when_broken_off, worker_ends_alone
 from ._live_progress import live_progress
+from ._unquoted import unquoted_warnings
 
 
 class StackSetsAction(ActionBase):  # type: ignore[misc]
@@ -27,11 +29,14 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         result: dict[str, Any] = super().run(tmp, task_vars)
         end_if_orphaned()
         try:
+            check_size(self._task.args)
             with ExitStack() as self._decrypted_copies:
                 arguments = self.module_arguments()
         except StackSetError as error:
             # Without an invocation of ours, Ansible would echo the parameters.
             return {**result, "failed": True, "changed": False, "msg": error.message, "invocation": {"module_args": {}}}
+        for warning in () if self._task.no_log else unquoted_warnings(arguments):
+            Display().warning(warning)
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
             # Under async the module is meant to outlive this process.

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from datetime import date
 
 import yaml
 
 from ..module_utils._model.errors import StackSetError
 from ..module_utils._options import blanks
+from ..module_utils._options.size import MAX_DEPTH, MAX_VALUES, check_size, too_deep, too_large
 
-_MAX_VALUES = 250_000
+_MAX_CHARACTERS = 2_000_000
 
 
 def is_blank(value: object) -> bool:
@@ -27,7 +29,7 @@ def structured(value: object, option: str) -> object:
         try:
             data = json.loads(text)
         except json.JSONDecodeError:
-            data = yaml.safe_load(text)
+            data = _from_yaml(text, option)
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
@@ -35,7 +37,7 @@ def structured(value: object, option: str) -> object:
             f"{option} is not valid YAML or JSON{where}. Correct it; a template with tags such as !Ref "
             "belongs in a file, or in a block of text."
         ) from None
-    _check_size(data, option)
+    check_size({option: data})
     return data
 
 
@@ -56,15 +58,39 @@ def mappings(value: object, option: str, content: str) -> list[dict[str, object]
     return [mapping(item, f"{option}[{index}]", content) for index, item in enumerate(items)]
 
 
-def _check_size(data: object, option: str) -> None:
-    """Aliases can make a short text endless."""
-    pending, seen = [data], 0
-    while pending:
-        item = pending.pop()
-        if not isinstance(item, (dict, list)):
-            continue
-        children = list(item.values()) if isinstance(item, dict) else item
-        seen += len(children)
-        if seen > _MAX_VALUES:
-            raise StackSetError(f"{option} grows past {_MAX_VALUES:,} values through YAML aliases. Use fewer.")
-        pending += children
+def _from_yaml(text: str, option: str) -> object:
+    if len(text) > _MAX_CHARACTERS:
+        raise StackSetError(f"{option} has more than {_MAX_CHARACTERS:,} characters of YAML. Put templates into files.")
+    loader = _AsWritten(text)
+    try:
+        root = loader.get_single_node()
+        _check_aliases(root, option)
+        return root and loader.construct_document(root)
+    finally:
+        loader.dispose()
+
+
+def _check_aliases(root: yaml.Node | None, option: str) -> None:
+    """Aliases can make a short text endless, and loading it already expands those under a merge key."""
+    level, seen = [root], 0
+    for _depth in range(MAX_DEPTH + 1):
+        below: list[yaml.Node | None] = []
+        for node in level:
+            if isinstance(node, yaml.MappingNode):
+                below += (part for pair in node.value for part in pair)
+            elif isinstance(node, yaml.SequenceNode):
+                below += node.value
+            if seen + len(below) > MAX_VALUES:
+                raise too_large(option)
+        level, seen = below, seen + len(below)
+    if level:
+        raise too_deep(option)
+
+
+class _AsWritten(yaml.SafeLoader):
+    """A number or a date that would not read back as it was written, such as 0123 or 1.10, stays text."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> object:
+        value: object = super().construct_object(node, deep)
+        is_converted = isinstance(value, (int, float, date)) and not isinstance(value, bool)
+        return node.value if is_converted and (isinstance(value, date) or str(value) != node.value) else value

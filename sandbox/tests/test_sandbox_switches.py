@@ -53,6 +53,13 @@ def behind(aws):
     return aws.truth("status")
 
 
+def failed_then_checked(aws):
+    own(aws, A).world.fail_account(A, times=1)
+    aws.run("UpdateStackSet", OperationId="update", **PREVIOUS)
+    aws.run("DetectStackSetDrift", OperationId="drift")
+    return aws.instance(A)["LastOperationId"]
+
+
 def moved(aws):
     organizational(aws, PROD).world.move_account(A, EMPTY)
     aws.delete(PROD, A, "INTERSECTION")
@@ -74,6 +81,10 @@ PROBES = {
     "omitted_description": lambda aws: updated(own(aws, Description="d"), **PREVIOUS),
     "omitted_capabilities": lambda aws: updated(own(aws, Capabilities=["CAPABILITY_IAM"]), **PREVIOUS),
     "omitted_parameters": lambda aws: updated(own(aws, Parameters=LARGE), TemplateBody=aws.template),
+    "parameters_left_out": lambda aws: updated(own(aws, Parameters=LARGE), **PREVIOUS),
+    "omitted_empty_default": lambda aws: aws.create(),
+    "described_values": lambda aws: own(aws, Parameters=aws.values(Image="/image\n")).describe(),
+    "drift_last_operation": failed_then_checked,
     "template_description_copied": lambda aws: own(aws).describe(),
     "non_ascii": lambda aws: own(aws, TemplateBody=aws.template + "# 日本語").describe(),
     "no_echo_overrides": lambda aws: own(aws).deploy(A, ParameterOverrides=aws.values(Secret="s")) and aws.instance(A),

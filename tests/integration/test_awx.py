@@ -29,6 +29,21 @@ def answers(owner, **given):
     return {**defaults, **given}
 
 
+def test_each_schedule_answers_every_required_question_of_its_survey():
+    tasks = yaml.safe_load((KIT / "setup.yml").read_text())[0]["tasks"]
+    schedules = [task["awx.awx.schedule"] for task in tasks if "awx.awx.schedule" in task]
+    assert schedules
+    for schedule in schedules:
+        owner, given = {**TEMPLATES, **WORKFLOWS}[schedule["unified_job_template"]], schedule["extra_data"]
+        questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
+        assert given.keys() <= {question["variable"] for question in questions}
+        for question in questions:
+            if question["required"] or question["variable"] in given:
+                answer = given[question["variable"]]
+                assert isinstance(answer, str)
+                assert answer in question.get("choices", [answer])
+
+
 class Job:
     def __init__(self, status, events):
         self.status, self.events = status, events

@@ -60,7 +60,7 @@ TASKS = f"""
 BAD_ARGUMENTS = {
     "misspelt option": ('parameter: {Token: "{{ token }}"}', "parameter is not an option"),
     "wrong type": ('parameters: {Token: "{{ token }}"}, wait_timeout: soon', "wait_timeout"),
-    "parameters as a list": ('parameters: [{ParameterKey: Token, ParameterValue: "{{ token }}"}]', "parameters"),
+    "parameters as a list": ('parameters: [{ParameterKey: Token, Value: "{{ token }}"}]', "parameters"),
     "misspelt parameter": ('parameters: {Tokn: "{{ token }}"}, no_log_parameters: [Webhook]', "has no parameter"),
     "indented into regions": (
         'stack_instances: [{accounts: [dev], regions: [us-east-1, {parameter_overrides: {Token: "{{ token }}"}}]}]',

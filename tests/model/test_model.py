@@ -86,6 +86,8 @@ class Run(Stage):
         # An approval that only its own work has touched has to hold through every fault, kill and rerun.
         if step.approved and not (step.foreign_seconds and "Secret" in str(step.arguments)):
             self.approval = {"expected_plan": dry["plan"]["checksum"]}
+            # An approved removal names every account, which can take other calls, and so another number of steps.
+            dry["plan"]["sequential_steps"] = self.task(step, check_mode=True)["plan"]["sequential_steps"]
         cure = self.cure_for_what_cannot_go(step, expected)
         if cure:
             result = self.task(step)

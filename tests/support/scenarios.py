@@ -5,6 +5,7 @@ from random import Random
 
 from hypothesis import strategies as st
 from stacksets_sandbox import SWITCHES
+from support.switches import SURVIVABLE
 
 ROOT = "r-ab12"
 MANAGEMENT = "100000000000"
@@ -227,7 +228,7 @@ def scenarios(draw, most_steps=5):
     )
     # Faults hide in pairs of switches, so up to half of them are flipped at once.
     chance, random = draw(st.sampled_from([0, 0.1, 0.5, 0.5])), Random(draw(st.integers(0, 2**32)))
-    flipped = [name for name in SWITCHES if random.random() < chance]
+    flipped = [name for name in SURVIVABLE if random.random() < chance]
     later = draw(st.lists(steps(tree, False), min_size=1, max_size=most_steps))
     switches = {name: SWITCHES[name].values[1] for name in flipped}
     return Scenario(tree, switches, settings, shared, [draw(steps(tree, True)), *later])

@@ -9,6 +9,9 @@ import os
 import pytest
 from stacksets_sandbox import SWITCHES
 
+# Where AWS resets the parameters, a retry has to fail. That switch has tests of its own.
+SURVIVABLE = [name for name in SWITCHES if name != "parameters_left_out"]
+
 
 def _flipped(*names):
     return {name: SWITCHES[name].values[1] for name in names}
@@ -17,8 +20,8 @@ def _flipped(*names):
 def settings():
     asked = os.environ.get("STACKSETS_SWITCHES", "").strip()
     if not asked:
-        return [pytest.param({}, id="defaults"), pytest.param(_flipped(*SWITCHES), id="flipped")]
-    names = list(SWITCHES) if asked == "each" else asked.split(",")
+        return [pytest.param({}, id="defaults"), pytest.param(_flipped(*SURVIVABLE), id="flipped")]
+    names = SURVIVABLE if asked == "each" else asked.split(",")
     unknown = [name for name in names if name not in SWITCHES]
     if unknown:
         raise pytest.UsageError(f"STACKSETS_SWITCHES has {unknown}: give each, or some of {', '.join(SWITCHES)}")

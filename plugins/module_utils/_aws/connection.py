@@ -15,6 +15,7 @@ from .._model.ids import REGION
 try:
     import boto3
     import botocore
+    import botocore.session
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
 
@@ -23,6 +24,7 @@ except ImportError:
     HAS_BOTO3 = False
 
 OLDEST_BOTO3 = "1.35.0"
+_STS_ENDPOINTS = "sts_regional_endpoints"
 
 
 @dataclass(frozen=True)
@@ -67,9 +69,12 @@ class Connection:
 
     def reload(self) -> None:
         try:
-            session = boto3.Session(
-                region_name=_setting(self._options, "region", "AWS_REGION", "AWS_DEFAULT_REGION"), **self._identity()
-            )
+            core = botocore.session.get_session()
+            region = _setting(self._options, "region", "AWS_REGION", "AWS_DEFAULT_REGION")
+            session = boto3.Session(botocore_session=core, region_name=region, **self._identity())
+            # botocore before 1.40 defaults to the global endpoint, whose tokens do not work in opt-in regions.
+            chosen = os.environ.get("AWS_STS_REGIONAL_ENDPOINTS") or core.get_scoped_config().get(_STS_ENDPOINTS)
+            core.set_config_variable(_STS_ENDPOINTS, chosen or "regional")
         except BotoCoreError as error:
             raise StackSetError(
                 f"profile: {error}. Correct the option or AWS_PROFILE, or the AWS config file."
@@ -123,7 +128,7 @@ class Connection:
             token = (
                 options["session_token"]
                 if options["access_key"]
-                else _setting(options, "session_token", "AWS_SESSION_TOKEN")
+                else _setting(options, "session_token", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN")
             )
             keys = Keys(
                 _key(access_key, "access_key"), _key(secret_key, "secret_key"), token and _key(token, "session_token")

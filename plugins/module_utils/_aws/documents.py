@@ -8,7 +8,7 @@ import re
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
-from urllib.parse import parse_qs, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from .._model.errors import Failure, StackSetError
 from .gateway import Gateway
@@ -20,6 +20,7 @@ _S3_HOST = re.compile(
 _SSM_URL = re.compile(
     r"ssm-doc://(?P<arn>arn:[^:]+:ssm:(?P<region>[^:]+):(?P<account>[0-9]*):document/(?P<name>[^:]+))(?::(?P<version>[0-9]+))?"
 )
+_REGION_HEADER = "x-amz-bucket-region"
 
 
 class _S3Object(NamedTuple):
@@ -54,10 +55,11 @@ def read_text(aws: Gateway, url: str, option: str, limit: int) -> str:
 
 def for_cloudformation(aws: Gateway, url: str) -> str:
     """CloudFormation takes no s3:// URL."""
-    if not url.startswith("s3://"):
+    if not url.lower().startswith("s3://"):
         return url
     location = _s3_object(url, url)
-    return _https_url(bucket_region(aws, location.bucket) or aws.region, location.bucket, location.key)
+    latest = _https_url(bucket_region(aws, location.bucket) or aws.region, location.bucket, location.key)
+    return f"{latest}?versionId={quote(location.version, safe='')}" if location.version else latest
 
 
 def bucket_region(aws: Gateway, bucket: str) -> str | None:
@@ -66,11 +68,11 @@ def bucket_region(aws: Gateway, bucket: str) -> str | None:
         reply = aws.call("s3", "HeadBucket", {"Bucket": bucket})
     except StackSetError as error:
         if error.code in ("403", "AccessDenied"):
-            return aws.region
+            return error.headers.get(_REGION_HEADER) or aws.region
         if error.code in ("404", "NoSuchBucket"):
             return None
         raise
-    region: str = reply.get("ResponseMetadata", {}).get("HTTPHeaders", {}).get("x-amz-bucket-region") or aws.region
+    region: str = reply.get("ResponseMetadata", {}).get("HTTPHeaders", {}).get(_REGION_HEADER) or aws.region
     return region
 
 
@@ -103,9 +105,21 @@ def _s3_object(url: str, at_fault: str) -> _S3Object:
             f"{at_fault} is not an S3 object or an SSM document. Write https://BUCKET.s3.REGION.amazonaws.com/KEY, "
             "s3://BUCKET/KEY or ssm-doc://DOCUMENT_ARN."
         )
-    version = parse_qs(parts.query).get("versionId", [None])[0]
+    version = _version(parts.query, at_fault)
     # S3 reads a plus in a URL as a space.
     return _S3Object(bucket, unquote(key.replace("+", " ")) if host else key, host["region"] if host else None, version)
+
+
+def _version(query: str, at_fault: str) -> str | None:
+    """S3 passes over a pin that is misspelt, and gives the latest version."""
+    pins = [(name, value) for name, value in parse_qsl(query, keep_blank_values=True) if "version" in name.lower()]
+    if not pins:
+        return None
+    name, version = pins[0]
+    if len(pins) > 1 or name != "versionId" or not version:
+        raise StackSetError(f"{at_fault} does not pin one version. End it in ?versionId=VERSION, spelt exactly so.")
+    # No version holds a space, so that was a plus.
+    return version.replace(" ", "+")
 
 
 def _get_object(aws: Gateway, location: _S3Object, limit: int) -> bytes:

@@ -32,6 +32,8 @@ Outcome = TypeVar("Outcome")
 _THROTTLED = frozenset(
     ("Throttling", "ThrottlingException", "TooManyRequestsException", "RequestLimitExceeded", "SlowDown")
 )
+# Organizations and IAM give these a status below 500, though the same call succeeds a little later.
+_PASSING = frozenset(("ServiceException", "ConcurrentModificationException", "ConcurrentModification"))
 # An outage of AWS or the network is sat out this long; throttling as long as the task has time.
 _OUTAGE_SECONDS = 900
 # Where a service has never answered, the address is more likely wrong than down.
@@ -188,9 +190,8 @@ class Gateway:
         if isinstance(error, exceptions.ClientError):
             self._answered.add(endpoint)
             status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
-            # Organizations reports its own faults with a status of 400.
-            own_fault = error.response.get("Error", {}).get("Code") == "ServiceException"
-            if (status < 500 and not own_fault) or status == 501:
+            code = error.response.get("Error", {}).get("Code")
+            if (status < 500 and code not in _PASSING) or status == 501:
                 return False
         elif isinstance(error, (exceptions.ConnectionError, ResponseParserError)) and endpoint not in self._answered:
             return tries < _FIRST_CONTACT_TRIES
@@ -209,4 +210,7 @@ class Gateway:
         message = (
             f"Could not {attempt}: {code}: {self._secrets.scrub(text).rstrip('.')}. {hint_for_error(code, text) or ''}"
         )
-        return StackSetError(message.strip(), kind_of_refusal(action, code, text), code)
+        failure = StackSetError(message.strip(), kind_of_refusal(action, code, text), code)
+        if isinstance(error, exceptions.ClientError):
+            failure.headers = error.response.get("ResponseMetadata", {}).get("HTTPHeaders", {})
+        return failure

@@ -36,6 +36,10 @@ class OrganizationReader:
         organization = replace(organization, units=units)
         return replace(organization, tags=self._aws.each(self._tags, sorted(_tagged_accounts(organization, targets))))
 
+    def accounts_alone(self) -> Organization:
+        """Read the accounts' names and states, and nothing of the tree."""
+        return _organization([(reply, ()) for reply in self._list("ListAccounts", {}, "Accounts")], {})
+
     def with_paths(self, organization: Organization, wanted: set[str] | None = None) -> Organization:
         """Add the OUs on the way to the wanted paths. If a path is not found, all are read, to offer near matches."""
         root = next(unit for unit, above in organization.units.items() if not above)
@@ -114,8 +118,8 @@ def _organization(found: list[tuple[Reply, _Lineage]], units: dict[str, _Lineage
     accounts = {}
     for reply, lineage in found:
         # AWS has retired Status, and an old botocore drops State: with neither, a rollout has to find out.
-        state = reply.get("State") or reply.get("Status") or "ACTIVE"
-        accounts[reply["Id"]] = Account(reply.get("Name", ""), lineage, state == "ACTIVE")
+        state = reply.get("State") or reply.get("Status")
+        accounts[reply["Id"]] = Account(reply.get("Name", ""), lineage, state in (None, "ACTIVE"), state is not None)
         units.update({unit: lineage[:depth] for depth, unit in enumerate(lineage)})
     # Every account's ARN is in the management account's name, which saves a call.
     return Organization(found[0][0]["Arn"].split(":")[4], accounts, units)
@@ -128,7 +132,6 @@ def _tagged_accounts(organization: Organization, targets: Sequence[Targets]) -> 
         if item.account_tags:
             units = {unit for unit, path in organization.paths.items() if path in item.units}
             accounts |= organization.members({*units, *item.units})
-            accounts |= {
-                key for key, account in organization.accounts.items() if {key, account.name} & set(item.accounts)
-            }
+            named = {name for reference in item.accounts for name in organization.names_in(reference)}
+            accounts |= {key for key, account in organization.accounts.items() if {key, account.name} & named}
     return accounts

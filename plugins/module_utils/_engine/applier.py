@@ -19,6 +19,7 @@ from .._model.text import size_of
 from .._model.wanted import Template, Wanted
 from .context import Context
 from .guard import Guard
+from .left_out import ParameterWatch
 from .operations import OperationRunner
 
 _DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
@@ -41,6 +42,7 @@ class Applier:
         self._set_work: set[Work] = set()
         self._urls: dict[Template, str] = {}
         self.runner = OperationRunner(context, api)
+        self._watch = ParameterWatch(api, wanted, self.runner.record)
         self.done = Done(definition=wanted.step is not None and wanted.step.follows)
         self.wrote = False
 
@@ -61,14 +63,20 @@ class Applier:
                 for call in calls:
                     if call.kind not in _NO_OPERATIONS:
                         self._context.progress.starting(self._api.reference, call, operations)
+                    self._watch.before(call)
                     started += self._send(call, plan, live)
+                    self._watch.check(live)
             except StackSetError:
                 if self._context.wait:
                     self.runner.finish(started)
                 raise
             must_wait = self._context.wait or calls is not rounds[-1] or any(call.tentative for call in plan.calls)
-            if must_wait and not self.runner.finish(started):
-                return False
+            if must_wait:
+                succeeded = self.runner.finish(started)
+                # A queued update may store its definition only when it starts.
+                self._watch.check(live)
+                if not succeeded:
+                    return False
         return True
 
     def completed_work(self) -> set[Work]:
@@ -101,6 +109,7 @@ class Applier:
             self._guard.stamp,
             call.baseline,
             plan.preview.passed,
+            settings_only=call.settings_only,
         )
         self._guard.owns(operation_id)
         try:

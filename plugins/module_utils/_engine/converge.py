@@ -13,6 +13,7 @@ from .._model.errors import Failure, StackSetError, listing
 from .._model.live import Live, StackSet
 from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
+from .._planner.passed_over import passed_over
 from .._planner.planner import make_plan
 from .._planner.restoring import restoring
 from .._results.failures import failure_message
@@ -97,7 +98,7 @@ def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome])
             task.take_last_look()
         earlier = failure_message(task.applier.runner.record, context.secrets)
         sentences = dict.fromkeys(filter(None, (error.message, earlier)))
-        raise TaskError(" ".join(sentences), error, task.so_far()) from None
+        raise TaskError("\n".join(sentences), error, task.so_far()) from None
 
 
 def _with_saved_definition(context: Context, wanted: Wanted, present: StackSet | None = None) -> Wanted:
@@ -141,6 +142,7 @@ class _Task:
         self._read()
         warn_of_unfinished(self._context, self._api, self._live.unfinished)
         plan = self._report(self._plan())
+        self._warn_of_passed_over()
         self._previewer.enforce(plan)
         return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
 
@@ -168,6 +170,7 @@ class _Task:
             idle_rounds = idle_rounds + 1 if self._progress() == progress_before else 0
             if idle_rounds == _MAX_ROUNDS_WITHOUT_PROGRESS:
                 raise StackSetError(f"{self._wanted.stack_set.name} does not reach the wanted state: {_left(plan)}.")
+        self._warn_of_passed_over()
         judge(self._context, self._record)
         return self.result(self.applier.wrote)
 
@@ -177,9 +180,16 @@ class _Task:
             self.applier.runner.collect_failures_so_far()
             self._read()
 
+    def _warn_of_passed_over(self) -> None:
+        """This comes last, since only an operation may show that an account is suspended."""
+        for warning in passed_over(self._wanted, self._reported, self._live):
+            self._context.warn(warning)
+
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
         self._guard.saw(self._reader.read())
+        if self._live.organization:
+            self._record.account_names = self._live.organization.names
 
     def _progress(self) -> tuple[int, ...]:
         return len(self.applier.completed_work()), len(self.applier.done.given_up), len(self._record.suspended)

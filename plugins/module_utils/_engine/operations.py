@@ -9,6 +9,7 @@ from .._aws.stack_sets import StackSetApi
 from .._model.errors import StackSetError
 from .._model.live import Operation, OperationResult
 from .._model.record import Record
+from .accounts import accounts_if_readable
 from .context import Context
 from .waiter import catching_up, wait_for
 
@@ -86,4 +87,7 @@ class OperationRunner:
         self.record.failed[operation.operation_id] = failed
         if operation.status != "SUCCEEDED":
             self.record.cancelled += sum(1 for _result in self._api.results(operation.operation_id, "CANCELLED"))
+        if failed and self.record.account_names is None:
+            organization = accounts_if_readable(self._context, "give the names of the accounts that failed")
+            self.record.account_names = organization.names if organization else {}
         return operation.status == "SUCCEEDED" and not failed and not operation.failed_count

@@ -25,9 +25,11 @@ from .._model.summary import Summary
 from .._model.text import MASK, size_of
 from .._model.wanted import Template, Wanted
 from .._planner.instance_state import InstanceState, state_of
+from .._planner.kept_values import MAX_OVERRIDES_TO_CHECK, newly_constrained
 from .._planner.scopes import expand, needs_names
 from .._planner.settings import is_service_managed
 from .._template import template
+from .accounts import accounts_if_readable
 from .context import Context
 from .placement import with_organization
 from .snapshot import SnapshotReader
@@ -54,8 +56,8 @@ class Reader:
         live = replace(live, summary=self._summary(live), dependencies=self._dependencies())
         self._learn_secrets(live)
         # After the instances: an account that joins in between must not look like a stray to purge.
-        live = self._with_organization(live)
-        self.live = self._with_overrides(live)
+        live = self._with_reopened(self._with_organization(live))
+        self.live = self._with_overrides_to_check(self._with_overrides(live))
         return self.live
 
     def _has_enough_history(self, operations: list[Operation]) -> bool:
@@ -75,9 +77,11 @@ class Reader:
             needed = definition or (
                 any(group.overrides for group in self._wanted.groups) and not self._wanted.groups_absent
             )
-            return self._api.summary() if needed and live.stack_set else None
+            if not (needed and live.stack_set):
+                return None
+            return template.with_constraints(self._api.summary(), live.stack_set.template)
         if self._wanted_summary is None:
-            self._wanted_summary = self._summary_of(source)
+            self._wanted_summary = template.with_constraints(self._summary_of(source), source.text)
         return self._wanted_summary
 
     def _summary_of(self, source: Template) -> Summary:
@@ -135,6 +139,14 @@ class Reader:
             return live
         return with_organization(self._context, wanted, live)
 
+    def _with_reopened(self, live: Live) -> Live:
+        """An instance goes on saying that its account is suspended until an operation reaches it again."""
+        skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
+        organization = live.organization
+        if skipped and not (organization or live.organization_problem):
+            organization = accounts_if_readable(self._context, "tell whether a suspended account is active again")
+        return replace(live, reopened=organization.surely_active & skipped) if organization else live
+
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted
         places: set[Place] = set()
@@ -148,6 +160,20 @@ class Reader:
         masked = {place for place, values in overrides.items() if MASK in values.values()}
         operations = self._override_operations(live, masked) if wanted.fingerprint_key else {}
         return replace(live, overrides=overrides, override_operations=operations)
+
+    def _with_overrides_to_check(self, live: Live) -> Live:
+        """Overrides that the task does not manage matter too, where its template constrains them anew."""
+        unread = sorted(live.instances.keys() - live.overrides.keys())
+        if not 0 < len(unread) <= MAX_OVERRIDES_TO_CHECK or not newly_constrained(self._wanted, live):
+            return live
+        try:
+            found = self.overrides_at(unread, live)
+        except StackSetError as error:
+            if not error.code.startswith("AccessDenied"):
+                raise
+            self._context.warn("cloudformation:DescribeStackInstance is denied, so stored overrides are not checked.")
+            return live
+        return replace(live, overrides={**found, **live.overrides})
 
     def overrides_at(self, places: Iterable[Place], live: Live) -> dict[Place, Mapping[str, str]]:
         overrides = self._context.aws.each(lambda place: self._overrides_of(live.instances[place]), places)

@@ -17,6 +17,8 @@ from .waiter import catching_up
 _LAG_SECONDS = 120
 # Each costs a call. Past this, the worst that happens is one operation that touches no stack.
 _MAX_TARGET_CHANGES = 8
+# Each costs a call. Past this, a failed instance counts as left behind by an update, and gets a warning.
+_MAX_FAILED_OPERATIONS = 50
 
 
 class SnapshotReader:
@@ -37,7 +39,7 @@ class SnapshotReader:
                 live = self._read_once()
                 if not self._lags(live):
                     break
-            return self._with_recorded_targets(live)
+            return self._with_recorded_targets(self._without_detections(live))
         except StackSetError as error:
             if error.code != SET_NOT_FOUND:
                 raise
@@ -74,6 +76,26 @@ class SnapshotReader:
                 operations[found.operation_id] = found
         return operations
 
+    def _without_detections(self, live: Live) -> Live:
+        """Drift detection overwrites an instance's last operation, which tells what kind of work has failed there."""
+        detections = {key for key, operation in live.operations.items() if operation.action == "DETECT_DRIFT"}
+        unexplained = {
+            place: instance
+            for place, instance in live.instances.items()
+            if instance.last_operation_id in detections and instance.detailed_status in ("FAILED", "CANCELLED")
+        }
+        if not unexplained:
+            return live
+        instances, operations = dict(live.instances), dict(live.operations)
+        for operation in islice(filter(_may_have_failed, self._api.operations()), _MAX_FAILED_OPERATIONS):
+            for status in sorted({instance.detailed_status for instance in unexplained.values()}):
+                for result in self._api.results(operation.operation_id, status):
+                    if result.place in unexplained and unexplained[result.place].detailed_status == status:
+                        instance = unexplained.pop(result.place)
+                        instances[result.place] = replace(instance, last_operation_id=operation.operation_id)
+                        operations.setdefault(operation.operation_id, operation)
+        return replace(live, instances=instances, operations=operations)
+
     def _with_recorded_targets(self, live: Live) -> Live:
         """A target without instances may show in no list. The operation that added or removed it still does."""
         present: dict[UnitTarget, bool] = {}
@@ -109,6 +131,9 @@ class SnapshotReader:
         seen = {instance.last_operation_id for instance in live.instances.values()}
         if operation.total_count == 0 or operation.operation_id in seen or live.unfinished:
             return False
+        detections = [item for item in live.operations.values() if item.action == "DETECT_DRIFT"]
+        if any(item.operation_id in seen and _began_after(item, operation) for item in detections):
+            return False
         # A page of results is sample enough. An early failure can leave no instance at all.
         for result in islice(self._api.results(operation.operation_id), 100):
             instance = live.instances.get(result.place)
@@ -119,6 +144,15 @@ class SnapshotReader:
             if instance and instance.last_operation_id and result.status in ("SUCCEEDED", "FAILED") and not passed_over:
                 return True
         return False
+
+
+def _may_have_failed(operation: Operation) -> bool:
+    flawless = operation.status == "SUCCEEDED" and operation.failed_count == 0
+    return operation.action != "DETECT_DRIFT" and not flawless
+
+
+def _began_after(later: Operation, earlier: Operation) -> bool:
+    return bool(later.created and earlier.created and later.created >= earlier.created)
 
 
 def _still_at_work(instance: Instance, ended: Mapping[str, object]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,7 +12,7 @@ from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
 from .._model.settings import SETTINGS
 from .._model.wanted import Definition, Group, Template, Wanted
-from .._options import values
+from .._options.accounts_file import read_accounts
 from .._template import template
 
 _MAX_ACCOUNT_LIST_BYTES = 10 * 2**20
@@ -61,9 +60,7 @@ def _with_accounts(group: Group, aws: Gateway) -> Group:
         return group
     option = f"{targets.option}.accounts_url"
     text = read_text(aws, targets.accounts_url, option, _MAX_ACCOUNT_LIST_BYTES)
-    listed = values.account_ids(re.findall(r"[^\s,;\"'\ufeff]+", text), option)
-    if not listed:
-        raise StackSetError(f"{option} holds no account id, and empty never means all. Fill the file.")
+    listed = read_accounts(text, option)
     return replace(group, targets=replace(targets, accounts=tuple(dict.fromkeys(targets.accounts + listed))))
 
 

@@ -10,6 +10,7 @@ from .._model import hints
 from .._model.errors import StackSetError
 from .._model.live import Operation, Place
 from .._model.record import Record
+from .._planner.passed_over import suspended_warning
 from .._results.failures import failure_message
 from .._results.views import View
 from .context import Context
@@ -70,6 +71,11 @@ def note_suspensions(context: Context, api: StackSetApi, record: Record) -> None
     record.suspended.update(place for place in failed if place in skipped or place.account in inactive)
 
 
+def warn_of_suspended(context: Context, record: Record) -> None:
+    if record.suspended:
+        context.warn(suspended_warning(record.suspended))
+
+
 def is_acceptable(context: Context, record: Record) -> bool:
     return not record.broken and (context.ignore_failed_instances or not record.failures)
 
@@ -78,9 +84,9 @@ def judge(context: Context, record: Record, advice: str = "") -> None:
     """Fail for failed instances, or warn where the task has asked for that."""
     problem = failure_message(record, context.secrets)
     if problem and not is_acceptable(context, record):
-        raise StackSetError(f"{problem} {advice}".strip())
+        raise StackSetError(f"{problem}\n{advice}".strip())
     if problem:
-        context.warn(f"{problem} {advice}".strip())
+        context.warn(f"{problem}\n{advice}".strip())
 
 
 def suspended_view(places: Iterable[Place]) -> list[View]:

@@ -36,6 +36,8 @@ class StackSetError(Exception):
         self.message = message
         self.kind = kind
         self.code = code
+        # The HTTP headers of AWS's refusal.
+        self.headers: dict[str, str] = {}
         # What the task had done by then; it is returned beside the message.
         self.result: dict[str, Any] = {}
 

@@ -109,7 +109,8 @@ _FOR_REASONS = (
 )
 
 SUSPENDED = (
-    "Reopen the account and use force_update, or remove its instance with state: absent and retain_stacks: true."
+    "Reopen the account and run the task again (with force_update, if it cannot read the organization), "
+    "or remove its instance with state: absent and retain_stacks: true."
 )
 INOPERABLE = "Remove it with state: absent and retain_stacks: true, then delete the stack in its account."
 MANAGEMENT_ACCOUNT = "Deploy there with a self-managed set or a plain stack."

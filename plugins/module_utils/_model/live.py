@@ -157,6 +157,8 @@ class Live:
     # Why an organization that was needed could not be read.
     organization_problem: str | None = None
     organization_failed_halfway: bool = False
+    # Accounts that an operation skipped as suspended, and that Organizations now calls active.
+    reopened: frozenset[str] = frozenset()
     # Of the wanted template where there is one, else of the set's.
     summary: Summary | None = None
     # The ARN of each `depends_on` set, or None where there is no such set.
@@ -178,6 +180,6 @@ class Live:
 
     def is_suspended(self, place: Place) -> bool:
         instance = self.instances.get(place)
-        if instance and instance.suspended:
+        if instance and instance.suspended and place.account not in self.reopened:
             return True
         return self.organization is not None and place.account in self.organization.inactive

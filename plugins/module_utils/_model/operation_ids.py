@@ -43,6 +43,8 @@ class Kind(str, Enum):
 
 _MAX_LENGTH = 128
 _NONCE_DIGITS = {"1": 32, "2": 12}
+# This digit of the nonce is a UUID's version, and so always 4, except where a 0 marks an update of settings alone.
+_SETTINGS_DIGIT = {"1": 12, "2": 0}
 _MARK = re.compile(
     rf"ansible-v(?P<version>[12])-(?P<kind>{'|'.join(kind.value for kind in Kind)})"
     r"-(?P<nonce>[0-9a-f]+)(?:-a(?P<approval>[0-9a-f]{10})(?P<dry_run>[0-9a-f]{8}))?"
@@ -80,6 +82,8 @@ class Mark:
     stamp: Stamp | None = None
     baseline: Baseline | None = None
     passed: Passed | None = None
+    # Whether it is the update of a task that gave neither template nor parameters.
+    settings_only: bool = False
 
     def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
         return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
@@ -94,11 +98,15 @@ def new_operation_id(
     stamp: Stamp | None = None,
     baseline: Baseline | None = None,
     passed: Passed | None = None,
+    settings_only: bool = False,
 ) -> str:
     version, nonce = 1, uuid.uuid4().hex
+    digit = _SETTINGS_DIGIT["1"]
+    if settings_only:
+        nonce = f"{nonce[:digit]}0{nonce[digit + 1 :]}"
     if stamp or baseline or passed:
         # AWS takes 128 characters at most.
-        version, nonce = 2, nonce[-12:]
+        version, nonce = 2, nonce[digit] + nonce[-11:]
     bits = sum(1 << index for index, region in enumerate(REGIONS) if region in target_regions)
     parts = {
         "a": stamp and "".join(stamp),
@@ -121,8 +129,9 @@ def read_mark(operation_id: str | None) -> Mark | None:
     stamp = Stamp(match["approval"], match["dry_run"]) if match["approval"] else None
     baseline = Baseline(match["parts"], bool(flags & 1), bool(flags & 2), bool(flags & 4)) if match["parts"] else None
     passed = read_passed(match["passed"]) if match["passed"] else None
-    kind = Kind(match["kind"])
-    return Mark(kind, match["nonce"], match["fingerprint"], match["role"], regions, stamp, baseline, passed)
+    kind, nonce = Kind(match["kind"]), match["nonce"]
+    settings_only = nonce[_SETTINGS_DIGIT[match["version"]]] == "0"
+    return Mark(kind, nonce, match["fingerprint"], match["role"], regions, stamp, baseline, passed, settings_only)
 
 
 def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:

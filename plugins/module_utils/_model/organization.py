@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from .errors import StackSetError, listing, near_matches
 from .ids import ACCOUNT_ID, UNIT_ID
+
+_MAX_NAME_LENGTH = 128
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Account:
     # From the root down to the direct parent.
     ancestors: tuple[str, ...]
     active: bool = True
+    # An old botocore may not show the state, and the account then only counts as active.
+    state_known: bool = True
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,14 @@ class Organization:
     @cached_property
     def inactive(self) -> frozenset[str]:
         return frozenset(account_id for account_id, account in self.accounts.items() if not account.active)
+
+    @cached_property
+    def surely_active(self) -> frozenset[str]:
+        return frozenset(key for key, account in self.accounts.items() if account.active and account.state_known)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {account_id: account.name for account_id, account in self.accounts.items()}
 
     @cached_property
     def _members(self) -> dict[str, set[str]]:
@@ -56,6 +68,18 @@ class Organization:
             return reference
         found = self._ids_by_name.get(reference, [])
         return _the_one(found, f"{option}: the account name {reference!r}", reference, self._ids_by_name)
+
+    def account_ids(self, references: Iterable[str], option: str) -> set[str]:
+        return {self.account_id(name, option) for reference in references for name in self.names_in(reference)}
+
+    def names_in(self, reference: str) -> Iterator[str]:
+        """Split text at its commas, except where they lie within the name of an account."""
+        pieces, start = reference.split(","), 0
+        while start < len(pieces):
+            ends = range(min(len(pieces), start + _MAX_NAME_LENGTH), start, -1)
+            end = next((end for end in ends if ",".join(pieces[start:end]).strip() in self._ids_by_name), start + 1)
+            yield ",".join(pieces[start:end]).strip()
+            start = end
 
     def unit_id(self, reference: str, option: str) -> str:
         if UNIT_ID.fullmatch(reference):

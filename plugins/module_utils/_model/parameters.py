@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from .errors import StackSetError, key_name, listing, near_matches
-from .summary import Declaration
-from .text import MASK, same_text, size_of
+from .constraints import violation
+from .errors import StackSetError, key_name, near_matches
+from .summary import Declaration, Summary
+from .text import MASK, same_text, size_of, trimmed
+from .unquoted import QUOTE_IT, doubt_about
 
 MAX_VALUE_BYTES = 4096
 _SPELLINGS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
@@ -35,12 +37,18 @@ class Value:
     # Blank without saying so, as an unanswered survey question is.
     accidental_blank: bool = False
     source: str | None = None
+    is_list: bool = False
+    # What YAML may have done to it.
+    doubt: str | None = field(default=None, compare=False)
 
     def matches(self, live: str) -> bool:
         """Say whether AWS has this value. A masked one cannot tell, and so counts as the same."""
         if self.text is None or live == MASK:
             return True
-        return self.text.lower() == live.lower() if self.boolean else same_text(self.text, live)
+        if self.boolean:
+            return self.text.lower() == live.lower()
+        stored = trimmed(live, True) if self.is_list else live
+        return same_text(self.text, live) or same_text(trimmed(self.text, self.is_list), stored)
 
     def over(self, has_previous: bool) -> Value:
         """Return the value to use where one may be stored already. A secret is never blanked by accident."""
@@ -57,7 +65,9 @@ def render_all(
         declaration = declared.get(name, Declaration())
         shown = name in declared and name not in hidden and not declaration.no_echo
         if raw is not None and raw != {"value": None}:
-            values[name] = _render(raw, declaration, f"{option}.{name}", shown)
+            value = _render(raw, declaration, f"{option}.{name}", shown)
+            written = raw.get("value") if isinstance(raw, Mapping) else raw
+            values[name] = replace(value, doubt=doubt_about(written, name, declaration)) if name in declared else value
     return values
 
 
@@ -67,6 +77,12 @@ def undeclared(values: Mapping[str, Value], declared: Mapping[str, Declaration],
         for name in values
         if name not in declared
     ]
+
+
+def indirect_names(texts: Mapping[str, str | None], summary: Summary) -> set[str]:
+    """These values only point to others, which AWS looks up when it deploys, and which no task can compare."""
+    in_ssm = {name for name, declaration in summary.parameters.items() if declaration.is_ssm}
+    return {name for name, text in texts.items() if name in in_ssm or "{{resolve:" in (text or "")}
 
 
 def no_echo_texts(values: Mapping[str, Value]) -> dict[str, str]:
@@ -99,16 +115,18 @@ def _render(raw: object, declaration: Declaration, option: str, shown: bool) -> 
     blank = text == "" and not explicit
     if size_of(text) > MAX_VALUE_BYTES:
         raise StackSetError(f"{option} has {size_of(text):,} bytes, and AWS takes {MAX_VALUE_BYTES:,}. Shorten it.")
-    if not (blank and declaration.no_echo):
-        _check_allowed(text, declaration, option, shown)
-    return Value(text, isinstance(raw, bool), declaration.no_echo, blank)
+    problem = None if blank and declaration.no_echo else problem_with(text, declaration, option, shown)
+    if problem:
+        unquoted = not declaration.is_numeric and not all(isinstance(item, str) for item in items)
+        raise StackSetError(f"{problem} YAML may have changed it. {QUOTE_IT}" if unquoted else problem)
+    return Value(text, isinstance(raw, bool), declaration.no_echo, blank, is_list=declaration.is_list)
 
 
 def _scalar(raw: object, declaration: Declaration, option: str, shown: bool) -> str:
     if isinstance(raw, bool):
         spelled = (allowed for allowed in declaration.allowed_values if allowed.lower() in _SPELLINGS[raw])
         return next(spelled, _SPELLINGS[raw][0])
-    if isinstance(raw, float) and declaration.type not in ("Number", "List<Number>"):
+    if isinstance(raw, float) and not declaration.is_numeric:
         raise StackSetError(
             f"{option} is {f'the float {raw}' if shown else 'a float'}, and YAML turns 1.10 into 1.1. "
             "Put the value in quotes."
@@ -118,17 +136,11 @@ def _scalar(raw: object, declaration: Declaration, option: str, shown: bool) -> 
     return str(raw)
 
 
-def _check_allowed(text: str, declaration: Declaration, option: str, shown: bool) -> None:
-    if "{{resolve:" in text or declaration.type.startswith("AWS::SSM::"):
-        return
-    items = [item.strip() for item in text.split(",")] if "List" in declaration.type else [text]
+def problem_with(text: str, declaration: Declaration, option: str, shown: bool) -> str | None:
+    broken = violation(text, declaration, shown)
     at_fault = f"{option} is {text!r}" if shown else f"{option} has a hidden value"
-    allowed = declaration.allowed_values
-    if allowed and text not in allowed and not set(items) <= set(allowed):
-        cure = f"Use one of {listing(map(repr, allowed), 20)}." if shown else "Use one of its AllowedValues."
-        raise StackSetError(f"{at_fault}, which the template does not allow. {cure}")
-    if declaration.type == "Number":
-        try:
-            float(text)
-        except ValueError:
-            raise StackSetError(f"{at_fault}, but the template declares a Number. Give a number.") from None
+    return broken and f"{at_fault}, {broken}"
+
+
+def doubts(values: Iterable[tuple[str, Value]], option: str) -> list[str]:
+    return [f"{option}.{name} {value.doubt}" for name, value in values if value.doubt]

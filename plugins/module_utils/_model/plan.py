@@ -49,6 +49,8 @@ class Call:
     changes_permission_model: bool = False
     # For a new definition that goes out in waves.
     baseline: Baseline | None = None
+    # For the update of a task that gives neither template nor parameters.
+    settings_only: bool = False
 
     @property
     def work(self) -> set[Work]:
@@ -99,6 +101,8 @@ class Notes:
     warnings: list[str] = field(default_factory=list)
     unmet: list[Need] = field(default_factory=list)
     unverified: set[str] = field(default_factory=set)
+    # The parameters whose value only points to one in Parameter Store or Secrets Manager.
+    indirect: set[str] = field(default_factory=set)
 
     def lacks(self, kind: Unmet, message: str) -> None:
         self.unmet.append(Need(kind, message))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from .live import Operation, OperationResult, Place
@@ -15,6 +16,8 @@ class Record:
     cancelled: int = 0
     # Places that failed only because the account is suspended. They are skipped, not failures.
     suspended: set[Place] = field(default_factory=set)
+    # By account id. None until something has failed, or the organization has been read.
+    account_names: Mapping[str, str] | None = None
 
     def is_suspension(self, result: OperationResult) -> bool:
         return result.place in self.suspended

@@ -12,6 +12,21 @@ class Declaration:
     default: str | None = field(default=None, repr=False)
     no_echo: bool = False
     allowed_values: tuple[str, ...] = ()
+    # The other constraints, such as ("MinLength", "3"). AWS's summary lacks them, so they come from the text.
+    constraints: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_list(self) -> bool:
+        return self.type == "CommaDelimitedList" or self.type.startswith("List<")
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.type in ("Number", "List<Number>")
+
+    @property
+    def is_ssm(self) -> bool:
+        """The value is a name in Parameter Store, and AWS looks up what it stands for."""
+        return self.type.startswith("AWS::SSM::Parameter::Value<")
 
 
 @dataclass(frozen=True)

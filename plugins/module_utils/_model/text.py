@@ -29,6 +29,11 @@ def same_text(wanted: str, live: str | None) -> bool:
     return live is not None and live in (wanted, as_read_back(wanted))
 
 
+def trimmed(value: str, is_list: bool) -> str:
+    """AWS may give a parameter's value back without the spaces around a list's items, and without a final line end."""
+    return ",".join(item.strip() for item in value.split(",")) if is_list else value.rstrip("\r\n")
+
+
 def size_of(text: str) -> int:
     """AWS states its limits in bytes, not in characters."""
     return len(text.encode("utf-8", "replace"))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._model.errors import StackSetError, key_name, near_matches
 from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID
 from .blanks import BLANK_IS_EMPTY, CHOSEN_GUARDS, NEVER_EMPTY, counts_as_omitted, is_blank
+from .list_forms import LIST_FORMS, as_mapping
 from .shapes import check_item, check_single, quoted
+from .size import check_size
 from .spec import Options, Spec
 
 # Their items may be names or paths, which hold spaces.
@@ -26,6 +28,8 @@ _NAMES = frozenset(
 
 def prepared(arguments: Mapping[str, Any], spec: Spec, path: str = "") -> Options:
     """Split lists, put choices into their own letter case, and drop or refuse blanks."""
+    if not path:
+        check_size(arguments)
     names = canonical_names(spec)
     result: Options = {}
     for key, value in arguments.items():
@@ -84,10 +88,20 @@ def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
     if rules.get("type") == "list" and rules.get("elements") != "dict":
         items = value if isinstance(value, (list, tuple)) else [value]
         return [_choice(part, rules, option) for item in items for part in _split(item, name in _NAMES, option)]
-    if rules.get("type") == "int" and isinstance(value, bool):
-        raise StackSetError(f"{option} is {str(value).lower()}. Give a whole number.")
+    if rules.get("type") == "int" and (isinstance(value, bool) or not _is_countable(value)):
+        raise StackSetError(f"{option} is {str(value)[:30].lower()}. Give a whole number of 15 digits at most.")
+    if name in LIST_FORMS:
+        value = as_mapping(value, name, option)
     check_single(value, name, rules, option)
     return _choice(value, rules, option)
+
+
+def _is_countable(value: object) -> bool:
+    """Ansible's own check of a number fails with a traceback on infinity, and works long on 1e999999."""
+    try:
+        return abs(float(str(value))) < 1e15
+    except ValueError:
+        return True
 
 
 def _nested(value: object, spec: Spec, option: str) -> Options:
@@ -100,14 +114,28 @@ def _split(item: object, keeps_spaces: bool, option: str) -> list[object]:
     check_item(item, option)
     if not isinstance(item, str):
         return [item]
-    parts: list[object] = []
-    for piece in re.split(r"[,\r\n]", item):
+    if not keeps_spaces:
+        return list(item.replace(",", " ").split())
+    return [part for line in re.split(r"[\r\n]", item) for part in _ids_and_names(line)]
+
+
+def _ids_and_names(line: str) -> Iterator[str]:
+    """A comma may belong to a name. Only the organization can tell, so what may be one name stays whole here."""
+    name: list[str] = []
+    for piece in (*line.split(","), ""):
         words = piece.split()
         only_ids = all(
             ACCOUNT_ID.fullmatch(word) or UNIT_ID.fullmatch(word) or REGION.fullmatch(word) for word in words
         )
-        parts += [piece.strip()] if keeps_spaces and not only_ids else words
-    return parts
+        if name and (only_ids or words[0].startswith("/")):
+            yield ",".join(name).strip()
+            name = []
+        if only_ids:
+            yield from words
+        elif name or any(map(str.isalpha, piece)) or words[0].startswith("/"):
+            name.append(piece)
+        else:
+            yield piece.strip()
 
 
 def _choice(value: object, rules: Mapping[str, Any], option: str) -> object:

@@ -99,11 +99,6 @@ def _definition(options: Options) -> Definition:
         options["template_bucket"], rf"{_BUCKET}(/.*)?", "template_bucket", "Give BUCKET or BUCKET/PREFIX."
     )
     template = read_template(options, "template", bucket)
-    if template and template.text and size_of(template.text) > MAX_BODY_BYTES and not bucket:
-        raise StackSetError(
-            f"{template.option} has {size_of(template.text):,} bytes, and AWS takes {MAX_BODY_BYTES:,} directly. "
-            "Name an S3 bucket in template_bucket, and it is uploaded there; or use template_url."
-        )
     role_template = read_template(options, "execution_role_template")
     if role_template and role_template.text and size_of(role_template.text) > MAX_BODY_BYTES:
         raise StackSetError(

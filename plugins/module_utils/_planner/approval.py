@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
@@ -12,9 +12,9 @@ from .._model.errors import Failure, StackSetError, counted, listing
 from .._model.history import Author, Event, authors_since
 from .._model.live import Place
 from .._model.operation_ids import Kind, kind_of, may_have_redefined
+from .._model.parameters import Value
 from .._model.plan import Plan
 from .._model.preview import WHOLE_STACK, Change
-from .._model.text import same_text
 from .checksums import changes_of, identity_of, kept_variants, targets_of, visible_parameters, work_of
 from .instance_state import InstanceState, state_of
 from .intent import Intent
@@ -184,9 +184,13 @@ class Review:
             for place in call.places if call.kind is Kind.OVERRIDE and not hidden.isdisjoint(values) else ():
                 stored = self.intent.live.overrides.get(place, {})
                 shown = {name: text for name, text in values.items() if text is not None and name not in hidden}
-                if stored.keys() == values.keys() and all(same_text(shown[name], stored[name]) for name in shown):
+                if stored.keys() == values.keys() and all(self._holds(name, shown[name], stored) for name in shown):
                     found.add(place)
         return found
+
+    def _holds(self, name: str, text: str, stored: Mapping[str, str]) -> bool:
+        declared = self.intent.live.summary.parameters if self.intent.live.summary else {}
+        return Value(text, is_list=name in declared and declared[name].is_list).matches(stored[name])
 
     def _dealt_with(self, reach: Reach) -> set[Place]:
         """Return the places that may have been in the approved plan, and need this kind of work no more."""

@@ -12,8 +12,9 @@ from .._model.checksum import digest
 from .._model.errors import StackSetError
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Baseline, may_have_redefined, newest, read_mark
-from .._model.text import as_read_back
+from .._model.text import as_read_back, trimmed
 from .._template.masking import hidden_in
+from .._template.template import summary_if_readable
 from .._template.tree import Node, parse
 from .instance_state import InstanceState, state_of
 
@@ -32,9 +33,11 @@ def facts_of(stack_set: StackSet, named: Collection[str]) -> Facts:
     except StackSetError:
         template = {("template",): text}
     defaults = {("template", "Parameters", name, "Default") for name in hidden}
+    lists = {name for name, declaration in summary_if_readable(text).parameters.items() if declaration.is_list}
+    shown = {name: trimmed(value, name in lists) for name, value in stack_set.parameters.items() if name not in hidden}
     facts: Facts = {
         **{path: value for path, value in template.items() if path[:4] not in defaults},
-        **{("parameters", name): value for name, value in stack_set.parameters.items() if name not in hidden},
+        **{("parameters", name): value for name, value in shown.items()},
         **{("tags", key): value for key, value in stack_set.tags.items() if not key.startswith("aws:")},
     }
     return {tuple(map(as_read_back, path)): as_read_back(value) for path, value in facts.items()}
@@ -60,7 +63,9 @@ def left_out(live: Live) -> set[Place]:
     return {
         place
         for place, instance in live.instances.items()
-        if instance.detailed_status != "FAILED" and state_of(instance, live) is InstanceState.BEHIND
+        if instance.detailed_status != "FAILED"
+        and not instance.suspended
+        and state_of(instance, live) is InstanceState.BEHIND
     }
 
 

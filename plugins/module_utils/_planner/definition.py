@@ -6,17 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from .._model.errors import StackSetError, listing
+from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Live, StackSet
 from .._model.operation_ids import Baseline, Kind, may_have_set_secrets, newest, read_mark, sent_role_template
-from .._model.parameters import Value, no_echo_texts, render_all, undeclared
+from .._model.parameters import Value, doubts, indirect_names, no_echo_texts, render_all, undeclared
 from .._model.plan import Call, Done, Notes, Unmet
 from .._model.secrets import hidden_for
 from .._model.summary import Summary
-from .._model.text import MASK
+from .._model.text import MASK, same_text, size_of
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
 from .._template import template
 from .._template.template import Likeness
 from .baseline import digests_of, facts_of, next_baseline
+from .kept_values import check_parameters
 from .settings import changed_settings, is_service_managed, merged_settings
 
 # Changes that get a call of their own, and reach no instance.
@@ -59,9 +61,12 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         template=definition.template.text if definition.template else after.template,
         parameters={name: _as_read_back(value, stored.get(name)) for name, value in effective.items()},
     )
-    update = _update_call(definition, after, sent, stored)
+    update = _update_call(definition, after, sent, effective, stored)
+    notes.warnings += doubts(given.items(), "parameters")
     if before is None:
         _check_capabilities(definition, after, summary, notes)
+        _check_size(definition.template)
+        check_parameters(sent, effective, live, hidden_for(wanted, live), notes)
         return _creation(wanted, definition, after, given, update)
 
     changes = changed_settings(definition, before, after)
@@ -77,16 +82,22 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     _warn_of_question_marks(sent, stored, notes)
     if definition.output_bucket and not (definition.role_template or before.output_bucket_path):
         notes.warnings.append("output_bucket has no effect without execution_role_template: AWS keeps only that in it.")
+    if wanted.owns_rollout:
+        notes.indirect.update(indirect_names(after.parameters, summary))
     if not changes:
         return DefinitionPlan(before, given=given)
 
     rolls_out = any(option not in SETTINGS_ONLY for option in changes)
     if rolls_out:
         _check_capabilities(definition, after, summary, notes)
+        update = replace(update, template=_template_to_send(wanted, definition.template, changes))
+        check_parameters(sent, effective, live, hidden_for(wanted, live), notes)
+        _warn_of_new_defaults(given, sent, before, summary, notes)
     if rolls_out and (wanted.wave or wanted.step):
         unsure = update.no_echo_values.keys() if secrets_differ or not wanted.fingerprint_key else set()
         replaced = stored.keys() & {*unsure, *changed_parameters & hidden_for(wanted, live)}
         update = replace(update, baseline=_baseline(wanted, live, before, after, bool(replaced)))
+    update = replace(update, settings_only=not wanted.owns_rollout)
     # AWS refuses ManagedExecution beside a template, and AutoDeployment beside targets.
     executing = replace(before, managed_execution=after.managed_execution)
     deploying = replace(executing, auto_deployment=after.auto_deployment, permission_model=after.permission_model)
@@ -116,6 +127,27 @@ def _baseline(wanted: Wanted, live: Live, before: StackSet, after: StackSet, sec
         # The instances that a rollback leaves out still lack the hidden values that it keeps.
         return Baseline(parts, uncertain=step.places is not None, going_back=True)
     return next_baseline(live, before, hidden, secrets_differ)
+
+
+def _needs_bucket(source: Template) -> bool:
+    return not (source.url or source.bucket) and size_of(source.text or "") > MAX_BODY_BYTES
+
+
+def _check_size(source: Template | None) -> None:
+    if source and _needs_bucket(source):
+        raise StackSetError(
+            f"{source.option} has {size_of(source.text or ''):,} bytes, and AWS takes {MAX_BODY_BYTES:,} directly. "
+            "Name an S3 bucket in template_bucket, and it is uploaded there; or use template_url."
+        )
+
+
+def _template_to_send(wanted: Wanted, source: Template | None, changes: list[str]) -> Template | None:
+    """A template that AWS has already needs no bucket. Only characters outside ASCII can differ unseen."""
+    if source is None or not _needs_bucket(source):
+        return source
+    if source.option in changes or (wanted.force_update and not (source.text or "").isascii()):
+        _check_size(source)
+    return None
 
 
 def _as_read_back(value: Value, stored: str | None) -> str:
@@ -148,7 +180,11 @@ def _parameters(
         elif name in stored and not (resets and stored[name] != MASK):
             sent[name] = Value(no_echo=declaration.no_echo)
         elif declaration.default is not None:
-            defaulted[name] = Value(declaration.default, no_echo=declaration.no_echo)
+            if value:
+                notes.warnings.append(
+                    f"parameters.{name} is to keep its value, but the set has none, so it gets the template's default."
+                )
+            defaulted[name] = Value(declaration.default, no_echo=declaration.no_echo, is_list=declaration.is_list)
         else:
             missing.append(name)
     if missing:
@@ -159,7 +195,36 @@ def _parameters(
     return sent, {**sent, **defaulted}
 
 
-def _update_call(definition: Definition, after: StackSet, sent: Mapping[str, Value], stored: Mapping[str, str]) -> Call:
+def _warn_of_new_defaults(
+    given: Mapping[str, Value], sent: Mapping[str, Value], before: StackSet, summary: Summary, notes: Notes
+) -> None:
+    """AWS does not tell a default from a value that someone chose, so a value that is kept stays at the old default."""
+    old = template.summary_if_readable((before.template or "").removeprefix("?")).parameters
+    for name in sorted(sent.keys() & old.keys() - given.keys()):
+        new, stored = summary.parameters[name], before.parameters[name]
+        if new.default is None or same_text(new.default, old[name].default):
+            continue
+        at_old, at_new = (Value(item.default, is_list=item.is_list).matches(stored) for item in (old[name], new))
+        if old[name].default is not None and at_old and (stored == MASK or not at_new):
+            notes.warnings.append(
+                f"The template has a new Default for {name}, but the set keeps its old value, since the task does "
+                f"not give one. To change it, give {name} in parameters."
+            )
+
+
+def gives_settings_of_instances(definition: Definition) -> bool:
+    """Say whether the task gives an option, other than template and parameters, whose change reaches instances."""
+    roles = definition.role_template or definition.use_admin_execution_role or definition.output_bucket
+    return bool(definition.settings.keys() - set(SETTINGS_ONLY) or definition.default_tags or roles)
+
+
+def _update_call(
+    definition: Definition,
+    after: StackSet,
+    sent: Mapping[str, Value],
+    effective: Mapping[str, Value],
+    stored: Mapping[str, str],
+) -> Call:
     secrets = no_echo_texts(sent)
     keeps_secrets = all(name in sent and sent[name].text is None for name, value in stored.items() if value == MASK)
     role = definition.role_template
@@ -167,7 +232,8 @@ def _update_call(definition: Definition, after: StackSet, sent: Mapping[str, Val
         Kind.UPDATE if keeps_secrets and not secrets else Kind.SECRETS,
         settings=after,
         template=definition.template,
-        parameters={name: value.text for name, value in sent.items()},
+        # AWS has been seen to take an empty default for a missing value.
+        parameters={name: value.text for name, value in effective.items() if name in sent or value.text == ""},
         no_echo_values=secrets,
         role_template=role,
         role_digest=template.digest(role.text)[:16] if role and role.text else None,

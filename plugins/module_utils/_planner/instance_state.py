@@ -20,13 +20,14 @@ class InstanceState(Enum):
 def state_of(instance: Instance, live: Live) -> InstanceState:
     if instance.inoperable or live.is_suspended(instance.place):
         return InstanceState.UNREACHABLE
-    if instance.status == "CURRENT" and instance.detailed_status != "FAILED":
+    if instance.status == "CURRENT" and instance.detailed_status != "FAILED" and not instance.suspended:
         return InstanceState.CURRENT
     last = live.operations.get(instance.last_operation_id or "")
-    if last and not last.finished:
+    if last and not last.finished and last.action != "DETECT_DRIFT":
         return InstanceState.IN_FLIGHT
     if not instance.stack_id or (instance.detailed_status == "FAILED" and last and last.action == "CREATE"):
         return InstanceState.CREATION_FAILED
-    if instance.detailed_status in ("FAILED", "CANCELLED") and kind_of(instance.last_operation_id) is Kind.OVERRIDE:
+    missed = instance.suspended or instance.detailed_status in ("FAILED", "CANCELLED")
+    if missed and kind_of(instance.last_operation_id) is Kind.OVERRIDE:
         return InstanceState.OVERRIDE_FAILED
     return InstanceState.BEHIND

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from .._model.errors import StackSetError
 from .._model.live import Live, Place
 from .._model.operation_ids import Kind, read_mark
-from .._model.parameters import Value, no_echo_texts, render_all, undeclared
+from .._model.parameters import Value, doubts, no_echo_texts, render_all, undeclared
 from .._model.plan import Call, Notes, Unmet
 from .._model.secrets import hidden_for
 from .._model.text import MASK
@@ -31,6 +31,7 @@ def group_overrides(wanted: Wanted, live: Live, notes: Notes) -> list[Overrides 
             raise StackSetError(" ".join(unknown))
         for problem in unknown:
             notes.lacks(Unmet.PARAMETER, problem)
+        notes.warnings += doubts(values.items(), group.overrides_option)
         rendered.append(tuple(sorted(values.items())))
     return rendered
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from .._model.errors import StackSetError, listing
+from .._model.errors import StackSetError, key_name, listing
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
+from .._model.parameters import indirect_names
 from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
 from .._model.secrets import hidden_for, unknown_hidden_name
+from .._model.summary import Summary
 from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
 from .additions import AdditionPlanner
 from .addressing import stages_for
 from .definition import DefinitionPlan, plan_definition
-from .instance_state import state_of
+from .instance_state import InstanceState, state_of
+from .kept_values import check_overrides
 from .overrides import Overrides, group_overrides, overrides_by_place
 from .removals import (
     Removals,
@@ -159,12 +162,17 @@ def _with_instances(
     states = {place: state_of(instance, live) for place, instance in live.instances.items() if place not in busy}
     updates = UpdatePlanner(wanted, live, after, states, done, notes)
     rolled_out, rollout_stages = updates.rollout(definition, additions.places)
+    check_overrides(wanted, live, rolled_out, hidden, notes)
     wanted_places = frozenset(place for scope in scopes for place in scope.places())
     overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
     to_update = {**rolled_out, **overridden}
     to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})
     updates.warn_of_rest(to_update, None if wanted.definition else plan.scope)
     _warn_of_hidden_parameters(definition, overrides, notes)
+    reachable = {place for place, state in states.items() if state is not InstanceState.UNREACHABLE}
+    _warn_of_nothing_to_keep(overrides, reachable | additions.places.keys(), live, notes)
+    for values in filter(None, scope_overrides):
+        notes.indirect.update(indirect_names({name: value.text for name, value in values}, live.summary or Summary()))
 
     # The definition goes first, retries of it too: an override needs its parameter in the instance's template.
     instance_stages = stages_for([*additions.batches, *override_batches], wanted.region_order, live.organization)
@@ -188,6 +196,21 @@ def _warn_of_hidden_parameters(definition: DefinitionPlan, overrides: Mapping[Pl
         places = sorted(place for place, values in overrides.items() if name in dict(values))
         if places:
             notes.warnings.append(f"parameters.{name} changes, but an override hides it for {listing(places)}.")
+
+
+def _warn_of_nothing_to_keep(
+    overrides: Mapping[Place, Overrides], places: set[Place], live: Live, notes: Notes
+) -> None:
+    lacking: dict[str, list[Place]] = {}
+    for place in places & overrides.keys():
+        for name, value in overrides[place]:
+            if value.text is None and name not in live.overrides.get(place, {}):
+                lacking.setdefault(name, []).append(place)
+    for name, where in sorted(lacking.items()):
+        notes.warnings.append(
+            f"parameter_overrides.{key_name(name)} is to keep its value, but there is no such override for "
+            f"{listing(sorted(where), 5)}, so the set's own value applies there. Give the value once."
+        )
 
 
 def _predicted(plan: Plan, live: Live) -> StackSet | None:
@@ -218,5 +241,5 @@ def _with_notes(plan: Plan, live: Live, notes: Notes) -> Plan:
         plan,
         warnings=tuple(dict.fromkeys(notes.warnings)),
         unmet=tuple(dict.fromkeys(notes.unmet)),
-        unverified_parameters=unverified,
+        unverified_parameters=tuple(sorted(notes.unverified | notes.indirect)),
     )

@@ -115,7 +115,7 @@ def _reporting(units: frozenset[str], live: Live) -> set[str]:
 
 
 def _account_ids(references: Iterable[str], organization: Organization | None, option: str) -> set[str]:
-    return {organization.account_id(reference, option) if organization else reference for reference in references}
+    return organization.account_ids(references, option) if organization else set(references)
 
 
 def _unit_ids(references: Iterable[str], organization: Organization, option: str, must_exist: bool) -> frozenset[str]:

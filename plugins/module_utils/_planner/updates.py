@@ -8,16 +8,25 @@ from itertools import filterfalse
 
 from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet
-from .._model.operation_ids import Kind
+from .._model.operation_ids import Kind, may_have_redefined, newest, read_mark
 from .._model.organization import units_above, units_around
 from .._model.plan import Call, Done, Notes, Stage, Unmet
 from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
 from .baseline import left_out, recorded_baseline
-from .definition import SETTINGS_ONLY, DefinitionPlan
+from .definition import SETTINGS_ONLY, DefinitionPlan, gives_settings_of_instances
 from .instance_state import InstanceState
 from .overrides import Overrides, applicable, call_with, differences, unverified_names
 from .scopes import expand, without_instance
+
+
+def owns_last_update(wanted: Wanted, live: Live) -> bool:
+    """A task that gives only settings finishes an update of settings, and never someone's canary of a template."""
+    if wanted.owns_rollout:
+        return True
+    last = newest(live.operations.values(), may_have_redefined)
+    mark = read_mark(last.operation_id) if last else None
+    return bool(mark and mark.settings_only and wanted.definition and gives_settings_of_instances(wanted.definition))
 
 
 @dataclass(frozen=True)
@@ -37,9 +46,8 @@ class UpdatePlanner:
         chosen = reachable if wave is None else reachable & wave
         update = definition.rollout
         if update is None:
-            retrying = (
-                self.done.definition or wave is not None or (self.wanted.owns_rollout and self.wanted.retry_outdated)
-            )
+            own_work = self.wanted.retry_outdated and owns_last_update(self.wanted, self.live)
+            retrying = self.done.definition or wave is not None or own_work
             behind = {place for place in chosen if retrying and self.states[place] is InstanceState.BEHIND}
             return {place: self._why_behind(place) for place in behind}, self._retry_stages(behind)
 
@@ -135,6 +143,7 @@ class UpdatePlanner:
         return {
             "FAILED": "retry of a failed update",
             "CANCELLED": "retry of a cancelled update",
+            "SKIPPED_SUSPENDED_ACCOUNT": "the account is active again",
         }.get(self.live.instances[place].detailed_status, "behind the stack set's definition")
 
     def _why_override(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from .._model.errors import counted, listing
@@ -16,6 +16,7 @@ from .._model.secrets import Secrets
 _MAX_CAUSES = 50
 _MAX_LISTED_INSTANCES = 2000
 _CAUSES_IN_MESSAGE = 3
+_ACCOUNTS_IN_BLOCK = 5
 _REQUEST_IDS = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|(?<=Request ID: )[^\s;,)]+")
 
 
@@ -55,9 +56,7 @@ def failure_message(record: Record, secrets: Secrets) -> str | None:
     groups = grouped_failures(failures, secrets)
     sentences = [f"{counted(len(failures), 'instance')} failed."] if failures else []
     for group in groups[:_CAUSES_IN_MESSAGE]:
-        shown = [str(Place(**instance)) for instance in group["instances"][:5]]
-        more = f" and {group['count'] - len(shown)} more" if group["count"] > len(shown) else ""
-        sentences.append(f"{listing(shown)}{more}: {group['reason'].rstrip('.')}. {group['hint']}")
+        sentences += _block(group, record.account_names or {})
     if len(groups) > _CAUSES_IN_MESSAGE:
         sentences.append(f"`failures` has {counted(len(groups) - _CAUSES_IN_MESSAGE, 'more cause')}.")
     for operation in broken:
@@ -66,4 +65,19 @@ def failure_message(record: Record, secrets: Secrets) -> str | None:
         sentences.append(f"Operation {operation.operation_id} {ending.get(operation.status, 'ended FAILED')}{reason}.")
     if record.cancelled and broken:
         sentences.append(f"Cancelled, never tried: {counted(record.cancelled, 'instance')}.")
-    return " ".join(sentences)
+    return "\n".join(sentences)
+
+
+def _block(cause: Mapping[str, Any], names: Mapping[str, str]) -> Iterator[str]:
+    regions: dict[str, list[str]] = {}
+    for instance in cause["instances"]:
+        regions.setdefault(instance["account"], []).append(instance["region"])
+    shown = list(regions.items())[:_ACCOUNTS_IN_BLOCK]
+    yield f"- {counted(cause['count'], 'instance')}: {cause['reason'].rstrip('.')}."
+    for account, where in shown:
+        name = "".join(filter(str.isprintable, names.get(account, "")))
+        yield f"    {account} in {listing(where, 4)}" + (f" ({name})" if name else "")
+    rest = cause["count"] - sum(len(where) for _account, where in shown)
+    if rest:
+        yield f"    and {rest} more"
+    yield f"  {cause['hint']}"

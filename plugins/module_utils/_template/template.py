@@ -5,8 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 
+from .._model.constraints import CONSTRAINTS
 from .._model.errors import StackSetError
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.summary import Declaration, Summary
@@ -83,6 +85,17 @@ def summary_if_readable(text: str | None) -> Summary:
         return Summary()
 
 
+def with_constraints(summary: Summary, text: str | None) -> Summary:
+    """Add the constraints that GetTemplateSummary leaves out."""
+    # AWS may give a byte-order mark back as a question mark.
+    read = summary_if_readable(text and text.removeprefix("?")).parameters
+    parameters = {
+        name: replace(declaration, constraints=read[name].constraints) if name in read else declaration
+        for name, declaration in summary.parameters.items()
+    }
+    return replace(summary, parameters=parameters)
+
+
 def _same(first: str, second: str) -> bool:
     if normalized(first) == normalized(second):
         return True
@@ -111,6 +124,7 @@ def _declaration(fields: dict[str, Node]) -> Declaration:
         default=",".join(values("Default")) if "Default" in fields else None,
         no_echo="".join(values("NoEcho")).strip().lower() in ("true", "yes", "on"),
         allowed_values=values("AllowedValues"),
+        constraints=tuple((key, fields[key].text) for key in CONSTRAINTS if key in fields and not fields[key].children),
     )
 
 

@@ -66,10 +66,16 @@ class Core:
         self._delay()
         with self._present() as state:
             request = Request(state, service, state.identities.caller(access_key), region, params)
-            with self._admitted(request, action) as (entry, _):
-                reply = forward(state.moto, request.caller.account)
-                entry["error"] = wire.error_code(reply)
-                return reply
+            try:
+                with self._admitted(request, action) as (entry, _):
+                    reply = forward(state.moto, request.caller.account)
+                    entry["error"] = wire.error_code(reply)
+                    return reply
+            except AwsError as error:
+                # S3 tells a bucket's region even to a caller who may not use the bucket.
+                if action == "HeadBucket" and (home := state.moto.bucket_region(params["Bucket"])):
+                    error.headers.append(("x-amz-bucket-region", home))
+                raise
 
     @contextmanager
     def _present(self) -> Iterator[State]:

@@ -59,6 +59,10 @@ class Deployment:
             instance = self.stack_set.instances.get(key) or self._enlist(key)
             if instance.status != "INOPERABLE":
                 instance.mark("OUTDATED", "RUNNING", "User initiated operation")
+            return
+        checked = self.stack_set.instances[key]
+        if checked.status == "CURRENT" or self.state.switches["drift_last_operation"] == "every_instance":
+            checked.last_operation_id = self.operation.id
 
     def cancel(self, key: Key, reason: str) -> None:
         self.operation.record(key, Outcome("CANCELLED", reason))

@@ -26,6 +26,7 @@ class AwsError(Exception):
         self.code = code
         self.message = message
         self.status = status or _STATUS_BY_CODE.get(code, 400)
+        self.headers: list[tuple[str, str]] = []
 
 
 class ConnectionLost(Exception):

@@ -75,6 +75,8 @@ def value_problem(definition: Definition, values: dict[str, str]) -> str | None:
     for key, declaration in definition.template.parameters.items():
         if not declaration.is_ssm and not declaration.allows(values[key]):
             return f"Parameter '{key}' must be one of AllowedValues"
+        if "{{resolve:" not in values[key] and (rule := declaration.broken_rule(values[key])):
+            return f"Parameter '{key}' failed to satisfy constraint {rule}"
     return None
 
 

@@ -21,6 +21,7 @@ FAULTS: dict[str, tuple[str, ...]] = {
     "lagging_list": ("ListStackSetOperations", "ListStackSetOperationResults", "ListStackInstances"),
     "empty_page": _LISTS,
     "denied": ("organizations:List*", "organizations:Describe*"),
+    "concurrent_modification": ("organizations:*DelegatedAdministrator", "iam:CreateRole", "iam:TagRole"),
     "expired_credentials": ("*",),
     "error": ("*",),
 }
@@ -61,6 +62,7 @@ class Fault:
             "server_error": AwsError("ServiceUnavailable", "Service is unavailable. Please try again later.", 503),
             "stale_request": stale_request(),
             "denied": denied(service, action, caller),
+            "concurrent_modification": concurrent_modification(service),
             "expired_credentials": expired(service),
             "error": AwsError("ValidationError", "The request was refused"),
         }.get(self.kind)
@@ -112,6 +114,13 @@ def throttled(service: str) -> AwsError:
         return AwsError("SlowDown", "Please reduce your request rate.", 503)
     codes = {"organizations": "TooManyRequestsException", "ssm": "ThrottlingException"}
     return AwsError(codes.get(service, "Throttling"), "Rate exceeded")
+
+
+def concurrent_modification(service: str) -> AwsError:
+    message = "The target of the operation is currently being modified by a different request. Try again later."
+    if service == "iam":
+        return AwsError("ConcurrentModification", message, 409)
+    return AwsError("ConcurrentModificationException", message)
 
 
 def expired(service: str) -> AwsError:

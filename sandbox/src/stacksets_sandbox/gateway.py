@@ -43,7 +43,8 @@ def respond(world: World, request: HttpRequest) -> wire.Reply:
             service, action, params, access_key, region, lambda moto, account: moto.forward(service, account, *request)
         )
     except AwsError as error:
-        return wire.encode_error("organizations" if "x-amz-target" in request.headers else service, error)
+        reply = wire.encode_error("organizations" if "x-amz-target" in request.headers else service, error)
+        return reply._replace(headers=[*reply.headers, *error.headers])
 
 
 def _decode(service: str, request: HttpRequest) -> tuple[str, Json]:

@@ -17,6 +17,7 @@ from .wire import Reply
 SERVICES = ("cloudformation", "iam", "s3", "ssm", "sts")
 _LOCK = threading.RLock()  # moto's state belongs to the process and is not thread-safe
 _BUCKET_HOST = re.compile(r"(?:(.+)\.)?s3(?:[.-][a-z0-9-]+)*\.amazonaws\.com(?:\.cn)?")
+_PATH_STYLE = re.compile(r"https?://s3[.-]([a-z]{2,4}(?:-[a-z]+)+-[0-9]+)\.amazonaws\.")
 _AWS_POLICY = re.compile(r"PolicyArn=arn:([a-z-]+):iam::aws:policy/(?:[^&]*/)?([^&/]+)")
 _DOCUMENT = re.compile(r"(?:ssm-doc://)?arn:[^:]+:ssm:([^:]+):([0-9]{12}):document/([^:]+)(?::(.+))?")
 
@@ -57,11 +58,22 @@ class MotoBridge:
             owner = self._backends("s3").bucket_accounts.get(bucket) if self._used else None
             if owner is None:
                 raise invalid("S3 error: The specified bucket does not exist")
+            named = _PATH_STYLE.match(url)
+            if named and named[1] != self.bucket_region(bucket):
+                raise invalid("S3 error: The bucket must be addressed using the endpoint of its own region.")
             partition, account = owner
             found = self._backends("s3")[account][partition].get_object(bucket, key, version_id=version)
             if found is None:
                 raise invalid("S3 error: The specified key does not exist.")
             return bytes(found.value)
+
+    def bucket_region(self, bucket: str) -> str | None:
+        with _LOCK:
+            owner = self._backends("s3").bucket_accounts.get(bucket) if self._used else None
+            if owner is None:
+                return None
+            partition, account = owner
+            return str(self._backends("s3")[account][partition].get_bucket(bucket).region_name)
 
     def trust_policy(self, account: str, region: str, role_name: str) -> Any:
         """A role's trust policy, or None where there is no such role."""

@@ -26,6 +26,13 @@ SWITCHES: dict[str, Switch] = {
     "omitted_parameters": Switch(
         ("defaults", "kept"), 1, "The parameters, after an update with a template or tags but no Parameters."
     ),
+    "parameters_left_out": Switch(
+        ("kept", "reset"), 1, "The parameters, after an update with no template, tags or Parameters."
+    ),
+    "omitted_empty_default": Switch(("used", "refused"), 1, "A parameter left out whose Default is empty."),
+    "described_values": Switch(
+        ("as_sent", "trimmed"), 3, "Spaces around a list's items, and a final line end, in a described value."
+    ),
     "template_description_copied": Switch((False, True), 2, "A set without a description shows its template's."),
     "non_ascii": Switch(("kept", "question_marks"), 3, "Non-ASCII text in a described body, description or value."),
     "no_echo_overrides": Switch(("masked", "plain"), 4, "NoEcho overrides in DescribeStackInstance."),
@@ -97,6 +104,9 @@ SWITCHES: dict[str, Switch] = {
     "noop_status_reason": Switch((False, True), 25, "A healthy update that changed nothing has a StatusReason."),
     "update_instances_deploys": Switch(
         ("set_template", "own_template"), 26, "What UpdateStackInstances deploys to an OUTDATED stack."
+    ),
+    "drift_last_operation": Switch(
+        ("every_instance", "current_only"), None, "Whose LastOperationId a drift detection overwrites."
     ),
     "account_paths": Switch((True, False), None, "Organizations fills Account.Paths and OrganizationalUnit.Path."),
     "account_state_field": Switch(("State", "Status"), None, "The field in which Organizations says SUSPENDED."),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -28,6 +30,11 @@ _IAM_TYPES = {
     "AWS::IAM::UserPolicy": None,
     "AWS::IAM::UserToGroupAddition": None,
 }
+_RULES = {
+    "String": ("AllowedPattern", "MinLength", "MaxLength"),
+    "CommaDelimitedList": ("AllowedPattern",),
+    "Number": ("MinValue", "MaxValue"),
+}
 _MAX_ENTRIES = {"Parameters": 200, "Resources": 500, "Outputs": 200}
 
 
@@ -38,6 +45,8 @@ class Declaration:
     no_echo: bool
     description: str | None
     allowed_values: tuple[str, ...] | None
+    # AllowedPattern, MinLength, MaxLength, MinValue and MaxValue, as far as they are given.
+    rules: dict[str, str]
 
     @property
     def is_list(self) -> bool:
@@ -47,9 +56,28 @@ class Declaration:
     def is_ssm(self) -> bool:
         return self.type.startswith("AWS::SSM::Parameter::Value<")
 
+    def items(self, value: str) -> list[str]:
+        return [item.strip() for item in value.split(",")] if self.is_list else [value]
+
     def allows(self, value: str) -> bool:
-        items = [item.strip() for item in value.split(",")] if self.is_list else [value]
-        return self.allowed_values is None or all(item in self.allowed_values for item in items)
+        return self.allowed_values is None or all(item in self.allowed_values for item in self.items(value))
+
+    def broken_rule(self, value: str) -> str | None:
+        return next((rule for rule in self.rules if not self._keeps(rule, value)), None)
+
+    def _keeps(self, rule: str, value: str) -> bool:
+        bound = self.rules[rule]
+        try:
+            if rule == "AllowedPattern":
+                with warnings.catch_warnings():
+                    # Python warns of a class that Java reads otherwise.
+                    warnings.simplefilter("error", FutureWarning)
+                    return all(re.fullmatch(bound, item) for item in self.items(value))
+            size = float(value) if rule.endswith("Value") else len(value)
+            return size >= float(bound) if rule.startswith("Min") else size <= float(bound)
+        except (re.error, FutureWarning, ValueError):
+            # The pattern is in a dialect that only Java reads, or the value is known only later.
+            return True
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +160,7 @@ def _declaration(entry: dict[str, Any]) -> Declaration:
         str(entry.get("NoEcho")).lower() in ("true", "yes", "on"),
         str(entry.get("Description", "")) or None,
         None if allowed is None else tuple(map(str, allowed)),
+        {rule: str(entry[rule]) for rule in _RULES.get(entry["Type"], ()) if rule in entry},
     )
 
 

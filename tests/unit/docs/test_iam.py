@@ -34,11 +34,13 @@ GROUP = {
 }
 NO_CALLS = {"cloudformation:TagResource", "cloudformation:UntagResource"}
 PERMISSION_FOR = {"s3:HeadBucket": "s3:ListBucket"}
-POLICIES = {
-    heading: set(json.loads(policy[1])["Statement"]["Action"])
+STATEMENTS = {
+    heading: json.loads(policy[1])["Statement"]
     for heading, text in re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", (ROOT / "docs" / "iam.md").read_text(), re.M)
     if (policy := re.search(r"```json\n(.*?)```", text, re.S))
 }
+CONFINED = STATEMENTS.pop("Confined to some sets")
+POLICIES = {heading: set(statement["Action"]) for heading, statement in STATEMENTS.items()}
 
 
 def run(aws, spec, read, work, **arguments):
@@ -167,6 +169,17 @@ def test_the_policy_is_what_the_job_calls(heading, aws_over_http, tmp_path):
 
 def test_every_job_has_a_policy():
     assert POLICIES.keys() == JOBS.keys()
+
+
+def test_the_confined_policy_is_complete_and_gives_each_action_the_resources_that_aws_checks():
+    resources = {action: str(statement["Resource"]) for statement in CONFINED for action in statement["Action"]}
+    joined = set().union(*(POLICIES[heading] for heading in (*READ, "Deploy", "Remove")))
+    assert resources.keys() == joined | {"iam:PassRole", "organizations:ListDelegatedAdministrators"}
+    for action in ("CreateStackSet", "ListStackSets", "GetTemplateSummary"):
+        assert resources[f"cloudformation:{action}"] == "*"
+    for action in ("CreateStackInstances", "UpdateStackInstances", "DeleteStackInstances", "UpdateStackSet"):
+        for kind in ("stackset/team-", "stackset-target/team-", "type/resource/*"):
+            assert kind in resources[f"cloudformation:{action}"]
 
 
 def test_the_read_only_policies_cover_every_call_of_the_playbook_plan(tmp_path):

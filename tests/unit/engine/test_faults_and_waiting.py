@@ -44,7 +44,7 @@ EVERY_STEP = {
     "stack_instances": [in_units(X, regions=[R1, R2], overrides={"P": "x"})],
 }
 # Denied reads and a refusal do not pass, and have tests of their own.
-PASSING_FAULTS = sorted(set(FAULTS) - {"denied", "error"})
+PASSING_FAULTS = sorted(set(FAULTS) - {"denied", "error", "concurrent_modification"})
 
 
 def assert_every_step_was_taken_once(aws):

@@ -156,7 +156,7 @@ STACK_SET = [
     ({"tags": {"k": ""}}, "tags", "k"),
     ({"tags": {"version": 1.1}}, "tags", "version"),
     ({"tags": {"k": {"a": "b"}}}, "tags", "k"),
-    ({"tags": [{"Key": "k", "Value": "v"}]}, "tags"),
+    ({"tags": [{"Name": "k", "Value": "v"}]}, "tags"),
     ({"permission_model": "MANAGED"}, "permission_model", "MANAGED"),
     ({"auto_deployment": True}, "auto_deployment"),
     ({"auto_deployment": {"enabled": "some"}}, "enabled", "some"),

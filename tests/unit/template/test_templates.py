@@ -160,7 +160,7 @@ REFUSED = {
     "101 levels": (with_note("[" * 99 + "a" + "]" * 99), "100"),
     "200,000 levels": (with_note("[" * 200_000 + "]" * 200_000), "100"),
     "200,000 levels of JSON": ('{"Resources":' + "[" * 200_000 + "]" * 200_000 + "}", "100"),
-    "a deep mapping": ({"Resources": nested(150)}, "100"),
+    "a deep mapping": ({"Resources": nested(105)}, "100"),
     "an alias bomb": (with_note(ALIAS_BOMB), "alias"),
     "an alias to itself": (with_note("&a [*a]"), "alias"),
     "two documents": (f"{OLD}---\n{OLD}", "document"),
@@ -181,11 +181,22 @@ def test_nesting_within_the_limit_is_taken(aws):
     aws.converges(aws.stack_set, name=NAME, template_body=with_note("[" * 97 + "a" + "]" * 97))
 
 
+KEY = "arn:aws:kms:us-east-1:555555555555:key/11111111-2222-3333-4444-555555555555"
+# One of these fits each pattern in the public templates.
+USUAL_VALUES = ("1", A, "admin", "o-abcde12345", KEY, "")
+
+
+def fitting_value(rules):
+    candidates = rules.get("AllowedValues", USUAL_VALUES)
+    return next(value for value in candidates if re.fullmatch(rules.get("AllowedPattern", ".*"), value))
+
+
 def required_values(text):
     declared = yaml.load(text, yaml.CBaseLoader).get("Parameters", {})
-    return {name: rules.get("AllowedValues", ["1"])[0] for name, rules in declared.items() if "Default" not in rules}
+    return {name: fitting_value(rules) for name, rules in declared.items() if "Default" not in rules}
 
 
+@pytest.mark.filterwarnings("ignore:Possible set difference")
 @pytest.mark.parametrize("non_ascii", ["kept", "question_marks"])
 @pytest.mark.parametrize("path", PUBLIC_TEMPLATES)
 def test_a_public_template_is_created_and_then_unchanged(request, path, non_ascii):

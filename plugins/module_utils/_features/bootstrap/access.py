@@ -114,7 +114,7 @@ def _delegates(aws: Gateway, references: tuple[str, ...], live: _Access, managem
     if live.delegates.issuperset(references):
         return frozenset(references)
     organization = OrganizationReader(aws).read()
-    accounts = frozenset(organization.account_id(reference, _OPTION) for reference in references)
+    accounts = frozenset(organization.account_ids(references, _OPTION))
     for account in sorted(accounts - live.delegates):
         if account == management:
             raise StackSetError(f"{_OPTION}: {account} is the management account, which needs none. Leave it out.")

@@ -55,12 +55,12 @@ def roles_failure_message(view: View, errors: Iterable[StackSetError]) -> str:
     groups = view["failures"]
     failed = counted(sum(group["count"] for group in groups), "account")
     sentences = [f"The execution role is not ready in {failed} (it is in {len(view['ready_accounts']):,})."]
-    sentences += [f"{listing(group['accounts'], 5)}: {group['reason']}" for group in groups[:_CAUSES_IN_MESSAGE]]
+    sentences += [f"- {listing(group['accounts'], 5)}: {group['reason']}" for group in groups[:_CAUSES_IN_MESSAGE]]
     if len(groups) > _CAUSES_IN_MESSAGE:
         sentences.append(f"`failures` has {counted(len(groups) - _CAUSES_IN_MESSAGE, 'more cause')}.")
     if any(error.kind is Failure.ROLE_NOT_ASSUMED for error in errors):
         sentences.append("member_role_name chooses the role that is assumed in each account.")
-    return " ".join(sentences)
+    return "\n".join(sentences)
 
 
 def role_diff(role: str, outcomes: Mapping[str, RoleOutcome], names: Mapping[str, str]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from ..._engine.context import Context
 from ..._engine.hiding import Hiding
 from ..._engine.operations import CONFLICTS, OperationRunner
 from ..._engine.waiter import catching_up, wait_for
-from ..._model.errors import StackSetError
+from ..._model.errors import StackSetError, counted, listing
 from ..._model.live import Instance, Operation, Place, StackSet
 from ..._model.operation_ids import Kind, new_operation_id, newest
 from ..._model.preferences import Limit
@@ -208,6 +208,7 @@ class _Task:
 
     def _judge(self) -> None:
         context, record = self._context, self._runner.record
+        self._warn_of_unchecked()
         drifted = sum(status == "DRIFTED" for status in self._statuses.values())
         drift = drift_message(self._wanted.stack_set.name, drifted, self._rows) if drifted else None
         failure = failure_message(record, context.secrets)
@@ -218,6 +219,17 @@ class _Task:
             raise StackSetError(" ".join(filter(None, (drift, failure))))
         for warning in filter(None, (drift, failure)):
             context.warn(warning)
+
+    def _warn_of_unchecked(self) -> None:
+        record = self._runner.record
+        verdict.warn_of_suspended(self._context, record)
+        with_stack = {instance.place for instance in self._instances if instance.stack_id} - record.suspended
+        unchecked = sorted(place for place in with_stack if self._statuses[place] == "NOT_CHECKED")
+        if unchecked and any(operation.finished for operation in record.operations.values()):
+            self._context.warn(
+                f"The drift detection did not check {counted(len(unchecked), 'instance')}: {listing(unchecked)}. "
+                "AWS passes over a suspended account, a stack that failed to be created, and one that came later."
+            )
 
     def _age(self, moment: datetime | None) -> float:
         return self._context.deadline.clock.now() - moment.timestamp() if moment else float("inf")

@@ -138,7 +138,7 @@ class _Survey:
         except StackSetError as error:
             message = f"accounts holds names, and the organization could not be read. Give ids. {error.message}"
             raise error.reworded(message) from None
-        return frozenset(organization.account_id(reference, "accounts") for reference in references)
+        return frozenset(organization.account_ids(references, "accounts"))
 
     @cached_property
     def _organization(self) -> Organization:

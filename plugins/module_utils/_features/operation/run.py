@@ -49,6 +49,7 @@ class _Task:
             # `all` holds only once nothing is left, and more may have come meanwhile.
             operations = self._chosen()
         verdict.note_suspensions(context, self._api, self._record)
+        verdict.warn_of_suspended(context, self._record)
         if context.return_instances:
             listed = sorted(self._api.instances().items())
             self._instances = [item for _place, item in listed if item.last_operation_id in self._record.operations]

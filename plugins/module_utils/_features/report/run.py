@@ -13,6 +13,7 @@ from ..._engine.context import Context
 from ..._model import hints
 from ..._model.errors import StackSetError, near_matches
 from ..._model.live import UNFINISHED, OperationResult, Place
+from ..._model.organization import Organization
 from ..._model.secrets import Secrets
 from ..._model.wanted import SERVICE_MANAGED
 from ..._results.failures import grouped_failures
@@ -118,18 +119,19 @@ def _with_names(context: Context, report: Report) -> Report:
         key: Whereabouts(organization.paths.get(account.ancestors[-1], ""), account.name)
         for key, account in organization.accounts.items()
     }
-    sets = [_with_suspensions(item, organization.inactive) for item in report.sets]
+    sets = [_with_suspensions(item, organization) for item in report.sets]
     return replace(report, sets=sets, accounts=accounts, unit_paths=organization.paths)
 
 
-def _with_suspensions(item: SetReport, suspended: frozenset[str]) -> SetReport:
-    """An instance says that its account is suspended only once an operation has tried it."""
-    waiting = {
-        place: cell._replace(state="suspended")
-        for place, cell in item.grid.cells.items()
-        if place.account in suspended and cell.state == "outdated"
-    }
-    return replace(item, grid=Grid({**item.grid.cells, **waiting})) if waiting else item
+def _with_suspensions(item: SetReport, organization: Organization) -> SetReport:
+    """An instance tells whether its account was suspended when an operation last tried it, and not whether it is."""
+    cells = dict(item.grid.cells)
+    for place, cell in cells.items():
+        if place.account in organization.inactive and cell.state in ("current", "outdated"):
+            cells[place] = cell._replace(state="suspended")
+        elif place.account in organization.surely_active and cell.state == "suspended":
+            cells[place] = cell._replace(state="outdated", reason="It was skipped while its account was suspended.")
+    return replace(item, grid=Grid(cells))
 
 
 def _read_file(path: str) -> str:

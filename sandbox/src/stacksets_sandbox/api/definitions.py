@@ -70,7 +70,7 @@ def build_definition(
     redefined = any(name in params for name in ("TemplateBody", "TemplateURL", "Parameters"))
     definition = Definition(
         template=template,
-        parameters=_parameters(params.get("Parameters", ()), template, previous, inherited),
+        parameters=_parameters(request, template, previous, inherited),
         capabilities=tuple(params.get("Capabilities", kept_capabilities)),
         tags=_tags(params["Tags"]) if "Tags" in params else previous.tags if previous else {},
         description=params.get("Description", kept_description),
@@ -102,12 +102,16 @@ def _check_permission_model(request: Request, service_managed: bool) -> None:
 
 
 def _parameters(
-    entries: Sequence[Params], template: Template, previous: Definition | None, inherited: Mapping[str, str]
+    request: Request, template: Template, previous: Definition | None, inherited: Mapping[str, str]
 ) -> dict[str, str]:
+    entries = request.params.get("Parameters", ())
     unknown = [key for key in check_parameter_entries(entries) if key not in template.parameters]
     if unknown:
         raise invalid(f"Parameters: [{', '.join(unknown)}] do not exist in the template")
-    values = {key: inherited.get(key, declaration.default) for key, declaration in template.parameters.items()}
+    defaults = {key: declaration.default for key, declaration in template.parameters.items()}
+    if request.switch("omitted_empty_default") == "refused":
+        defaults = {key: default or None for key, default in defaults.items()}
+    values = {key: inherited.get(key, default) for key, default in defaults.items()}
     for entry in entries:
         key = entry["ParameterKey"]
         if not entry.get("UsePreviousValue"):

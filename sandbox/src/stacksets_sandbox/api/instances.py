@@ -13,7 +13,7 @@ from ..records import Instance, Json, Key, Kind, Operation, StackSet
 from .definitions import check_parameter_entries
 from .paging import fill_page, position
 from .request import Request, handles, present
-from .stack_sets import MASK
+from .stack_sets import MASK, described_value
 from .submission import submit
 from .targets import reported_unit, targeted_operation
 
@@ -58,7 +58,7 @@ def describe_stack_instance(request: Request) -> Json:
     overrides = []
     for name, value in instance.overrides.items():
         masked = request.switch("no_echo_overrides") == "masked" and any(each.is_secret(name) for each in templates)
-        shown = MASK if masked else request.readable(value)
+        shown = MASK if masked else described_value(request, templates[0].parameters.get(name), value)
         overrides.append({"ParameterKey": name, "ParameterValue": shown, "UsePreviousValue": False})
     return {"StackInstance": {**_summary(request, stack_set, instance), "ParameterOverrides": overrides}}
 

@@ -9,6 +9,7 @@ from ..deployment import store_definition
 from ..errors import AwsError, invalid
 from ..records import Definition, Json, Operation, StackSet
 from ..shapes import constraint_error, violation
+from ..templates import Declaration
 from .definitions import ONE_TEMPLATE, build_definition, read_template
 from .drift import drift_details
 from .imports import find_stack
@@ -75,7 +76,8 @@ def _update_operation(request: Request, stack_set: StackSet) -> Operation:
         raise invalid("AutoDeployment cannot be specified together with DeploymentTargets or Regions")
 
     has_content = new_template or "Parameters" in params or "Tags" in params
-    keeps_values = "Parameters" not in params and (not has_content or request.switch("omitted_parameters") == "kept")
+    omission = "omitted_parameters" if has_content else "parameters_left_out"
+    keeps_values = "Parameters" not in params and request.switch(omission) == "kept"
     template = read_template(request) if new_template else previous.template
     definition = build_definition(request, template, previous, previous.parameters if keeps_values else {})
     _check_settings(request, stack_set, definition, redefined=new_template or "Parameters" in params)
@@ -198,9 +200,16 @@ def _outline(request: Request, stack_set: StackSet) -> Json:
     )
 
 
+def described_value(request: Request, declaration: Declaration | None, value: str) -> str:
+    if request.switch("described_values") == "trimmed":
+        items = declaration.items(value) if declaration else [value]
+        value = ",".join(items).rstrip("\r\n")
+    return request.readable(value)
+
+
 def _parameter(request: Request, stack_set: StackSet, key: str) -> Json:
     value, declaration = stack_set.definition.parameters[key], stack_set.definition.template.parameters[key]
-    shown = MASK if declaration.no_echo else request.readable(value)
+    shown = MASK if declaration.no_echo else described_value(request, declaration, value)
     entry = {"ParameterKey": key, "ParameterValue": shown, "UsePreviousValue": False}
     if declaration.is_ssm and not declaration.no_echo and request.switch("ssm_resolved_value"):
         entry["ResolvedValue"] = (

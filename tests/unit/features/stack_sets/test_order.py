@@ -60,7 +60,7 @@ def test_a_failure_skips_only_the_dependents_and_a_rerun_continues(aws, deploy):
     statuses = {name: outcome["status"] for name, outcome in result["stack_sets"].items()}
     assert statuses == {"keys": "failed", "network": "skipped", "app": "skipped", "other": "changed"}
     assert (result["failed"], result["changed"], result["checksums"]) == (True, True, {})
-    assert f"keys: 1 instance failed. {PROD_WEB} in us-east-1: No capacity" in result["msg"]
+    assert f"keys: 1 instance failed.\n- 1 instance: No capacity.\n    {PROD_WEB} in us-east-1" in result["msg"]
     assert "come after a failed set: network, app" in result["msg"]
     assert result["stack_sets"]["app"]["msg"] == "Not started, because keys failed."
     assert aws.world.snapshot("network") is None

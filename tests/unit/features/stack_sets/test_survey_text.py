@@ -37,10 +37,10 @@ def test_text_and_blanks_are_taken(aws, deploy, text):
         ("- name: a\n  parameters: {Password: !hunter2 x}", "not valid YAML or JSON at line 2"),
         ("- {name: a, parameters: hunter2}", "parameters"),
         ("- {name: a, 5: hunter2}", "5 is not an option"),
-        ("- {name: a, stack_instances: [{accounts: [012345670123], regions: us-east-1}]}", "in quotes"),
+        ("- {name: a, stack_instances: [{accounts: [01234567012], regions: us-east-1}]}", "12 digits"),
         ("[" * 5000, "not valid YAML or JSON"),
-        ("&self [*self]", "through YAML aliases"),
-        (BOMB, "through YAML aliases"),
+        ("&self [*self]", "nested too deeply"),
+        (BOMB, "YAML aliases"),
     ],
     ids=lambda value: value[:24],
 )

@@ -1,0 +1,49 @@
+"""Warns of values that YAML or Ansible may have changed, while the controller can still see their types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from ..module_utils._model.errors import key_name, listing
+from ..module_utils._model.unquoted import QUOTE_IT, may_be_octal
+
+_TEMPLATES = frozenset(("template_body", "execution_role_template_body"))
+_TEXTS = frozenset(("tags", "default_tags", "account_tags", "description", "external_id", "title"))
+_Path = tuple[str, ...]
+
+
+def unquoted_warnings(arguments: Mapping[str, object]) -> Iterator[str]:
+    """The warnings name places and no values, which may be secret. The module judges parameters, by their types."""
+    places: dict[str, list[str]] = {}
+    for path, value in _leaves(arguments, ()):
+        if doubt := _doubt(path, value):
+            places.setdefault(doubt, []).append(".".join(path))
+    for doubt, paths in places.items():
+        yield f"{listing(paths, 5)}: {doubt}"
+
+
+def _doubt(path: _Path, value: object) -> str | None:
+    if isinstance(value, datetime):
+        return f"YAML took this for a time, and it is sent in the form 2030-01-31T10:00:00+00:00. {QUOTE_IT}"
+    if not (isinstance(value, float) or may_be_octal(value)):
+        return None
+    if _TEMPLATES.intersection(path):
+        return (
+            "The template came as a mapping, in which 11.10 has become 11.1 and 0123 has become 83. Quote such "
+            "numbers, or give the file in template. On ansible-core 2.16, pass a lookup through the filter string."
+        )
+    if _TEXTS.intersection(path):
+        return f"This came as a number, and YAML turns 1.10 into 1.1 and 0123 into 83. {QUOTE_IT}"
+    return None
+
+
+def _leaves(value: object, path: _Path) -> Iterator[tuple[_Path, object]]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _leaves(item, (*path, key_name(key)))
+    elif isinstance(value, (list, tuple)):
+        for index, item in enumerate(value):
+            yield from _leaves(item, (*path, str(index)))
+    else:
+        yield path, value

@@ -1,0 +1,70 @@
+"""Input that only real Ansible can damage."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support.playbooks import ROOT, environment, run_playbook
+from support.plays import run_tasks
+from support.scenes import template
+
+MODULES = sorted(path.stem for path in (ROOT / "plugins" / "modules").glob("cfn_*.py"))
+
+
+def test_a_variables_file_reads_a_file_beside_it_and_passes_a_dynamic_reference_on(stacksets_sandbox, tmp_path):
+    (tmp_path / "params").mkdir()
+    (tmp_path / "params" / "p.json").write_text('[{"ParameterKey": "P", "ParameterValue": "11.10"}]')
+    (tmp_path / "base.yml").write_text(template())
+    (tmp_path / "sets.yml").write_text("""
+deploy_stack_sets:
+  - name: from-file
+    template: base.yml
+    parameters: "{{ lookup('file', stacksets_files_dir ~ '/params/p.json') | from_json }}"
+  - name: reference
+    template: base.yml
+    parameters:
+      P: !unsafe "{{resolve:ssm:/team/size}}"
+""")
+    run_playbook(stacksets_sandbox, "stacksets.aws.deploy", variables={"stacksets_vars_file": f"{tmp_path}/sets.yml"})
+    values = [stacksets_sandbox.world.snapshot(name)["parameters"]["P"] for name in ("from-file", "reference")]
+    assert values == ["11.10", "{{resolve:ssm:/team/size}}"]
+
+
+def test_a_changed_value_is_never_sent_in_silence_and_an_endless_one_is_refused(stacksets_sandbox, tmp_path):
+    topic = '{"Type": "AWS::SNS::Topic", "Properties": {"DisplayName": 11.10}}'
+    (tmp_path / "db.json").write_text(f'{{"Resources": {{"Topic": {topic}}}}}')
+    (tmp_path / "base.yml").write_text(template())
+    tasks = """
+    - name: lookup
+      stacksets.aws.cfn_stack_set: {name: lookup, template_body: "{{ lookup('file', 'db.json') }}"}
+    - name: cured
+      stacksets.aws.cfn_stack_set: {name: cured, template_body: "{{ lookup('file', 'db.json') | string }}"}
+    - name: time
+      stacksets.aws.cfn_stack_set:
+        name: time
+        template: base.yml
+        parameters:
+          P: 2031-02-03 04:05:06
+    - name: endless
+      stacksets.aws.cfn_stack_set: {name: endless, wait_timeout: .inf}
+      ignore_errors: true
+    """
+    said, _output = run_tasks(stacksets_sandbox, tmp_path, tasks)
+    deployed = {name: stacksets_sandbox.world.snapshot(name)["template"] for name in ("lookup", "cured")}
+    assert ("11.10" in deployed["lookup"]) != ("the filter string" in said["lookup"])
+    assert "11.10" in deployed["cured"]
+    assert "parameters.P: YAML took this for a time" in said["time"]
+    assert "wait_timeout is inf" in said["endless"]
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_an_old_python_gets_one_line_with_the_cure_before_anything_else_is_imported(stacksets_sandbox, module):
+    script = (
+        "import sys; sys.version_info = (3, 9, 18); sys.modules['dataclasses'] = None; "
+        f"import ansible_collections.stacksets.aws.plugins.modules.{module}"
+    )
+    variables = {**environment(stacksets_sandbox), "PYTHONPATH": str(ROOT / ".dev")}
+    finished = subprocess.run([sys.executable, "-c", script], env=variables, capture_output=True, check=False)
+    assert finished.stderr == b""
+    assert "ansible_python_interpreter" in json.loads(finished.stdout)["msg"]
