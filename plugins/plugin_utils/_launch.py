@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -31,4 +33,16 @@ def launch_arguments(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
         _COLLECTION: root,
     }
     folders = {name: str(folder) for name, folder in packages.items()}
-    return {**arguments, "_launch": {"module": f"{_COLLECTION}.plugins.modules.{module}", "packages": folders}}
+    return {
+        **_with_dates_as_text(arguments),
+        "_launch": {"module": f"{_COLLECTION}.plugins.modules.{module}", "packages": folders},
+    }
+
+
+def _with_dates_as_text(value: Any) -> Any:
+    """ansible-core 2.16 does this for a packed module, and crashes on a date in the arguments of any other."""
+    if isinstance(value, Mapping):
+        return {key: _with_dates_as_text(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_with_dates_as_text(item) for item in value]
+    return value.isoformat() if isinstance(value, date) else value

@@ -46,6 +46,7 @@ def test_a_changed_value_is_never_sent_in_silence_and_an_endless_one_is_refused(
         template: base.yml
         parameters:
           P: 2031-02-03 04:05:06
+        tags: {until: 2031-02-03}
     - name: endless
       stacksets.aws.cfn_stack_set: {name: endless, wait_timeout: .inf}
       ignore_errors: true
@@ -55,6 +56,8 @@ def test_a_changed_value_is_never_sent_in_silence_and_an_endless_one_is_refused(
     assert ("11.10" in deployed["lookup"]) != ("the filter string" in said["lookup"])
     assert "11.10" in deployed["cured"]
     assert "parameters.P: YAML took this for a time" in said["time"]
+    timed = stacksets_sandbox.world.snapshot("time")
+    assert (timed["parameters"], timed["tags"]) == ({"P": "2031-02-03T04:05:06"}, {"until": "2031-02-03"})
     assert "wait_timeout is inf" in said["endless"]
 
 
