@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
-from .values import Choice, Symbol, Text, Value, is_volatile
+from .values import Choice, Symbol, Text, Value, is_open_text, is_volatile
 
 _DYNAMIC_REFERENCE = "{{resolve:"
 
@@ -21,7 +21,7 @@ class Difference(IntEnum):
 
 
 def difference(old: Value, new: Value) -> Difference:
-    if type(old) is str and type(new) is str and _DYNAMIC_REFERENCE not in old + new:
+    if is_open_text(old) and is_open_text(new) and _DYNAMIC_REFERENCE not in old + new:
         # Most values are plain texts, and this spares them the rest.
         return Difference.NONE if old == new else Difference.CERTAIN
     if isinstance(old, dict) and isinstance(new, dict):

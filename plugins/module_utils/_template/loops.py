@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .document import LOOP, Document, Source, mappings_in
 from .scope import Inputs, Scope
-from .values import CannotFollowError, Value
+from .values import CannotFollowError, Value, is_open_text
 
 # A template may hold 500 resources. Loops that make far more than those could need are not followed.
 _MAX_NODES = 200_000
@@ -70,7 +70,7 @@ class _Writer:
         made: dict[str, Source] = {}
         for item in items:
             # An item becomes part of a logical id, which is shown, so a secret one is not followed.
-            fragment = self.written(body, {**bound, identifier: item}) if type(item) is str else None
+            fragment = self.written(body, {**bound, identifier: item}) if is_open_text(item) else None
             if not isinstance(fragment, dict):
                 raise CannotFollowError("a loop has an item or a body that cannot be worked out")
             made.update(fragment)

@@ -17,6 +17,7 @@ from .values import (
     Value,
     concealed,
     derived,
+    is_open_text,
     joined,
     made_from,
     shown,
@@ -108,7 +109,7 @@ class Scope:
     def _name(self, source: Source) -> str:
         name = self.value(source)
         # A name reaches labels and messages, so one that is made from a secret is not followed.
-        if type(name) is not str:
+        if not is_open_text(name):
             raise CannotFollowError("it refers to a name that cannot be worked out")
         return name
 

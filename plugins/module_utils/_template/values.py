@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.text import MASK
@@ -67,6 +67,10 @@ class Choice:
 
 # None is a value that is left out, as AWS::NoValue is.
 Value: TypeAlias = "str | Symbol | Text | Choice | tuple[Value, ...] | dict[str, Value] | None"
+
+
+def is_open_text(value: object) -> TypeGuard[str]:
+    return isinstance(value, str) and not isinstance(value, Secret)
 
 
 def leaves(value: Value) -> Iterator[str | Symbol]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Alarm:
     text: str
 
 
-Inline = Sequence[str | Code | Prose | Alarm]
+Inline = Sequence["str | Code | Prose | Alarm"]
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Section:
     blocks: Sequence[Block]
 
 
-Block = Heading | Paragraph | Bullets | Table | Diff | Fold | Section
+Block: TypeAlias = "Heading | Paragraph | Bullets | Table | Diff | Fold | Section"
 
 
 def joined(parts: Iterable[Inline], limit: int | None = None, separator: str = ", ") -> Inline:
