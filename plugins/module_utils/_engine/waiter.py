@@ -12,6 +12,8 @@ from .context import Context
 
 # Seconds between the reads of a list that lags behind an operation's end.
 _CATCH_UP_PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)
+# More operations than this are followed through the set's list of operations.
+_POLLED_ONE_BY_ONE = 4
 
 
 def poll_interval(waited: float) -> float:
@@ -43,23 +45,52 @@ def wait_for(
     latest = {operation.operation_id: operation for operation in operations}
     pending = list(latest)
     while True:
+        listed = _listed(api, pending) if len(pending) > _POLLED_ONE_BY_ONE else None
+        still_pending: list[str] = []
         for operation_id in pending:
-            latest[operation_id] = _poll(context, api, latest[operation_id])
+            known, hint = latest[operation_id], (listed or {}).get(operation_id)
+            # The list lags, so only a description ends a wait. One that shows work under way is enough for a round.
+            if listed is None or not still_pending or until(hint or known):
+                latest[operation_id] = _seen(context, api, known, _described(api, operation_id))
+            elif hint:
+                latest[operation_id] = _seen(context, api, known, hint)
             observe(latest[operation_id])
-        pending = [operation_id for operation_id in pending if not until(latest[operation_id])]
+            if not until(latest[operation_id]):
+                still_pending.append(operation_id)
+        pending = still_pending
         if not pending:
             return list(latest.values())
         named = listing(f"operation {key} ({latest[key].action}, {latest[key].status})" for key in pending)
         context.deadline.pause(poll_interval(clock.now() - began), f"{named} on {api.reference}", pending)
 
 
-def _poll(context: Context, api: StackSetApi, known: Operation) -> Operation:
+def _listed(api: StackSetApi, operation_ids: list[str]) -> dict[str, Operation] | None:
+    """Return None where the list cannot be read, since the wait can do without it."""
+    wanted = set(operation_ids)
+
+    def enough(found: list[Operation]) -> bool:
+        # One that the list does not show yet is not among the old ones either.
+        return wanted <= {item.operation_id for item in found} or len(found) > 2 * len(wanted)
+
     try:
-        operation = api.operation(known.operation_id)
+        return {operation.operation_id: operation for operation in api.operations(enough)}
     except StackSetError as error:
-        raise error.reworded(f"{error.message} Operation {known.operation_id} may still be running.") from None
+        if error.ends_task:
+            raise error.reworded(f"{error.message} Operation {listing(operation_ids)} may still be running.") from None
+        return None
+
+
+def _described(api: StackSetApi, operation_id: str) -> Operation:
+    try:
+        operation = api.operation(operation_id)
+    except StackSetError as error:
+        raise error.reworded(f"{error.message} Operation {operation_id} may still be running.") from None
     if operation is None:
-        raise StackSetError(f"Operation {known.operation_id} is no longer known to the stack set {api.reference}.")
+        raise StackSetError(f"Operation {operation_id} is no longer known to the stack set {api.reference}.")
+    return operation
+
+
+def _seen(context: Context, api: StackSetApi, known: Operation, operation: Operation) -> Operation:
     operation = replace(operation, total_count=operation.total_count or known.total_count)
     context.progress.operation(api.reference, operation)
     if context.progress.wants_failure(operation):
