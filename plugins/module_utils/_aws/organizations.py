@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .._model.errors import StackSetError
@@ -11,13 +11,16 @@ from .._model.ids import UNIT_ID
 from .._model.organization import Account, Organization
 from .._model.wanted import Targets
 from .gateway import Gateway, Reply
+from .shared_reads import Answer, SharedReads
 
 _Lineage = tuple[str, ...]
 
 
 class OrganizationReader:
-    def __init__(self, aws: Gateway) -> None:
+    def __init__(self, aws: Gateway, shared: SharedReads | None = None) -> None:
+        """With `shared`, an answer may be one that another set of the task got earlier."""
         self._aws = aws
+        self._shared = shared
         # Tells a caller who may not read the organization from a look-up that broke off.
         self.got_an_answer = False
         # Whether the accounts had to be listed OU by OU, for want of their paths.
@@ -25,7 +28,7 @@ class OrganizationReader:
 
     def read(self, targets: Sequence[Targets] = (), other_units: Iterable[str] = ()) -> Organization:
         """Read every account, and whatever else `targets` speak of: empty OUs, paths and tags."""
-        organization = self._by_account_paths() or self._by_walking()
+        organization, self.walked = self._once("accounts", self._accounts)
         references = {unit for item in targets for unit in item.units + item.excluded_units}
         paths = {reference for reference in references if not UNIT_ID.fullmatch(reference)}
         if paths:
@@ -39,6 +42,18 @@ class OrganizationReader:
     def accounts_alone(self) -> Organization:
         """Read the accounts' names and states, and nothing of the tree."""
         return _organization([(reply, ()) for reply in self._list("ListAccounts", {}, "Accounts")], {})
+
+    def around(self, accounts: Iterable[str]) -> Organization:
+        """Read these accounts and the OUs above them, and nothing else."""
+        found, units = [], dict[str, _Lineage]()
+        for account in accounts:
+            reply = self._aws.call("organizations", "DescribeAccount", {"AccountId": account})["Account"]
+            lineage = _lineage(reply)
+            if not lineage and (parent := self.parent_of(account)):
+                self._find_lineage(parent, units)
+                lineage = (*units.get(parent, ()), parent)
+            found.append((reply, lineage))
+        return _organization(found, units)
 
     def with_paths(self, organization: Organization, wanted: set[str] | None = None) -> Organization:
         """Add the OUs on the way to the wanted paths. If a path is not found, all are read, to offer near matches."""
@@ -59,24 +74,27 @@ class OrganizationReader:
     def parent_of(self, child: str) -> str | None:
         """Return the OU or root that holds an account or an OU now, or None where the organization has no such one."""
         try:
-            parents: list[str] = [parent["Id"] for parent in self._list("ListParents", {"ChildId": child}, "Parents")]
+            parents: list[str] = [parent["Id"] for parent in self._about("ListParents", "ChildId", child, "Parents")]
         except StackSetError as error:
             if error.code == "ChildNotFoundException":
                 return None
             raise
         return parents[0] if parents else None
 
+    def _accounts(self) -> tuple[Organization, bool]:
+        by_paths = self._by_account_paths()
+        return by_paths or self._by_walking(), by_paths is None
+
     def _by_account_paths(self) -> Organization | None:
         found = []
         for reply in self._list("ListAccounts", {}, "Accounts"):
-            lineage = tuple(filter(UNIT_ID.fullmatch, (reply.get("Paths") or [""])[0].split("/")))
+            lineage = _lineage(reply)
             if not lineage:
                 return None
             found.append((reply, lineage))
         return _organization(found, {}) if found else None
 
     def _by_walking(self) -> Organization:
-        self.walked = True
         units: dict[str, _Lineage] = {root["Id"]: () for root in self._list("ListRoots", {}, "Roots")}
         found = []
         queue = deque(units)
@@ -101,17 +119,29 @@ class OrganizationReader:
             self._find_lineage(parent, units)
             units[unit] = (*units.get(parent, ()), parent)
 
-    def _children(self, parent: str) -> Iterator[Reply]:
-        return self._list("ListOrganizationalUnitsForParent", {"ParentId": parent}, "OrganizationalUnits")
+    def _children(self, parent: str) -> list[Reply]:
+        return self._about("ListOrganizationalUnitsForParent", "ParentId", parent, "OrganizationalUnits")
 
     def _tags(self, account: str) -> dict[str, str]:
-        return {tag["Key"]: tag["Value"] for tag in self._list("ListTagsForResource", {"ResourceId": account}, "Tags")}
+        return {tag["Key"]: tag["Value"] for tag in self._about("ListTagsForResource", "ResourceId", account, "Tags")}
+
+    def _about(self, action: str, field: str, subject: str, key: str) -> list[Reply]:
+        return self._once((action, subject), lambda: list(self._list(action, {field: subject}, key)))
+
+    def _once(self, question: str | tuple[str, str], read: Callable[[], Answer]) -> Answer:
+        answer = self._shared.once(question, read) if self._shared else read()
+        self.got_an_answer = True
+        return answer
 
     def _list(self, action: str, request: dict[str, str], key: str) -> Iterator[Reply]:
         size = {} if action == "ListTagsForResource" else {"MaxResults": 20}
         for page in self._aws.pages("organizations", action, {**request, **size}, key):
             self.got_an_answer = True
             yield from page
+
+
+def _lineage(account: Reply) -> _Lineage:
+    return tuple(filter(UNIT_ID.fullmatch, (account.get("Paths") or [""])[0].split("/")))
 
 
 def _organization(found: list[tuple[Reply, _Lineage]], units: dict[str, _Lineage]) -> Organization:

@@ -10,6 +10,7 @@ from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.lifeline import Lifeline
 from .._aws.registry import Registry
+from .._aws.shared_reads import SharedReads
 from .._aws.stack_sets import StackSetApi
 from .._aws.system_clock import SystemClock
 from .._aws.underway import Underway
@@ -41,6 +42,8 @@ class Context:
     wait: bool = True
     ignore_failed_instances: bool = False
     return_instances: bool = False
+    # Only a dry run among other sets has these. Whatever writes reads for itself.
+    shared: SharedReads | None = None
 
     @property
     def deadline(self) -> Deadline:

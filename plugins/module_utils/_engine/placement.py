@@ -9,7 +9,7 @@ from .._model.errors import StackSetError, listing
 from .._model.live import Live
 from .._model.organization import Organization, units_around
 from .._model.wanted import Wanted
-from .._planner.strays import doubtful_accounts
+from .._planner.strays import doubtful_accounts, removes_by_targets
 from .context import Context
 
 _MAX_READS = 3
@@ -17,11 +17,20 @@ _MAX_READS = 3
 
 def with_organization(context: Context, wanted: Wanted, live: Live) -> Live:
     """Add the organization, or the reason why it cannot be read."""
+    units = {target.unit for target in live.targets} | live.unlisted_units
+    if context.shared and not wanted.set_absent:
+        reader = OrganizationReader(context.aws, context.shared)
+        try:
+            placed = live.within(reader.read(wanted.all_targets, units))
+        except StackSetError as error:
+            return _without_organization(live, error, reader)
+        # A shared read is older than the instances, so an account that has joined since would look like a stray.
+        if not removes_by_targets(wanted, placed):
+            return placed
     moved: list[str] = []
     for _read in range(_MAX_READS):
         reader = OrganizationReader(context.aws)
         try:
-            units = {target.unit for target in live.targets} | live.unlisted_units
             organization = reader.read(wanted.all_targets, units)
         except StackSetError as error:
             return _without_organization(live, error, reader)

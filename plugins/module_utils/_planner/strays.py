@@ -5,8 +5,8 @@ from __future__ import annotations
 from .._model.live import Live
 from .._model.plan import Notes
 from .._model.wanted import Targets, Wanted
-from .removals import remove_scope, remove_uncovered
-from .scopes import expand
+from .removals import Removals, remove_scope, remove_uncovered
+from .scopes import Scope, expand
 from .settings import is_service_managed
 
 
@@ -15,16 +15,10 @@ def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
 
     A walk of the tree misses an account that moves meanwhile, or sees it where it no longer is.
     """
-    removes_by_targets = wanted.groups_absent or (wanted.purge_instances and not wanted.set_absent)
     by_places = any(_depend_on_places(group.targets) for group in wanted.groups)
-    if not (removes_by_targets and by_places and live.instances and live.organization):
+    if not (_may_remove(wanted) and by_places and live.instances and live.organization):
         return set()
-    service_managed = is_service_managed(wanted, live.stack_set)
-    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
-    if wanted.groups_absent:
-        removals = remove_scope(scopes[0], live, Notes())
-    else:
-        removals = remove_uncovered(scopes, live, Notes())
+    scopes, removals = _removals(wanted, live)
     if not (removals.places or removals.targets):
         return set()
     # Even one that is to stay counts, because an OU's removal takes along what is not known to be under it.
@@ -33,6 +27,26 @@ def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
         return unseen
     regions = {region for scope in scopes if _depend_on_places(scope.targets) for region in scope.regions}
     return unseen | {place.account for place in removals.places if place.region in regions}
+
+
+def removes_by_targets(wanted: Wanted, live: Live) -> bool:
+    """Say whether the task's targets, as this organization expands them, remove an instance or an OU target."""
+    if not _may_remove(wanted):
+        return False
+    _scopes, removals = _removals(wanted, live)
+    return bool(removals.places or removals.targets)
+
+
+def _may_remove(wanted: Wanted) -> bool:
+    return wanted.groups_absent or (wanted.purge_instances and not wanted.set_absent)
+
+
+def _removals(wanted: Wanted, live: Live) -> tuple[list[Scope], Removals]:
+    service_managed = is_service_managed(wanted, live.stack_set)
+    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+    if wanted.groups_absent:
+        return scopes, remove_scope(scopes[0], live, Notes())
+    return scopes, remove_uncovered(scopes, live, Notes())
 
 
 def _depend_on_places(targets: Targets) -> bool:

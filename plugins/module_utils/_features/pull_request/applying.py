@@ -13,7 +13,7 @@ from ..stack_sets.run import Fleet
 from .files import as_json, write_files
 from .markdown import fitted_markdown
 from .outcome import Applied
-from .plan_file import Home, read_plan_file
+from .plan_file import read_plan_file
 from .planning import Connect, ReadEntries, homes_of, listed_entries, with_names
 
 _BROKEN_OFF = "The run has not reached its end. AWS goes on with the operations that it had accepted."
@@ -22,7 +22,7 @@ _BROKEN_OFF = "The run has not reached its end. AWS goes on with the operations 
 def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check_mode: bool) -> View:
     """The result is written after a refusal or a failure too, and then the task fails."""
     path = Path(task["plan_file"]).absolute()
-    homes, fleet, failure = dict[str, Home](), None, None
+    fleet, failure = None, None
     try:
         entries = listed_entries(task, read_entries, None)
         plan = read_plan_file(path)
@@ -32,8 +32,7 @@ def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
         plan.check_sets({entry.name for entry in entries})
         entries = with_approvals(entries, {"expected_plans": plan.checksums, "require_approval": True}, False)
         fleet = Fleet(entries, connect, task)
-        homes = homes_of(fleet)
-        plan.check_homes(homes)
+        plan.check_homes(homes_of(fleet))
         result = fleet.run()
     except StackSetError as error:
         result, failure = error.result, error
@@ -42,9 +41,7 @@ def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     if fleet and result:
         review = fleet.review()
         stopped = failure is not None and failure.kind is Failure.STOPPED
-        applied = Applied(
-            review if stopped else with_names(review, fleet, homes), fleet.outcomes, failure, fleet.started
-        )
+        applied = Applied(review if stopped else with_names(review, fleet), fleet.outcomes, failure, fleet.started)
     # The folder of a plan that is missing may be a typing error, and is not made.
     if not check_mode and path.parent.is_dir():
         _write(path.parent, applied)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..._aws.organizations import OrganizationReader
+from ..._aws.shared_reads import SharedReads
 from ..._aws.stack_sets import active_set_names
 from ..._engine.context import Context
 from ..._model.errors import StackSetError
@@ -75,7 +76,10 @@ def listed_entries(task: Options, read_entries: ReadEntries, checksums: object) 
 
 
 def homes_of(fleet: Fleet) -> dict[str, Home]:
-    return {name: Home(context.aws.caller_account(), context.aws.region) for name, context in fleet.contexts.items()}
+    return {
+        name: Home(fleet.shared[name].once("caller", context.aws.caller_account), context.aws.region)
+        for name, context in fleet.contexts.items()
+    }
 
 
 def plan_comment(review: Review) -> str:
@@ -99,21 +103,21 @@ def _with_surroundings(review: Review, fleet: Fleet, homes: dict[str, Home]) -> 
             warnings.append(f"The other stack sets are not known (cloudformation:ListStackSets). {error.message}")
         else:
             unlisted.update(name for name in found if homes.get(name) != home)
-    return replace(with_names(review, fleet, homes), unlisted=sorted(unlisted), warnings=warnings)
+    return replace(with_names(review, fleet), unlisted=sorted(unlisted), warnings=warnings)
 
 
-def with_names(review: Review, fleet: Fleet, homes: dict[str, Home]) -> Review:
-    organizations: dict[str, Organization | None] = {}
+def with_names(review: Review, fleet: Fleet) -> Review:
+    organizations: dict[SharedReads, Organization | None] = {}
     for item in review.changing:
-        account = homes[item.name].account
-        if account not in organizations and item.changed:
-            organizations[account] = _named_organization(fleet.contexts[item.name], item.live.organization)
-    sets = [replace(item, organization=organizations.get(homes[item.name].account)) for item in review.sets]
+        shared = fleet.shared[item.name]
+        if shared not in organizations and item.changed:
+            reader = OrganizationReader(fleet.contexts[item.name].aws, shared)
+            organizations[shared] = _named_organization(reader, item.live.organization)
+    sets = [replace(item, organization=organizations.get(fleet.shared[item.name])) for item in review.sets]
     return replace(review, sets=sets)
 
 
-def _named_organization(context: Context, known: Organization | None) -> Organization | None:
-    reader = OrganizationReader(context.aws)
+def _named_organization(reader: OrganizationReader, known: Organization | None) -> Organization | None:
     try:
         known = known or reader.read()
         return reader.with_paths(known)

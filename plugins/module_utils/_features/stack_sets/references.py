@@ -40,7 +40,8 @@ class Source:
         self._check_declared(reference)
         account = reference.account
         if account and not ACCOUNT_ID.fullmatch(account):
-            account = OrganizationReader(self.context.aws).read().account_id(account, str(reference))
+            organization = OrganizationReader(self.context.aws, self.context.shared).read()
+            account = organization.account_id(account, str(reference))
         found = sorted(
             place
             for place in self.places

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from ..._aws.shared_reads import SharedReads
 from ..._engine.context import Context
 from ..._engine.converge import Preview, TaskError, converge, preview
 from ..._model.errors import StackSetError, combined
@@ -14,7 +15,7 @@ from ..._model.live import Place
 from ..._model.parameters import Sourced
 from ..._model.plan import Unmet
 from ..._model.wanted import Wanted
-from ..._options.spec import Options
+from ..._options.spec import CONNECTION, Options
 from ..review.content import Review, SetReview
 from ..review.text import summary_lines
 from .plan import Entry, OutputReference, prerequisites
@@ -56,6 +57,7 @@ class Fleet:
         self._members = {entry.name: _Member(entry, _connected(entry, connect)) for entry in entries}
         self.entries = entries
         self.contexts = {name: member.context for name, member in self._members.items()}
+        self.shared = _shared_reads(entries)
         self.outcomes = {name: member.outcome for name, member in self._members.items()}
         # Whether every set has passed its dry run, so that writing could begin.
         self.started = False
@@ -110,13 +112,13 @@ class Fleet:
         member.outcome.result = found.result
         member.settled = not (found.plan.stages or found.plan.unmet or found.live.unfinished)
         if member.entry.name in self._sources:
-            member.source = Source.of(member.context, found)
+            member.source = Source.of(replace(member.context, shared=self.shared[member.entry.name]), found)
         supplied = _SUPPLIED_BY_OTHERS if self._follows_a_change(member.entry.name) else ()
         unmet = [need for need in found.plan.unmet if need.kind not in supplied]
         replace(member.context, warn=member.outcome.warnings.append).report_unmet(unmet)
 
     def _preview(self, member: _Member) -> Preview:
-        context = replace(member.context, warn=member.outcome.warnings.append)
+        context = replace(member.context, warn=member.outcome.warnings.append, shared=self.shared[member.entry.name])
         texts: dict[OutputReference, str | None] = {}
         for reference in member.entry.references:
             source = self._source(reference)
@@ -160,6 +162,16 @@ class Fleet:
         if source is None:
             raise StackSetError(f"{reference}: that set has no plan.")
         return source
+
+
+def _shared_reads(entries: Sequence[Entry]) -> dict[str, SharedReads]:
+    """Sets with other credentials or another `call_as` may see another organization, or none."""
+    by_caller: dict[str, SharedReads] = {}
+    shared = {}
+    for entry in entries:
+        caller = repr([entry.wanted.call_as, *(entry.options[name] for name in CONNECTION)])
+        shared[entry.name] = by_caller.setdefault(caller, SharedReads())
+    return shared
 
 
 def _connected(entry: Entry, connect: Callable[[Options], Context]) -> Context:
