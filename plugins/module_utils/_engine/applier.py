@@ -17,7 +17,9 @@ from .._model.operation_ids import Kind, new_operation_id
 from .._model.plan import Call, Done, Plan, Work
 from .._model.text import size_of
 from .._model.wanted import Template, Wanted
+from .._planner.vouching import markable
 from .context import Context
+from .declared import DeclaredParameters
 from .guard import Guard
 from .left_out import ParameterWatch
 from .operations import OperationRunner
@@ -100,6 +102,7 @@ class Applier:
         removed = {*plan.to_delete, *plan.to_detach}
         everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
         request.update(preferences_for(self._context.preferences, call.address.regions if call.address else everywhere))
+        declared = DeclaredParameters(self._api, call, live)
         operation_id = new_operation_id(
             call.kind,
             self._wanted.fingerprint_key,
@@ -110,10 +113,19 @@ class Applier:
             call.baseline,
             plan.preview.passed,
             settings_only=call.settings_only,
+            overrides=markable(call, self._wanted, live),
+            declares=declared.declares,
         )
+
+        def check_all() -> None:
+            declared.before_try()
+            check()
+
         self._guard.owns(operation_id)
         try:
-            operation = self.runner.start(ACTIONS[call.kind], operation_id, request, len(call.places) or None, check)
+            operation = self.runner.start(
+                ACTIONS[call.kind], operation_id, request, len(call.places) or None, check_all
+            )
         except StackSetError as error:
             if not (call.tentative and error.code == "ValidationError"):
                 raise

@@ -26,11 +26,14 @@ from .._model.text import MASK, size_of
 from .._model.wanted import Template, Wanted
 from .._planner.instance_state import InstanceState, state_of
 from .._planner.kept_values import MAX_OVERRIDES_TO_CHECK, newly_constrained
+from .._planner.planner import make_plan
 from .._planner.scopes import expand, needs_names
 from .._planner.settings import is_service_managed
 from .._template import template
 from .accounts import accounts_if_readable
 from .context import Context
+from .glance import accounts_to_glance_at, may_be_idle, with_accounts
+from .marked_overrides import MarkedOverrides
 from .placement import with_organization
 from .snapshot import SnapshotReader
 
@@ -47,18 +50,52 @@ class Reader:
         # Overrides hold for as long as the instance's last operation stays the same.
         self._overrides: dict[tuple[Place, str], Mapping[str, str]] = {}
         self._results: dict[str, dict[Place, str]] = {}
+        self._marked = MarkedOverrides(context, api, wanted)
+        # What the task has started or waited for is read back from the instances themselves.
+        self._watched: set[str] = set()
+        self._few_accounts = accounts_to_glance_at(wanted)
 
     def remember(self, operations: Iterable[Operation]) -> None:
-        self._snapshots.remember(operations)
+        watched = list(operations)
+        self._watched.update(operation.operation_id for operation in watched)
+        self._snapshots.remember(watched)
 
     def read(self) -> Live:
-        live = self._snapshots.read()
-        live = replace(live, summary=self._summary(live), dependencies=self._dependencies())
-        self._learn_secrets(live)
+        # Only a first read may be a glance, so a task that waits or writes always knows the whole set.
+        accounts, self._few_accounts = self._few_accounts, []
+        if accounts and (idle := self._if_idle(accounts)):
+            self.live = idle
+            return idle
+        live = self._with_summary(self._snapshots.read())
         # After the instances: an account that joins in between must not look like a stray to purge.
         live = self._with_reopened(self._with_organization(live))
         self.live = self._with_overrides_to_check(self._with_overrides(live))
         return self.live
+
+    def _if_idle(self, accounts: list[str]) -> Live | None:
+        """Return the state of these accounts alone, where that shows that the task has nothing to do."""
+        try:
+            live = self._snapshots.glance(accounts)
+            if live is None or not may_be_idle(self._wanted, live, accounts):
+                return None
+            live = with_accounts(self._context, self._wanted, self._with_summary(live), accounts)
+            if live is None or any(
+                instance.status != "CURRENT" or instance.suspended for instance in live.instances.values()
+            ):
+                return None
+            live = self._with_overrides(live)
+            plan = make_plan(self._wanted, live)
+        except StackSetError as error:
+            if error.ends_task:
+                raise
+            # The error may come of knowing so little. If not, the whole read meets it again.
+            return None
+        return None if plan.stages or plan.unmet else live
+
+    def _with_summary(self, live: Live) -> Live:
+        live = replace(live, summary=self._summary(live), dependencies=self._dependencies())
+        self._learn_secrets(live)
+        return live
 
     def _has_enough_history(self, operations: list[Operation]) -> bool:
         wanted, definition = self._wanted, self._wanted.definition
@@ -156,7 +193,9 @@ class Reader:
                 places.update(live.instances.keys() & set(scope.places()))
         skipped = (InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED)
         chosen = sorted(place for place in places if state_of(live.instances[place], live) not in skipped)
-        overrides = self.overrides_at(chosen, live)
+        unread = [place for place in chosen if (place, live.instances[place].last_operation_id) not in self._overrides]
+        vouched = self._marked.at(unread, live, self._watched)
+        overrides = {**vouched, **self.overrides_at((place for place in chosen if place not in vouched), live)}
         masked = {place for place, values in overrides.items() if MASK in values.values()}
         operations = self._override_operations(live, masked) if wanted.fingerprint_key else {}
         return replace(live, overrides=overrides, override_operations=operations)

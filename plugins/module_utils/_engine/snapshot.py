@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
-from .._model.live import Instance, Live, Operation, UnitTarget
+from .._model.live import Instance, Live, Operation, Place, UnitTarget
 from .._model.operation_ids import target_changes_in_force
 from .context import Context
 from .waiter import catching_up
@@ -45,13 +45,22 @@ class SnapshotReader:
                 raise
             return Live(live.home_region)
 
-    def _read_once(self) -> Live:
+    def glance(self, accounts: list[str]) -> Live | None:
+        """Read the instances of these accounts alone. Return None where the list may lag."""
+        live = self._read_once(accounts)
+        return None if self._lags(live, partial=True) else live
+
+    def _instances(self, accounts: Iterable[str] | None) -> dict[Place, Instance]:
+        requests = [{}] if accounts is None else [{"StackInstanceAccount": account} for account in accounts]
+        return {place: instance for request in requests for place, instance in self._api.instances(request).items()}
+
+    def _read_once(self, accounts: list[str] | None = None) -> Live:
         # Operations first: one that ends after this look is still waited for, and then everything is read again.
         listed = self._api.operations(self._enough_history)
         stack_set = self._api.describe()
         if stack_set is None:
             return Live(self._context.aws.region)
-        instances = self._api.instances()
+        instances = self._instances(accounts)
         targets = self._api.listed_targets() if stack_set.service_managed else frozenset()
         reported = {
             UnitTarget(instance.unit, place.region)
@@ -110,7 +119,7 @@ class SnapshotReader:
             removed_targets=frozenset(target for target in present if not present[target]),
         )
 
-    def _lags(self, live: Live) -> bool:
+    def _lags(self, live: Live, partial: bool = False) -> bool:
         now = self._context.deadline.clock.now()
         recent = {
             key: (operation.ended.timestamp(), operation)
@@ -124,9 +133,9 @@ class SnapshotReader:
         if any(_still_at_work(instance, recent) for instance in live.instances.values()):
             return True
         last_end = max(end for end, _operation in recent.values())
-        return any(end == last_end and self._is_unseen(operation, live) for end, operation in recent.values())
+        return any(end == last_end and self._is_unseen(operation, live, partial) for end, operation in recent.values())
 
-    def _is_unseen(self, operation: Operation, live: Live) -> bool:
+    def _is_unseen(self, operation: Operation, live: Live, partial: bool) -> bool:
         """Say whether the instances are still as they were before this operation."""
         seen = {instance.last_operation_id for instance in live.instances.values()}
         if operation.total_count == 0 or operation.operation_id in seen or live.unfinished:
@@ -135,8 +144,20 @@ class SnapshotReader:
         if any(item.operation_id in seen and _began_after(item, operation) for item in detections):
             return False
         # A page of results is sample enough. An early failure can leave no instance at all.
-        for result in islice(self._api.results(operation.operation_id), 100):
-            instance = live.instances.get(result.place)
+        sample, instances = list(islice(self._api.results(operation.operation_id), 100)), live.instances
+        if partial:
+            # The operation may have been on other accounts, so one of those has to show that the list has caught up.
+            ended = [result for result in sample if result.status in ("SUCCEEDED", "FAILED")]
+            if not ended:
+                return True
+            witness = ended[0].place.account
+            instances = self._instances([witness])
+            if any(instance.last_operation_id == operation.operation_id for instance in instances.values()):
+                # It may have caught up only just now, after the task's own accounts were listed.
+                return self._instances(sorted({place.account for place in live.instances})) != live.instances
+            sample = [result for result in ended if result.place.account == witness]
+        for result in sample:
+            instance = instances.get(result.place)
             if instance is None and result.status == "SUCCEEDED" and operation.action == "CREATE":
                 return True
             # A create passes over an instance that is there already.

@@ -2,8 +2,8 @@
 
 Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_DIGEST` and `-tTARGET_REGIONS`.
 Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It
-ends in `-gPASSED` under protect_resources. It is written only where one of those is needed. Ids that users' sets hold
-must stay readable in every later release.
+ends in `-gPASSED` under protect_resources, and has `-oOVERRIDES` before that where it sets overrides. It is written
+only where one of those is needed. Ids that users' sets hold must stay readable in every later release.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from .checksum import Stamp
+from .checksum import Stamp, digest
 from .live import Operation
 from .protection import PASSED_PATTERN, Passed, read_passed
 from .regions import REGIONS
@@ -41,15 +41,27 @@ class Kind(str, Enum):
     DELETE_SET = "deleteset"
 
 
+class Declares(str, Enum):
+    """An update says here how its template's parameters compare with those before. AWS drops a lost one's overrides.
+
+    This is the nonce's 13th digit, which is 4 or absent where the update says nothing.
+    """
+
+    SAME = "8"
+    MORE = "9"
+
+
 _MAX_LENGTH = 128
-_NONCE_DIGITS = {"1": 32, "2": 12}
-# This digit of the nonce is a UUID's version, and so always 4, except where a 0 marks an update of settings alone.
+_DECLARES_DIGIT = 12
+_NONCE_DIGITS = {"1": (32,), "2": (12, 13)}
+# This digit of the nonce is a UUID's version, and so 4, except where a 0 marks an update of settings alone.
 _SETTINGS_DIGIT = {"1": 12, "2": 0}
 _MARK = re.compile(
     rf"ansible-v(?P<version>[12])-(?P<kind>{'|'.join(kind.value for kind in Kind)})"
     r"-(?P<nonce>[0-9a-f]+)(?:-a(?P<approval>[0-9a-f]{10})(?P<dry_run>[0-9a-f]{8}))?"
     r"(?:-b(?P<parts>[0-9a-f]{18})(?P<flags>[0-7]))?"
     r"(?:-k(?P<fingerprint>[0-9a-f]{32}))?(?:-r(?P<role>[0-9a-f]{16}))?(?:-t(?P<regions>[0-9a-f]+))?"
+    r"(?:-o(?P<overrides>[0-9a-f]{12}))?"
     rf"(?:-g(?P<passed>{PASSED_PATTERN}))?"
 )
 
@@ -84,6 +96,17 @@ class Mark:
     passed: Passed | None = None
     # Whether it is the update of a task that gave neither template nor parameters.
     settings_only: bool = False
+    overrides_digest: str | None = None
+
+    @property
+    def declares(self) -> Declares | None:
+        if self.settings_only:
+            return Declares.SAME
+        return next((item for item in Declares if self.nonce.startswith(item.value, _DECLARES_DIGIT)), None)
+
+    def has_set(self, overrides: Mapping[str, str]) -> bool:
+        """`overrides` are as AWS shows them, so with every NoEcho value masked."""
+        return self.overrides_digest == _overrides_digest(self.nonce, overrides)
 
     def vouches_for(self, key: str, values: Mapping[str, str]) -> bool:
         return hmac.compare_digest(self.fingerprint or "", _fingerprint(key, self.nonce, values))
@@ -99,14 +122,18 @@ def new_operation_id(
     baseline: Baseline | None = None,
     passed: Passed | None = None,
     settings_only: bool = False,
+    overrides: Mapping[str, str] | None = None,
+    declares: Declares | None = None,
 ) -> str:
     version, nonce = 1, uuid.uuid4().hex
     digit = _SETTINGS_DIGIT["1"]
     if settings_only:
         nonce = f"{nonce[:digit]}0{nonce[digit + 1 :]}"
-    if stamp or baseline or passed:
+    if stamp or baseline or passed or overrides is not None:
         # AWS takes 128 characters at most.
         version, nonce = 2, nonce[digit] + nonce[-11:]
+    if declares and not settings_only:
+        nonce = f"{nonce[:_DECLARES_DIGIT]}{declares.value}{nonce[_DECLARES_DIGIT + 1 :]}"
     bits = sum(1 << index for index, region in enumerate(REGIONS) if region in target_regions)
     parts = {
         "a": stamp and "".join(stamp),
@@ -114,6 +141,7 @@ def new_operation_id(
         "k": key and values and _fingerprint(key, nonce, values),
         "r": role_digest,
         "t": bits and f"{bits:x}",
+        "o": overrides is not None and _overrides_digest(nonce, overrides),
     }
     notes = "".join(f"-{letter}{part}" for letter, part in parts.items() if part)
     text = f"ansible-v{version}-{kind.value}-{nonce}{notes}"
@@ -122,7 +150,7 @@ def new_operation_id(
 
 def read_mark(operation_id: str | None) -> Mark | None:
     match = _MARK.fullmatch(operation_id or "")
-    if match is None or len(match["nonce"]) != _NONCE_DIGITS[match["version"]]:
+    if match is None or len(match["nonce"]) not in _NONCE_DIGITS[match["version"]]:
         return None
     bits, flags = int(match["regions"] or "0", 16), int(match["flags"] or "0")
     regions = tuple(region for index, region in enumerate(REGIONS) if bits >> index & 1) if bits else ()
@@ -131,7 +159,18 @@ def read_mark(operation_id: str | None) -> Mark | None:
     passed = read_passed(match["passed"]) if match["passed"] else None
     kind, nonce = Kind(match["kind"]), match["nonce"]
     settings_only = nonce[_SETTINGS_DIGIT[match["version"]]] == "0"
-    return Mark(kind, nonce, match["fingerprint"], match["role"], regions, stamp, baseline, passed, settings_only)
+    return Mark(
+        kind,
+        nonce,
+        match["fingerprint"],
+        match["role"],
+        regions,
+        stamp,
+        baseline,
+        passed,
+        settings_only,
+        match["overrides"],
+    )
 
 
 def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Operation, Mark]]:
@@ -171,6 +210,11 @@ def may_have_set_overrides(operation: Operation) -> bool:
     return operation.action in ("CREATE", "UPDATE") and known in (None, Kind.CREATE, Kind.OVERRIDE)
 
 
+def marks_overrides(operation: Operation) -> bool:
+    mark = read_mark(operation.operation_id)
+    return mark is not None and mark.overrides_digest is not None
+
+
 def sent_role_template(operation: Operation) -> bool:
     mark = read_mark(operation.operation_id)
     return mark is not None and mark.role_digest is not None
@@ -185,6 +229,10 @@ def newest_first(operations: Iterable[Operation]) -> list[Operation]:
 
 def newest(operations: Iterable[Operation], test: Callable[[Operation], bool]) -> Operation | None:
     return next(iter(newest_first(filter(test, operations))), None)
+
+
+def _overrides_digest(nonce: str, overrides: Mapping[str, str]) -> str:
+    return digest([nonce, sorted(overrides.items())], 12)
 
 
 def _fingerprint(key: str, nonce: str, values: Mapping[str, str]) -> str:

@@ -85,6 +85,16 @@ class StackControls(Core):
                     instance.stack.differences = ()
 
     @control
+    def forget_operations(self, stack_set: str, keep: int = 0) -> None:
+        """Drop the set's oldest operations, down to the newest `keep`. One that has not ended stops the dropping."""
+        with self._present() as state:
+            operations = _require_set(state, stack_set).operations
+            for operation in list(operations.values())[: max(0, len(operations) - int(checks.number("keep", keep)))]:
+                if operation.ended is None:
+                    break
+                del operations[operation.id]
+
+    @control
     def start_foreign_operation(
         self,
         stack_set: str,

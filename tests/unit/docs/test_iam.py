@@ -61,6 +61,7 @@ def plan(aws, tmp_path):
 def organization(aws, tmp_path):
     targets = {"organizational_unit_ids": ["/Workloads/Prod"], "account_tags": {"env": "prod"}}
     ok(aws.instances(name="base", **GROUP, check_mode=True))
+    ok(aws.instances(name="base", accounts=PROD_WEB, regions=REGIONS, check_mode=True))
     for paths in (True, False):
         aws.world.set_switch("account_paths", paths)
         ok(aws.instances(name="base", deployment_targets=targets, regions=REGIONS, check_mode=True))

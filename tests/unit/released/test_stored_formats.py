@@ -94,8 +94,8 @@ def test_a_released_checksum_approves_its_task_and_no_other(aws, name):
     assert warned(result, "version 1")
 
 
-@pytest.mark.parametrize("name", [name for name in TASKS if name != "canary"])
-def test_a_task_without_approval_or_waves_writes_operation_ids_as_they_were_released(aws, monkeypatch, name):
+@pytest.mark.parametrize("name", [name for name in TASKS if name not in ("canary", "groups", "units")])
+def test_a_task_without_approval_waves_or_overrides_writes_operation_ids_as_they_were_released(aws, monkeypatch, name):
     assert operation_ids(aws, monkeypatch, prepared(aws, name)) == RECORDED[name]["operation_ids"]
 
 
