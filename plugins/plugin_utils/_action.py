@@ -15,7 +15,7 @@ from ..module_utils._model.errors import StackSetError
 from ..module_utils._model.stopping import CONTROLLER_VARIABLE, LIFELINE_VARIABLE
 from ..module_utils._options.size import check_size
 from ..module_utils._results.progress_file import PROGRESS_VARIABLE
-from ._launch import LAUNCHER, launch_arguments, launcher_folder
+from ._launch import LAUNCHER, NOT_LAUNCHED, launch_arguments, launcher_folder
 from ._lifeline import controller_pid, end_if_orphaned, held_lifeline, when_broken_off, worker_ends_alone
 from ._live_progress import live_progress
 from ._unquoted import unquoted_warnings
@@ -61,16 +61,26 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
     def _execute(
         self, arguments: dict[str, Any], task_vars: dict[str, Any] | None, in_background: bool
     ) -> dict[str, Any]:
-        module = None
-        if self._can_launch():
+        execute = partial(self._execute_module, task_vars=task_vars, wrap_async=in_background)
+        if for_launcher := self._launcher_arguments(arguments):
+            launched: dict[str, Any] = execute(module_name=LAUNCHER, module_args=for_launcher)
+            if NOT_LAUNCHED not in launched:
+                return launched
+        packed: dict[str, Any] = execute(module_args=arguments)
+        return packed
+
+    def _launcher_arguments(self, arguments: dict[str, Any]) -> dict[str, Any] | None:
+        """Return None where the module has to be packed. The launcher rests on private parts that Ansible may drop."""
+        try:
+            if not self._can_launch():
+                return None
+            loader = self._shared_loader_obj.module_loader
+            loader.add_directory(launcher_folder())
             # Each action plugin has its module's name.
             name = type(self).__module__.rpartition(".")[2]
-            self._shared_loader_obj.module_loader.add_directory(launcher_folder())
-            module, arguments = LAUNCHER, launch_arguments(name, arguments)
-        result: dict[str, Any] = self._execute_module(
-            module_name=module, module_args=arguments, task_vars=task_vars, wrap_async=in_background
-        )
-        return result
+            return launch_arguments(name, arguments) if loader.find_plugin(LAUNCHER) else None
+        except (AttributeError, TypeError, OSError):
+            return None
 
     def _is_local(self) -> bool:
         return bool(self._connection.transport.rpartition(".")[2] == "local")

@@ -11,6 +11,8 @@ from typing import Any
 from ansible import constants, release
 
 LAUNCHER = "ansible.legacy.stacksets_launcher"
+# The launcher returns only this key where it could not start the module.
+NOT_LAUNCHED = "stacksets_not_launched"
 
 _COLLECTION = "ansible_collections.stacksets.aws"
 
@@ -33,10 +35,8 @@ def launch_arguments(module: str, arguments: dict[str, Any]) -> dict[str, Any]:
         _COLLECTION: root,
     }
     folders = {name: str(folder) for name, folder in packages.items()}
-    return {
-        **_with_dates_as_text(arguments),
-        "_launch": {"module": f"{_COLLECTION}.plugins.modules.{module}", "packages": folders},
-    }
+    launch = {"module": f"{_COLLECTION}.plugins.modules.{module}", "packages": folders, "refusal": NOT_LAUNCHED}
+    return {**_with_dates_as_text(arguments), "_launch": launch}
 
 
 def _with_dates_as_text(value: Any) -> Any:

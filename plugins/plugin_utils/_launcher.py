@@ -11,6 +11,7 @@ import io
 import json
 import os
 import sys
+from contextlib import redirect_stdout
 from types import ModuleType
 
 
@@ -27,7 +28,15 @@ def main() -> None:
     for name, folder in launch["packages"].items():
         sys.modules[name] = package = ModuleType(name)
         package.__path__, package.__file__ = [folder], f"{folder}/__init__.py"
-    importlib.import_module(launch["module"]).main()
+    try:
+        module = importlib.import_module(launch["module"])
+        with redirect_stdout(io.StringIO()):
+            importlib.import_module("ansible.module_utils.basic")._load_params()
+    except (Exception, SystemExit):
+        # This Ansible cannot run a module that way. Nothing has happened yet, so the action plugin packs it instead.
+        sys.stdout.write(json.dumps({launch["refusal"]: True}))
+        return
+    module.main()
 
 
 if __name__ == "__main__":
