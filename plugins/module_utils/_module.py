@@ -22,6 +22,7 @@ from ._options.echo import without_secrets
 from ._options.foreign_options import refuse_foreign
 from ._options.prepare import canonical_names, prepared
 from ._options.spec import CONNECTION, SHARED, Options, Spec
+from ._results.budget import oversize_warning
 
 Result = dict[str, Any]
 
@@ -86,7 +87,9 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
             result = task()
         except StackSetError as error:
             message = f"{error.message}\n{self._lifeline.notice()}" if self._lifeline.cause else error.message
+            self._warn_of_size(error.result)
             self.fail_json(msg=message, **{**error.result, **error.flags, **self._call_log()})
+        self._warn_of_size(result)
         # Spares the interpreter a last search for garbage as it exits.
         gc.freeze()
         self.exit_json(**result, **self._call_log())
@@ -145,6 +148,10 @@ class StackSetsModule(AnsibleModule):  # type: ignore[misc]
             for package in Path(self._tmpdir).glob("AnsiballZ_*.py"):
                 with suppress(OSError):
                     package.unlink()
+
+    def _warn_of_size(self, result: Result) -> None:
+        if warning := oversize_warning(result):
+            self.warn(warning)
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warned:

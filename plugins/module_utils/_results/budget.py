@@ -10,6 +10,7 @@ from typing import Any
 
 from .views import View, by_region
 
+_EVENT_BYTES = 700_000
 _PLAN_BYTES = 300_000
 # This is a part of the bytes above.
 _PREVIEW_BYTES = 110_000
@@ -23,6 +24,17 @@ _RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations
 _ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs")
 
 Diff = list[dict[str, str]]
+
+
+def oversize_warning(result: View) -> str | None:
+    """A module's own plan is never cut, since playbooks rely on its lists of accounts."""
+    size = _size(result) if "plan" in result else 0
+    if size <= _EVENT_BYTES:
+        return None
+    return (
+        f"This result has {size // 1000:,} kB, and AWX keeps nothing of an event over {_EVENT_BYTES // 1000} kB. "
+        "A registered result is whole. Under AWX, use the role deploy, which cuts the longest lists."
+    )
 
 
 def fitted_plans(plans: Mapping[str, View]) -> dict[str, View]:
