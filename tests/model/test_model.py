@@ -6,6 +6,7 @@ STACKSETS_MODEL_SCENARIOS sets the length of the run, and STACKSETS_MODEL_SEED p
 import re
 
 import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._engine import marked_overrides
 from hypothesis import event
 from stacksets_sandbox import World
 from support.model_runs import NAME, SHARDS, Stage, play_shard
@@ -37,7 +38,9 @@ class MortalWorld(World):
 
 
 @pytest.mark.parametrize("shard", range(SHARDS))
-def test_promises_hold(shard):
+def test_promises_hold(shard, monkeypatch):
+    # These sets are so small that reading each instance would be cheaper than going by the marks.
+    monkeypatch.setattr(marked_overrides, "calls_worth", lambda instances: 1000 * instances)
     play_shard(shard, scenarios(), lambda scenario: Run(scenario).play())
 
 
@@ -106,6 +109,53 @@ class Run(Stage):
 
         idle = self.task(step)
         assert (idle["failed"], idle["changed"], self.world.writes()) == (False, False, []), idle
+        if any(overrides is not None for overrides in expected.wanted.values()):
+            self.play_aftermath(step, expected)
+
+    def play_aftermath(self, step, expected):
+        """Whatever others do to overrides, and however that is buried or forgotten, the task puts them right."""
+        self.approval = {}
+        managed = sorted(
+            place
+            for place, overrides in expected.wanted.items()
+            if overrides is not None and place[0] not in self.tree.suspended | self.tree.moved
+        )
+        if not (managed and step.aftermath):
+            return
+        for happening, number in step.aftermath:
+            self.let_happen(happening, number, managed[number % len(managed)])
+            self.world.settle()
+            self.world.clock.sleep(number % 2 * 300)
+        result = self.task(step)
+        assert not result["failed"], result["msg"]
+        self.world.settle()
+        found = instances_of(self.world.snapshot(NAME))
+        assert {place: found[place]["overrides"] for place in managed} == {
+            place: expected.wanted[place] for place in managed
+        }
+        idle = self.task(step)
+        assert (idle["failed"], idle["changed"]) == (False, False), idle
+        event(f"aftermath, overrides read afterwards: {bool(self.world.calls(action='DescribeStackInstance'))}")
+
+    def let_happen(self, happening, number, place):
+        if happening == "override":
+            request = {"ParameterOverrides": [{"ParameterKey": "Size", "ParameterValue": "foreign"}]}
+            self.world.start_foreign_operation(NAME, 1, accounts=[place[0]], regions=[place[1]], params=request)
+        elif happening == "detect_drift":
+            self.world.start_foreign_operation(NAME, 1, "DETECT_DRIFT")
+        elif happening == "forget":
+            self.world.forget_operations(NAME, keep=number % 4)
+        else:
+            stored = self.world.snapshot(NAME)
+            text, size = stored["template"], {"Size": stored["parameters"]["Size"]}
+            first = (
+                {"template_body": text.replace("  Size: {Type: String, Default: s}\n", "")}
+                if happening == "drop_parameter"
+                else {"template_body": text + "Metadata: {Note: buried}\n"}
+            )
+            for arguments in (first, {"template_body": text, "parameters": size, "purge_parameters": False}):
+                result = self.aws.stack_set(**self.options(arguments))
+                assert not result["failed"], result["msg"]
 
     def cure_for_what_cannot_go(self, step, expected):
         """Two kinds of instance may be beyond any delete. The task then has to fail with the way out."""

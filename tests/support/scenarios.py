@@ -16,6 +16,8 @@ TEMPLATES = tuple(
     f"Resources:\n  {name}: {{Type: AWS::SNS::Topic}}\n"
     for name in ("First", "Second")
 )
+# Each comes with a number, which picks the instance or says how much history stays.
+AFTERMATH = ("override", "override", "update", "detect_drift", "forget", "drop_parameter")
 PASSING_FAULTS = ("throttling", "server_error", "lost_response", "lost_request", "stale_request", "empty_page")
 
 
@@ -73,6 +75,8 @@ class Step:
     waits: bool
     # Whether it runs under the checksum of its dry run.
     approved: bool
+    # What happens to the set between the task's success and its next run, in order.
+    aftermath: list
 
 
 @dataclass
@@ -206,6 +210,7 @@ def steps(draw, tree, first):
         foreign_seconds=draw(rarely(st.sampled_from([1, 600]), 6)) or 0,
         waits=draw(st.integers(0, 7)) < 7,
         approved=draw(st.booleans()),
+        aftermath=draw(st.lists(st.tuples(st.sampled_from(AFTERMATH), st.integers(0, 20)), max_size=4)),
     )
 
 
