@@ -20,7 +20,7 @@ from stacksets_sandbox.environment import isolated
 from . import COLLECTIONS, peer
 from .figures import BenchmarkError, require
 from .fleet import Fleet
-from .tasks import Task
+from .tasks import IMPORT_PLAYBOOK, Task
 
 _PROBES = Path(__file__).parent / "probes"
 _GIVE_UP_SECONDS = 900
@@ -35,6 +35,12 @@ class Run:
     changed: bool
     calls: list[Mapping[str, Any]]
     module_megabytes: float | None
+    # The largest result of any task, as JSON.
+    result_bytes: int = 0
+    output: str = ""
+
+    def count(self, action: str) -> int:
+        return sum(call["action"] == action for call in self.calls)
 
     @property
     def writes(self) -> int:
@@ -45,25 +51,29 @@ class Run:
         return len({call["params"].get("OperationId") for call in self.calls if call["write"]} - {None})
 
 
-def play(fleet: Fleet, task: Task, weigh_module: bool = False) -> Run:
+def play(fleet: Fleet, task: Task, weigh_module: bool = False, packed: bool = False) -> Run:
+    """`task` may also import a playbook. `packed` turns pipelining on, under which Ansible packs every module."""
     with tempfile.TemporaryDirectory(prefix="stacksets-bench-") as name:
         folder = Path(name)
         interpreter = _weighing_interpreter(folder) if weigh_module else sys.executable
-        plays = [{"hosts": "localhost", "gather_facts": False, "tasks": [task]}]
+        plays = [task if IMPORT_PLAYBOOK in task else {"hosts": "localhost", "gather_facts": False, "tasks": [task]}]
         (folder / "play.json").write_text(json.dumps(plays), encoding="utf-8")
         # Empty, so that Ansible's defaults hold whatever the user has configured.
         (folder / "ansible.cfg").touch()
         command = [str(Path(sys.executable).with_name("ansible-playbook")), "play.json"]
         command += ["-e", json.dumps({"ansible_python_interpreter": interpreter})]
         fleet.world.clear_calls()
-        seconds = _timed(command, folder, _environment(fleet, folder, task))
+        pipelining = {"ANSIBLE_PIPELINING": "true"} if packed else {}
+        seconds, output = _timed(command, folder, {**_environment(fleet, folder, task), **pipelining})
         tasks = json.loads((folder / "tasks.json").read_text(encoding="utf-8"))
         megabytes = int((folder / "peak").read_text()) / 1e6 if weigh_module else None
-        return Run(seconds, tasks["seconds"], tasks["changed"], list(fleet.world.calls()), megabytes)
+        return Run(
+            seconds, tasks["seconds"], tasks["changed"], list(fleet.world.calls()), megabytes, tasks["bytes"], output
+        )
 
 
-def play_idle(fleet: Fleet, task: Task, weigh_module: bool = False) -> Run:
-    run = play(fleet, task, weigh_module)
+def play_idle(fleet: Fleet, task: Task, weigh_module: bool = False, packed: bool = False) -> Run:
+    run = play(fleet, task, weigh_module, packed)
     require(not run.changed, "a task with nothing to do reported a change")
     return run
 
@@ -85,10 +95,10 @@ def typical_task(runs: Iterable[Run]) -> float:
     return median(run.task_seconds for run in runs)
 
 
-def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> float:
+def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> tuple[float, str]:
     began = time.monotonic()
     try:
-        subprocess.run(
+        finished = subprocess.run(
             command,
             cwd=folder,
             env=environment,
@@ -100,7 +110,7 @@ def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> 
         )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         raise BenchmarkError(f"{error}\n{(error.output or b'').decode(errors='replace')[-3000:]}") from None
-    return time.monotonic() - began
+    return time.monotonic() - began, finished.stdout.decode(errors="replace")
 
 
 def _environment(fleet: Fleet, folder: Path, task: Task) -> dict[str, str]:

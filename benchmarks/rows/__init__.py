@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..figures import Figure
-from . import concurrency, preview, scale, small_fleet, waiting
+from . import calls, concurrency, preview, results, scale, small_fleet, waiting
 
 ROWS: dict[str, Callable[[], list[Figure]]] = {
     "idle": small_fleet.idle,
@@ -14,6 +14,12 @@ ROWS: dict[str, Callable[[], list[Figure]]] = {
     "accounts": scale.accounts,
     "ous": scale.organizational_units,
     "overrides": scale.throttled_overrides,
+    "marks": calls.marked_overrides,
+    "one-account": calls.one_account,
+    "shared": calls.shared_organization,
+    "many-sets": calls.many_sets,
+    "operations": calls.many_operations,
+    "results": results.sizes,
     "preview": preview.beside_none,
     "preview-growth": preview.growth,
     "waiting": waiting.noticing_the_end,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -21,11 +21,12 @@ def idle() -> list[Figure]:
         ours = [play_idle(fleet, tasks.ours(fleet)) for _repeat in range(3)]
         theirs = play(fleet, tasks.community_aws(fleet))
         ours += [play_idle(fleet, tasks.ours(fleet)) for _repeat in range(2)]
+        packed = [play_idle(fleet, tasks.ours(fleet), packed=True) for _repeat in range(3)]
     return [
         exactly("Nothing to do, 30 accounts x 3 regions", max(run.writes for run in ours), 0, "writes",
                 f"community.aws: {theirs.writes}"),
         at_most("The same", max(len(run.calls) for run in ours), 4, "calls", f"community.aws: {len(theirs.calls)}"),
-        _speed_up("The same, beside community.aws; operations of 5 s", ours, theirs, 12),
+        _speed_up("The same, beside community.aws; operations of 5 s", ours, theirs, 12, packed),
     ]  # fmt: skip
 
 
@@ -36,10 +37,17 @@ def beside_one_call() -> list[Figure]:
             partial(play_idle, fleet, tasks.ours(fleet)),
             partial(play_idle, fleet, {"one_boto3_call": {"name": NAME}}),
         )
+        packed, least_packed = interleaved(
+            5,
+            partial(play_idle, fleet, tasks.ours(fleet), packed=True),
+            partial(play_idle, fleet, {"one_boto3_call": {"name": NAME}}, packed=True),
+        )
     require(all(len(run.calls) == 1 for run in least), "the module to compare with did not make exactly one call")
     detail = (
         f"{typical(ours):.2f} s against {typical(least):.2f} s; "
-        f"the task alone {typical_task(ours):.2f} s against {typical_task(least):.2f} s"
+        f"the task alone {typical_task(ours):.2f} s against {typical_task(least):.2f} s; "
+        f"packed: {typical(packed) / typical(least_packed):.2f} times, "
+        f"{typical(packed):.2f} s against {typical(least_packed):.2f} s"
     )
     work = "Nothing to do, beside a module that makes one boto3 call"
     return [at_most(work, typical(ours) / typical(least), 1.25, "times its time", detail)]
@@ -69,6 +77,8 @@ def _fleet() -> Iterator[Fleet]:
         yield fleet
 
 
-def _speed_up(work: str, ours: list[Run], theirs: Run, target: float) -> Figure:
+def _speed_up(work: str, ours: list[Run], theirs: Run, target: float, packed: Sequence[Run] = ()) -> Figure:
     detail = f"{typical(ours):.2f} s against {theirs.seconds:.1f} s"
+    if packed:
+        detail += f"; packed: {theirs.seconds / typical(packed):.2f} times, {typical(packed):.2f} s"
     return at_least(work, theirs.seconds / typical(ours), target, "times faster", detail)
