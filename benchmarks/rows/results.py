@@ -14,9 +14,11 @@ _DRY_RUN = {"check_mode": True, "diff": True}
 
 def sizes() -> list[Figure]:
     with organization(10_000) as fleet:
-        options = tasks.on_units(NAME, fleet.units, sorted(DEFAULT_REGIONS)[:10])
+        regions = sorted(DEFAULT_REGIONS)[:10]
+        options = tasks.on_units(NAME, fleet.units, regions)
         module = play(fleet, {**tasks.stack_set(**options), **_DRY_RUN})
-        waves = {"rollout_waves": [{"percent": 1}, {"percent": 50}], "rollout_waves_cover": "everything"}
+        by_region = [{"regions": [region]} for region in regions[:4]]
+        waves = {"rollout_waves": [{"percent": 1}, *by_region], "rollout_waves_cover": "everything"}
         runs = {
             "deploy": play(fleet, {**tasks.role("deploy", deploy_stack_sets=[options]), **_DRY_RUN}),
             "rollout": play(fleet, {**tasks.role("rollout", rollout_stack_set=options, **waves), **_DRY_RUN}),

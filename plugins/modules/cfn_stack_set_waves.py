@@ -119,6 +119,11 @@ waves:
       description: The accounts of its instances.
       type: list
       elements: str
+    truncated:
+      description: Whether its accounts were cut, to keep the result within an AWX event. A wave with checks is whole.
+      returned: where they were cut
+      type: bool
+      version_added: 1.1.0
     regions:
       description: The regions of its instances.
       type: list

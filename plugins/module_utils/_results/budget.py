@@ -16,6 +16,7 @@ _PLAN_BYTES = 300_000
 _PREVIEW_BYTES = 110_000
 _RESULT_BYTES = 150_000
 _DIFF_BYTES = 100_000
+_WAVE_BYTES = 250_000
 _LONGEST_LIST = 2**20
 
 _PLAN_LISTS = ("to_create", "to_update", "to_delete", "to_detach", "targets_added", "targets_removed")
@@ -27,13 +28,14 @@ Diff = list[dict[str, str]]
 
 
 def oversize_warning(result: View) -> str | None:
-    """A module's own plan is never cut, since playbooks rely on its lists of accounts."""
-    size = _size(result) if "plan" in result else 0
+    """A module's own plan is never cut, since playbooks rely on its lists of accounts. Nor is what a wave needs."""
+    size = _size(result) if "plan" in result or "waves" in result else 0
     if size <= _EVENT_BYTES:
         return None
+    cure = "use the role deploy, which cuts the longest lists" if "plan" in result else "use fewer waves by region"
     return (
         f"This result has {size // 1000:,} kB, and AWX keeps nothing of an event over {_EVENT_BYTES // 1000} kB. "
-        "A registered result is whole. Under AWX, use the role deploy, which cuts the longest lists."
+        f"A registered result is whole. Under AWX, {cure}."
     )
 
 
@@ -46,6 +48,11 @@ def fitted_plans(plans: Mapping[str, View]) -> dict[str, View]:
 
 def fitted_results(results: Mapping[str, View]) -> dict[str, View]:
     return _fitted(results, _cut_result, _RESULT_BYTES)
+
+
+def fitted_waves(waves: list[View]) -> list[View]:
+    """Waves by region each list every account."""
+    return list(_fitted({str(wave["number"]): wave for wave in waves}, _cut_wave, _WAVE_BYTES).values())
 
 
 def fitted_diff(diffs: Mapping[str, Diff]) -> Diff:
@@ -102,6 +109,11 @@ def _cut_result(result: View, limit: int) -> View:
     if "failures" in short:
         short["failures"] = [{**cause, "instances": cause["instances"][:limit]} for cause in short["failures"]]
     return _marked(result, short)
+
+
+def _cut_wave(wave: View, limit: int) -> View:
+    """A wave's checks go by its accounts, so there the list stays whole."""
+    return wave if wave["check"] else _marked(wave, {**wave, "accounts": wave["accounts"][:limit]})
 
 
 def _cut_diff(view: View, limit: int) -> View:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..._engine.converge import Preview
 from ..._model.errors import counted, listing
 from ..._model.wanted import Step
-from ..._results.budget import fitted_diff, fitted_plans
+from ..._results.budget import fitted_diff, fitted_plans, fitted_waves
 from ..._results.views import View
 from ..stack_sets.result import plan_summary
 from ..stack_sets.step import written_step
@@ -25,7 +25,7 @@ def rollout_result(
     back = Step(going_back=True, saved=memory.saved if memory else None)
     return {
         **result,
-        "waves": views,
+        "waves": fitted_waves(views),
         "summary": [*result["summary"], *map(_line, views, waves)],
         "check_tasks": rollout.check_tasks,
         "rollback": {

@@ -9,6 +9,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets
 )
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._model.regions import DEFAULT_REGIONS
+from ansible_collections.stacksets.aws.plugins.module_utils._results.budget import fitted_waves, oversize_warning
 from stacksets_sandbox import generate_organization
 
 REGIONS = sorted(DEFAULT_REGIONS)[:17]
@@ -66,3 +67,21 @@ def test_forty_sets_that_fail_everywhere_fit(aws):
     result = fleet_result(outcomes, warnings.append)
     assert len(json.dumps([result, warnings, fleet_failure(outcomes, True)])) < 700_000
     assert {(item["status"], item["truncated"]) for item in result["stack_sets"].values()} == {("failed", True)}
+
+
+def test_waves_by_region_are_cut_unless_their_checks_need_the_accounts():
+    accounts = [str(100_000_000_000 + number) for number in range(10_000)]
+    waves = [{"number": number, "accounts": accounts, "check": number == 1} for number in range(1, 11)]
+    first, *others = fitted = fitted_waves(waves)
+    assert first == waves[0]
+    assert all(wave["truncated"] and wave["accounts"] == accounts[: len(wave["accounts"])] for wave in others)
+    assert oversize_warning({"waves": fitted}) is None
+    assert "fewer waves" in oversize_warning({"waves": fitted_waves([{**wave, "check": True} for wave in waves])})
+
+
+def test_a_modules_own_plan_gets_a_warning_past_the_size_of_an_event():
+    def result(accounts):
+        return {"plan": {"to_create": {"us-east-1": ["100000000001"] * accounts}}}
+
+    assert oversize_warning(result(43_000)) is None
+    assert "704 kB" in oversize_warning(result(44_000))
