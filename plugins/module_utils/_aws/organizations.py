@@ -41,7 +41,8 @@ class OrganizationReader:
 
     def accounts_alone(self) -> Organization:
         """Read the accounts' names and states, and nothing of the tree."""
-        return _organization([(reply, ()) for reply in self._list("ListAccounts", {}, "Accounts")], {})
+        replies = self._list("ListAccounts", {}, "Accounts")
+        return self._once("accounts alone", lambda: _organization([(reply, ()) for reply in replies], {}))
 
     def around(self, accounts: Iterable[str]) -> Organization:
         """Read these accounts and the OUs above them, and nothing else."""

@@ -11,7 +11,7 @@ from .context import Context
 def accounts_if_readable(context: Context, purpose: str) -> Organization | None:
     """`purpose` goes on from "the task cannot", for the warning where the read fails."""
     try:
-        return OrganizationReader(context.aws).accounts_alone()
+        return OrganizationReader(context.aws, context.shared).accounts_alone()
     except StackSetError as error:
         if error.ends_task:
             raise

@@ -75,6 +75,16 @@ def test_idle_sets_read_the_organization_once(tmp_path):
     assert (made["ListAccounts"], made["ListOrganizationalUnitsForParent"], made["GetCallerIdentity"]) == (6, 2, 1)
 
 
+def test_sets_ask_once_whether_a_suspended_account_is_active_again(aws):
+    sets = [{"name": name, "template_body": OLD, "stack_instances": [in_accounts(A, B)]} for name in ("one", "two")]
+    ok(deploying(aws)(stack_sets=sets))
+    aws.world.suspend_account(B)
+    newer = [{**options, "template_body": NEW} for options in sets]
+    ok(deploying(aws)(stack_sets=newer))
+    aws.is_idle(deploying(aws), stack_sets=newer)
+    assert counts(aws)["ListAccounts"] == 1
+
+
 @pytest.mark.parametrize(
     "other",
     [{"call_as": DELEGATED}, {"profile": "other"}, {"assume_role": {"role_arn": f"arn:aws:iam::{AUDIT}:role/Deploy"}}],

@@ -63,12 +63,13 @@ def test_a_task_reads_back_what_it_has_written():
     assert Scene().reads() == 30
 
 
-def test_new_parameters_cost_no_reads():
+def test_new_parameters_and_tags_cost_no_reads():
     scene = Scene()
     for names in ("R", "RS", "RST"):
         scene.update(
             template(Token={"NoEcho": True, "Default": "none"}, **{name: {"Default": "x"} for name in f"Q{names}"})
         )
+        ok(scene.aws.stack_set(name=NAME, tags={"names": names}))
     assert (scene.to_update(), scene.reads()) == ([], 0)
 
 
