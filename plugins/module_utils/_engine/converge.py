@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, TypeVar
 
 from .._aws.documents import bucket_region
@@ -36,6 +37,8 @@ _OUTDATED_PLAN = frozenset((
     "StackSetNotEmptyException",
 ))  # fmt: skip
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
+# AWS may also have forgotten that operation, so the task goes on without it.
+_LOOKS_FOR_THE_ANCHOR = 4
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
@@ -187,7 +190,10 @@ class _Task:
 
     def _read(self) -> None:
         self._reader.remember(self._record.operations.values())
-        self._guard.saw(self._reader.read())
+        for _look in islice(catching_up(self._context, "the set as the dry run saw it"), _LOOKS_FOR_THE_ANCHOR):
+            if not self._guard.is_older_than_approval(self._reader.read()):
+                break
+        self._guard.saw(self._live)
         if self._live.organization:
             self._record.account_names = self._live.organization.names
 

@@ -12,7 +12,7 @@ from itertools import islice
 from .._aws.stack_sets import StackSetApi
 from .._model.checksum import Anchor, Checksum, Reach, Stamp, is_version_1, read_checksum
 from .._model.errors import Failure, StackSetError, listing
-from .._model.history import Author, anchor_of, author_of
+from .._model.history import Author, anchor_of, author_of, reaches_up_to
 from .._model.live import Live, Operation, Place
 from .._model.operation_ids import Kind, may_have_redefined
 from .._model.plan import Call, Done, Plan
@@ -57,6 +57,12 @@ class Guard:
     def saw(self, live: Live) -> None:
         """The first read gives the anchor, so that a run which waits has the checksum of a dry run, which does not."""
         self._anchor = self._anchor or anchor_of(live.operations.values())
+
+    def is_older_than_approval(self, live: Live) -> bool:
+        """Where the lists of operations and instances both lag, only the dry run's anchor shows it."""
+        return bool(
+            self._approved and live.stack_set and not reaches_up_to(self._approved.anchor, live.operations.values())
+        )
 
     def owns(self, operation_id: str) -> None:
         self._own.add(operation_id)

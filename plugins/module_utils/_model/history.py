@@ -38,6 +38,14 @@ def reaches_back_to(anchor: Anchor, operations: Iterable[Operation]) -> bool:
     return any(operation.created and _milliseconds(operation) < anchor.milliseconds for operation in operations)
 
 
+def reaches_up_to(anchor: Anchor, operations: Iterable[Operation]) -> bool:
+    """Say whether the operations include the newest one that the dry run saw, or a later one."""
+    begun = [_milliseconds(operation) for operation in operations]
+    if not anchor.milliseconds or max(begun, default=0) > anchor.milliseconds:
+        return True
+    return begun.count(anchor.milliseconds) >= max(1, anchor.ties)
+
+
 def authors_since(approved: Checksum, operations: Iterable[Operation]) -> Mapping[Operation, Author]:
     """Return the operations after the anchor that can have changed something, oldest first."""
     anchor, listed = approved.anchor, newest_first(operations)

@@ -206,3 +206,18 @@ def test_the_wait_for_many_operations_does_not_rest_on_their_list(monkeypatch, f
     result = aws.stack_set(name=NAME, stack_instances=groups)
     assert [operation["status"] for operation in result["operations"]] == ["SUCCEEDED"] * 7 + ["FAILED"]
     assert accounts[-1] in result["msg"]
+
+
+@pytest.mark.parametrize("history", ["lags", "is forgotten"])
+def test_an_approval_holds_where_the_history_lacks_what_the_dry_run_saw(aws, history):
+    self_managed(aws, A)
+    ok(aws.instances(name=NAME, **in_accounts(B)))
+    task = {"name": NAME, **in_accounts(B, AUDIT)}
+    checksum = ok(aws.instances(**task, check_mode=True))["plan"]["checksum"]
+    if history == "lags":
+        for action in ("ListStackSetOperations", "ListStackInstances"):
+            aws.world.inject("lagging_list", action=action, times=1)
+    else:
+        aws.world.clock.sleep(600)
+        aws.world.forget_operations(NAME)
+    assert ok(aws.instances(**task, expected_plan=checksum))["plan"]["to_create"] == {R1: [AUDIT]}
