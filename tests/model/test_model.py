@@ -144,6 +144,8 @@ class Run(Stage):
         elif happening == "detect_drift":
             self.world.start_foreign_operation(NAME, 1, "DETECT_DRIFT")
         elif happening == "forget":
+            # Only old operations are forgotten. Nobody could know of one that is gone while reads still lag behind it.
+            self.world.clock.sleep(3600)
             self.world.forget_operations(NAME, keep=number % 4)
         else:
             stored = self.world.snapshot(NAME)
