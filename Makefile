@@ -80,7 +80,7 @@ opentofu: $(DEV) .dev/opentofu/bin/tofu ## Check the sandbox with OpenTofu (need
 bench: $(DEV) .dev/clients/.installed ## Measure speed and memory; BENCH holds the arguments
 	$(BIN)/python -m benchmarks $(BENCH)
 
-model: $(DEV) ## Run 5,000 scenarios of the model-based test
+model: $(DEV) ## Run 5,000 scenarios of each model-based test
 	STACKSETS_MODEL_SCENARIOS=5000 $(BIN)/pytest -n 2 tests/model
 
 docs: $(DEV) ## Write docs/reference/ from the source

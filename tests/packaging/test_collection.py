@@ -42,7 +42,7 @@ def test_the_tarball_holds_the_product_and_no_development_files(tarball, reposit
 
 def test_the_changelog_and_the_sandbox_have_the_collections_version():
     version = yaml.safe_load((ROOT / "galaxy.yml").read_text())["version"]
-    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+    assert re.search(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
     assert f'\nversion = "{version}"\n' in (ROOT / "sandbox/pyproject.toml").read_text()
 
 
