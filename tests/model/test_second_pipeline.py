@@ -117,7 +117,8 @@ class Run(Stage):
             later = {"rollback": self.rollback(contest.later_rollback), "rollback_when": "now", "backup": self.folder}
             result["went_back"] = self.roll_out(stack_set, **later)
         event(f"going back: {'refused' if result['went_back']['failed'] else 'done'}")
-        self.check_nothing_spread(halted[0])
+        if halted[0]:
+            self.check_nothing_spread(halted[0])
 
     def rollback(self, parts):
         old = {"template_body": self.before["template"], **{key: self.before[key] for key in ("parameters", "tags")}}
@@ -178,7 +179,9 @@ class Run(Stage):
     def check_nothing_spread(self, halted):
         self.world.settle()
         old, new = definition(self.before), definition(halted)
-        change = {key: value for key, value in new.items() if value != old.get(key)}
+        # What an instance still ran from before an earlier, halted rollout is the baseline, and no part of the change.
+        behind = [definition(row) for row in instances_of(self.before).values() if row["status"] != "CURRENT"]
+        change = {key: value for key, value in new.items() if all(value != was.get(key) for was in (old, *behind))}
         now = instances_of(self.world.snapshot(NAME))
         for place, was in instances_of(halted).items():
             # A hidden value cannot be taken back, so an instance whose update failed is sent it once more.

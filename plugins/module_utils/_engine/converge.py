@@ -39,6 +39,7 @@ _OUTDATED_PLAN = frozenset((
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
 # AWS may also have forgotten that operation, so the task goes on without it.
 _LOOKS_FOR_THE_ANCHOR = 4
+_PAUSES_BEFORE_A_REFUSAL = (0.2, 0.5)
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
@@ -144,7 +145,7 @@ class _Task:
     def preview(self) -> Preview:
         self._read()
         warn_of_unfinished(self._context, self._api, self._live.unfinished)
-        plan = self._report(self._plan())
+        plan = self._report(self._patiently(self._plan))
         self._warn_of_passed_over()
         self._previewer.enforce(plan)
         return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
@@ -153,7 +154,7 @@ class _Task:
         self._read()
         idle_rounds = 0
         while True:
-            plan = self._report(self._plan_when_free())
+            plan = self._report(self._patiently(self._plan_when_free))
             self._previewer.enforce(plan)
             self._context.report_unmet(plan.unmet)
             if not plan.stages:
@@ -233,6 +234,20 @@ class _Task:
             self._context.warn(warning)
         return plan
 
+    def _patiently(self, plan: Callable[[], Plan]) -> Plan:
+        """Just after an operation, an approval counts as void only if fresh reads say so too."""
+        for seconds in _PAUSES_BEFORE_A_REFUSAL:
+            try:
+                return plan()
+            except StackSetError as error:
+                if not self._guard.may_rest_on_lag(error, self._live):
+                    raise
+            self._context.deadline.pause(seconds, "AWS to show what the last operation has done")
+            # The next read may lag as well, and must not lose an operation that this one has shown.
+            self._reader.remember(self._live.operations.values())
+            self._read()
+        return plan()
+
     def _plan_when_free(self) -> Plan:
         return plan_when_free(self._context, self._api, self._wanted, self._reader, self._plan)
 
@@ -262,6 +277,8 @@ class _Task:
             self.applier.done = replace(self.applier.done, given_up=frozenset(failed - self._record.suspended))
             shown = (self._live.instances.get(place) for place in failed)
             lagging = any(instance and instance.status == "CURRENT" and not instance.suspended for instance in shown)
+            # Only the new instance can show that its creation failed for a suspended account.
+            lagging |= bool(failed.intersection(self.applier.done.places) - self._live.instances.keys())
             if not self._record.broken:
                 left = make_plan(wanted, self._live, self.applier.done)
             if not lagging and left.work.isdisjoint(self.applier.completed_work()):

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from .._aws.stack_sets import StackSetApi
 from .._model.checksum import Anchor, Checksum, Reach, Stamp, is_version_1, read_checksum
@@ -26,11 +25,9 @@ from .context import Context
 from .history import HistoryReader
 from .preview import Previewer
 from .sources import changed_sources
-from .waiter import catching_up
 
-# A refusal may rest on results that AWS does not list yet, if an operation ended this recently.
+# AWS's lists may lag for this long after an operation's end.
 _LAG_SECONDS = 60
-_LOOKS_AT_HISTORY = 3
 
 
 class Guard:
@@ -63,6 +60,13 @@ class Guard:
         return bool(
             self._approved and live.stack_set and not reaches_up_to(self._approved.anchor, live.operations.values())
         )
+
+    def may_rest_on_lag(self, error: StackSetError, live: Live) -> bool:
+        """Say whether a refusal may come of lists that do not show a recent operation's work yet."""
+        now = self._context.deadline.clock.now()
+        ends = [operation.ended for operation in live.operations.values()]
+        recent = any(ended is None or now - ended.timestamp() < _LAG_SECONDS for ended in ends)
+        return error.kind is Failure.APPROVAL_VOID and recent
 
     def owns(self, operation_id: str) -> None:
         self._own.add(operation_id)
@@ -139,19 +143,7 @@ class Guard:
     def _review(self, approved: Checksum, intent: Intent, plan: Plan) -> None:
         read_history = partial(self._history.since, approved, intent.live)
         read_preview = partial(self._previewer.exactly, plan, intent.live)
-        now = self._context.deadline.clock.now()
-        recent = any(
-            operation.ended is None or now - operation.ended.timestamp() < _LAG_SECONDS
-            for operation in intent.live.operations.values()
-        )
-        looks = _LOOKS_AT_HISTORY if recent else 1
-        for look, _pause in enumerate(islice(catching_up(self._context, "its operations' results"), looks), 1):
-            try:
-                Review(self._expected, approved, intent, plan, read_history, self._passed, read_preview).check()
-                return
-            except StackSetError as error:
-                if error.kind is not Failure.APPROVAL_VOID or look == looks:
-                    raise
+        Review(self._expected, approved, intent, plan, read_history, self._passed, read_preview).check()
 
     def _check_later_wave(self, plan: Plan) -> None:
         if self._wanted.step and self._wanted.step.follows and plan.action != "none":
