@@ -10,8 +10,9 @@ from typing import NoReturn
 from .._model.checksum import DRY_RUN_CURE, NO_SET, Checksum, Reach
 from .._model.errors import Failure, StackSetError, counted, listing
 from .._model.history import Author, Event, authors_since
-from .._model.live import Place
+from .._model.live import Place, UnitTarget
 from .._model.operation_ids import Kind, kind_of, may_have_redefined
+from .._model.organization import units_above
 from .._model.parameters import Value
 from .._model.plan import Plan
 from .._model.preview import WHOLE_STACK, Change
@@ -254,7 +255,7 @@ class Review:
         # AWS may drop a target along with its last instance, and the task then puts it back.
         may_add = approved.changes_targets or approved.identity == NO_SET or approved.work.get(Reach.REMOVE)
         for verb, targets, allowed, undone_by in (
-            ("add", plan.targets_added, may_add, "DELETE"),
+            ("add", set(filter(self._widens, plan.targets_added)), may_add, "DELETE"),
             ("remove", plan.targets_removed, approved.changes_targets, "CREATE"),
         ):
             strangers = set() if allowed else set(targets)
@@ -266,6 +267,11 @@ class Review:
                     f"is void: the task would {verb} an OU target that the plan did not list: "
                     f"{listing(sorted(strangers))}."
                 )
+
+    def _widens(self, target: UnitTarget) -> bool:
+        """A retry may go through the OU that an instance reports. Below a target, that OU brings no account in."""
+        live = self.intent.live
+        return all((unit, target.region) not in live.targets for unit in units_above(live.organization, target.unit))
 
 
 def _kind(event: Event) -> Kind | None:

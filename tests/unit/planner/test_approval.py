@@ -317,6 +317,15 @@ def test_a_rerun_after_each_of_several_failures_holds(aws):
     assert values(aws) == dict.fromkeys(accounts[10:], "own")
 
 
+def test_a_creation_that_failed_in_a_nested_ou_is_retried_under_the_same_approval(aws):
+    service_managed(aws, stack_instances=[in_units("/Workloads", exclude_accounts=[A])])
+    task = approved(aws.instances, **in_accounts(A))
+    aws.world.fail_account(A, times=1)
+    failed(aws.instances(**task))
+    ok(aws.instances(**task))
+    assert by_account(aws, "status")[A] == "CURRENT"
+
+
 def test_an_account_suspended_since_does_not_void_the_rest(aws):
     service_managed(aws, X, Y)
     task = approved(aws.stack_set, template_body=NEW, stack_instances=[in_units(X, Y, regions=[R1, R2])])
