@@ -197,8 +197,8 @@ class Run(Stage):
         # A checksum names the set's newest operation.
         moved_on = {"checksum": None} if step.foreign_seconds else {}
         hides_targets = {"unlisted", "empty"}.intersection(self.scenario.switches.values())
-        if hides_targets and expected.doomed and step.faults:
-            # Such a target shows only through its instances. Once they are gone, a second plan makes sure of it.
+        if hides_targets and (expected.doomed or dry["plan"]["targets_removed"]):
+            # Such a target can only be inferred. Where a removal ends the grounds for that, the task makes sure of it.
             moved_on["targets_added"] = None
         assert (result["changed"], {**result["plan"], **moved_on}) == (dry["changed"], {**dry["plan"], **moved_on})
         self.world.settle()

@@ -9,7 +9,7 @@ from functools import partial
 
 from .._aws import documents
 from .._aws.requests import ACTIONS, preferences_for, request_for
-from .._aws.stack_sets import StackSetApi
+from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
 from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Live, Operation
@@ -141,9 +141,12 @@ class Applier:
         try:
             self._api.call(ACTIONS[call.kind], request, check)
         except StackSetError as error:
-            # A repeat after a lost response finds the set that the first try made.
-            repeated = self._context.aws.actions[tries_before:].count(f"cloudformation:{ACTIONS[call.kind]}") > 1
-            if repeated and error.code in ("NameAlreadyExistsException", "CreatedButModifiedException"):
+            tries = self._context.aws.actions[tries_before:].count(f"cloudformation:{ACTIONS[call.kind]}")
+            # After a lost response, the repeat finds the set that the first try made.
+            made = tries > 1 and error.code in ("NameAlreadyExistsException", "CreatedButModifiedException")
+            # Or the guard's look before the repeat misses the set that the first try deleted.
+            deleted = tries > 0 and call.kind is Kind.DELETE_SET and error.code == SET_NOT_FOUND
+            if made or deleted:
                 self._note(call)
             raise
         self._set_work |= call.work

@@ -396,6 +396,14 @@ def test_an_approval_is_not_for_another_set_of_the_same_name(aws):
     assert "someone else has created" in aws.refuses(aws.stack_set, **nothing)
 
 
+def test_an_approved_deletion_whose_response_is_lost_is_reported(aws):
+    self_managed(aws)
+    task = approved(aws.stack_set, state="absent")
+    aws.world.inject("lost_response", "DeleteStackSet")
+    result = ok(aws.stack_set(**task))
+    assert (result["changed"], result["plan"]["stack_set"], live(aws)) == (True, "delete", None)
+
+
 def test_a_task_under_version_1_removes_no_more_in_all_than_it_approved(aws, monkeypatch):
     self_managed(aws, A, B, C)
     recorded = "v1-d0a33f3f45181779c57b2b6d3bd392bb-2-800000000000000000000100000000000009000800400000000000000000000"
