@@ -32,8 +32,11 @@ SOURCES = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern)) i
 
 
 def as_plays(example):
-    items = yaml.safe_load(example)
-    assert isinstance(items, list), f"An example must be a list of tasks or of plays:\n{example}"
+    # Only the shape is needed here, and this loader takes Ansible's tags too.
+    items = yaml.load(example, yaml.BaseLoader)
+    if isinstance(items, dict) and "deploy_stack_sets" in items:
+        return f"- ansible.builtin.import_playbook: stacksets.aws.deploy\n  vars:\n{indent(example, '    ')}"
+    assert isinstance(items, list), f"An example must be tasks, plays or the variables of deploy:\n{example}"
     text = example.removeprefix("\n").removeprefix("---\n")
     return text if "hosts" in items[0] or "import_playbook" in str(list(items[0])) else PLAY + indent(text, "    ")
 

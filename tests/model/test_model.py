@@ -86,6 +86,9 @@ class Run(Stage):
             event("refused")
             return
         expected = expect(self.tree, step.module, step.arguments, instances_of(before), self.service_managed)
+        if step.arguments.get("state") == "absent" and any(kind == "denied" for kind, _times, _skip in step.faults):
+            # Without the organization, a task has to go by the OU that an instance reports.
+            expected.may_go |= {place for place in instances_of(before) if place[0] in self.tree.moved}
         # An approval that only its own work has touched has to hold through every fault, kill and rerun.
         if step.approved and not (step.foreign_seconds and "Secret" in str(step.arguments)):
             self.approval = {"expected_plan": dry["plan"]["checksum"]}

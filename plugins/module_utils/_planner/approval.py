@@ -156,9 +156,17 @@ class Review:
             sets_secrets = self._only_secrets_change or any(_kind(event) is Kind.SECRETS for event in own)
             with_new_secret = places if sets_secrets and reach is Reach.UPDATE else self._overridden_for_secrets()
             excused |= with_new_secret - _places(self._foreign)
+        if reach is Reach.UPDATE and any(may_have_redefined(event.operation) for event in own):
+            excused |= self._marked_by_own_canary(places)
         if reach is Reach.UPDATE and self._was_to_update_the_set():
             excused |= _places(filter(self._made_expected_instances, self._foreign))
         return excused
+
+    def _marked_by_own_canary(self, places: set[Place]) -> set[Place]:
+        """A canary makes a suspended account's instance PENDING like any other, until AWS has skipped it once more."""
+        instances = self.intent.live.instances
+        pending = {place for place in places if place in instances and instances[place].detailed_status == "PENDING"}
+        return set() if self._redefinitions() else pending - _places(self._foreign)
 
     def _was_to_update_the_set(self) -> bool:
         return bool(self.approved.changes) or self.intent.wanted.force_update or self._only_secrets_change

@@ -409,6 +409,13 @@ def test_a_first_wave_of_new_instances_cannot_carry_a_new_definition(aws, deploy
     assert "waves[0] holds only new instances" in message
 
 
+def test_a_suspended_account_that_the_first_wave_marks_as_pending_halts_nothing(aws, deployed, roll_out):
+    aws.world.suspend_account(B)
+    ok(aws.stack_set(name=NAME, force_update=True))
+    ok(roll_out(CHANGE, waves=WAVES))
+    assert running(aws) == {A: (NEW, "new"), B: (OLD, "old"), C: (NEW, "new")}
+
+
 def test_a_wave_does_not_update_an_instance_that_is_to_be_removed(aws, roll_out):
     self_managed(aws, A, C, regions=[R1, R2], **BEFORE)
     groups = [in_accounts(A, regions=[R1, R2]), in_accounts(C)]
