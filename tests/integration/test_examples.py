@@ -32,13 +32,22 @@ SOURCES = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern)) i
 
 
 def as_plays(example):
-    # Only the shape is needed here, and this loader takes Ansible's tags too.
-    items = yaml.load(example, yaml.BaseLoader)
-    if isinstance(items, dict) and "deploy_stack_sets" in items:
-        return f"- ansible.builtin.import_playbook: stacksets.aws.deploy\n  vars:\n{indent(example, '    ')}"
-    assert isinstance(items, list), f"An example must be tasks, plays or the variables of deploy:\n{example}"
+    items = yaml.safe_load(example)
+    assert isinstance(items, list), f"An example must be a list of tasks or of plays:\n{example}"
     text = example.removeprefix("\n").removeprefix("---\n")
     return text if "hosts" in items[0] or "import_playbook" in str(list(items[0])) else PLAY + indent(text, "    ")
+
+
+def deploy_the_variables_file(text, folder):
+    (folder / "params").mkdir()
+    (folder / "params" / "baseline.json").write_text('[{"ParameterKey": "RetentionDays", "ParameterValue": "90"}]')
+    alerts = "Parameters:\n  Email: {Type: String}\nResources:\n  Topic: {Type: AWS::SNS::Topic}\n"
+    (folder / "files" / "alerts.yml").write_text(alerts)
+    (folder / "stacksets.yml").write_text(text)
+    with Sandbox() as sandbox:
+        run_playbook(sandbox, "stacksets.aws.deploy", variables={"stacksets_vars_file": str(folder / "stacksets.yml")})
+        assert sandbox.world.snapshot("alerts")["parameters"] == {"Email": "{{resolve:ssm:/team/email}}"}
+        assert sandbox.world.snapshot("baseline")["parameters"]["RetentionDays"] == "90"
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
@@ -49,6 +58,10 @@ def test_the_examples_run(source, tmp_path):
             assert all(account["Id"] in example for account in accounts)
         return
     shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
+    if source.name == "input.md":
+        (example,) = examples_in(source)
+        deploy_the_variables_file(example, tmp_path)
+        return
     playbook = tmp_path / "examples.yml"
     playbook.write_text("\n".join(map(as_plays, examples_in(source))))
     with Sandbox() as sandbox:
