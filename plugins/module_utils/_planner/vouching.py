@@ -18,7 +18,8 @@ from .._model.wanted import Wanted
 from .overrides import Overrides, call_with
 
 # It gives None where the results are not known to be complete.
-ReadResults = Callable[[Operation], "Mapping[Place, OperationResult] | None"]
+Results = Mapping[Place, OperationResult]
+ReadResults = Callable[[Operation], "Results | None"]
 
 _DEFINING = (Kind.UPDATE, Kind.SECRETS)
 # These are our calls of UpdateStackSet, which takes no overrides.
