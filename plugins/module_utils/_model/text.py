@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 MASK = "****"
+BUCKET_NAME = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
 
 
 class Form(NamedTuple):
@@ -37,3 +38,8 @@ def trimmed(value: str, is_list: bool) -> str:
 def size_of(text: str) -> int:
     """AWS states its limits in bytes, not in characters."""
     return len(text.encode("utf-8", "replace"))
+
+
+def option_stem(option: str) -> str:
+    """A template has one name, whether it is given as a file, as text or by URL."""
+    return option.removesuffix("_body").removesuffix("_url")

@@ -11,15 +11,13 @@ from .._model.errors import StackSetError
 from .._model.ids import ParsedId, parse_id
 from .._model.limits import MAX_BODY_BYTES
 from .._model.settings import SETTINGS
-from .._model.text import size_of
+from .._model.text import BUCKET_NAME, size_of
 from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
 from . import values
 from .preferences import read_preferences
 from .spec import Options
 from .targets import read_group, read_wave
 from .templates import read_template
-
-_BUCKET = r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]"
 
 
 def call_as_of(options: Options, parsed: ParsedId | None) -> str:
@@ -96,7 +94,7 @@ def _common(options: Options, parsed: ParsedId) -> Wanted:
 
 def _definition(options: Options) -> Definition:
     bucket = values.matching(
-        options["template_bucket"], rf"{_BUCKET}(/.*)?", "template_bucket", "Give BUCKET or BUCKET/PREFIX."
+        options["template_bucket"], rf"{BUCKET_NAME}(/.*)?", "template_bucket", "Give BUCKET or BUCKET/PREFIX."
     )
     template = read_template(options, "template", bucket)
     role_template = read_template(options, "execution_role_template")
@@ -117,7 +115,9 @@ def _definition(options: Options) -> Definition:
         purge_tags=options["purge_tags"],
         role_template=role_template,
         use_admin_execution_role=options["use_admin_execution_role"],
-        output_bucket=values.matching(options["output_bucket"], _BUCKET, "output_bucket", "Give an S3 bucket's name."),
+        output_bucket=values.matching(
+            options["output_bucket"], BUCKET_NAME, "output_bucket", "Give an S3 bucket's name."
+        ),
         template_bucket=bucket,
     )
 

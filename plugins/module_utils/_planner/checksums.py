@@ -10,7 +10,7 @@ from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind, newest, sent_role_template
 from .._model.plan import Plan
 from .._model.settings import SETTINGS
-from .._model.text import MASK, as_read_back, same_text
+from .._model.text import MASK, as_read_back, option_stem, same_text
 from .._model.wanted import Definition
 from .._template.tree import parse
 from .instance_state import InstanceState, state_of
@@ -73,7 +73,7 @@ def changes_of(intent: Intent, plan: Plan) -> dict[str, str]:
         "execution_role_template": role and role.operation_id,
         "output_bucket": plan.before.output_bucket_path,
     }
-    options = {option.removesuffix("_body").removesuffix("_url") for option in plan.changes} - {"force_update"}
+    options = {option_stem(option) for option in plan.changes} - {"force_update"}
     return {option: digest([option, old[option]], CHANGE_DIGITS) for option in sorted(options)}
 
 

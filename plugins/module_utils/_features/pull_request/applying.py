@@ -24,7 +24,7 @@ def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     path = Path(task["plan_file"]).absolute()
     fleet, failure = None, None
     try:
-        entries = listed_entries(task, read_entries, None)
+        entries = listed_entries(task, read_entries)
         plan = read_plan_file(path)
         if not check_mode:
             # A folder that takes no result must show before the first write, and an old result must not stay.

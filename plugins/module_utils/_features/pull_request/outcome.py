@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..._model.errors import Failure, StackSetError, counted
 from ..._model.live import UNFINISHED, Place
+from ..._model.text import option_stem
 from ..._results.views import View
 from ..review.blocks import Alarm, Block, Bullets, Code, Heading, Inline, Paragraph, Prose, Row, Table, joined, names
 from ..review.content import Limits, Review, SetReview
@@ -133,7 +134,7 @@ class Applied:
 
 
 def _done(item: SetReview, plan: View) -> Inline:
-    changes = ", ".join(option.removesuffix("_body").removesuffix("_url") for option in plan["changes"])
+    changes = ", ".join(option_stem(option) for option in plan["changes"])
     actions = {"create": "created the set", "delete": "deleted the set", "update": f"changed {changes}"}
     parts: list[Inline] = [[Prose(actions[plan["stack_set"]])]] if plan["stack_set"] in actions else []
     for action, past in _PAST.items():

@@ -35,7 +35,7 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     review, homes, result, failure = Review(), dict[str, Home](), dict[str, object](), None
     fleet = None
     try:
-        entries = listed_entries(task, read_entries, None)
+        entries = listed_entries(task, read_entries)
         # No earlier task can supply what is missing, so it is an error here, as in a real run.
         fleet = Fleet(entries, lambda options: replace(connect(options), check_mode=False), task)
         homes = homes_of(fleet)
@@ -69,10 +69,10 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     return result
 
 
-def listed_entries(task: Options, read_entries: ReadEntries, checksums: object) -> list[Entry]:
+def listed_entries(task: Options, read_entries: ReadEntries) -> list[Entry]:
     if task["error"]:
         raise StackSetError(task["error"])
-    return read_entries({**task, "expected_plans": checksums, "require_approval": False})
+    return read_entries({**task, "expected_plans": None, "require_approval": False})
 
 
 def homes_of(fleet: Fleet) -> dict[str, Home]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ..._model.errors import counted
 from ..._model.preview import WHOLE_STACK, Action
+from ..._model.text import option_stem
 from .blocks import Alarm, Block, Bullets, Code, Fold, Heading, Inline, Paragraph, Prose, Row, Table, joined, names
 from .content import Limits, Review, SetReview
 from .losses import loss_rows, losses_by_set
@@ -115,7 +116,7 @@ def _set_row(item: SetReview) -> Row:
     plan = item.plan
     change = _WHOLE_SET.get(plan.action, [])
     if plan.action == "update":
-        change = [Prose(", ".join(option.removesuffix("_body").removesuffix("_url") for option in plan.changes))]
+        change = [Prose(", ".join(option_stem(option) for option in plan.changes))]
     if item.changed and not change:
         change = ["instances only" if item.work else "OU targets only"]
     if item.error:

@@ -12,8 +12,9 @@ from ..._aws.documents import bucket_region
 from ..._aws.gateway import Gateway
 from ..._model.errors import StackSetError
 from ..._model.saved import MAX_BYTES, Saved, read_saved
+from ..._model.text import BUCKET_NAME
 
-_S3 = re.compile(r"s3://(?P<bucket>[a-z0-9][a-z0-9.-]{1,61}[a-z0-9])(?:/(?P<prefix>.*))?", re.IGNORECASE)
+_S3 = re.compile(rf"s3://(?P<bucket>{BUCKET_NAME})(?:/(?P<prefix>.*))?", re.IGNORECASE)
 
 
 def checked_location(location: str) -> str:

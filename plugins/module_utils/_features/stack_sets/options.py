@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..._model.errors import StackSetError, listing
+from ..._model.text import option_stem
 from ..._options import values
 from ..._options.foreign_options import ON_STACK_SET, refuse_foreign
 from ..._options.prepare import canonical_names, prepared
@@ -81,7 +82,7 @@ def overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dic
     names = canonical_names(_ENTRY)
 
     def family(key: str) -> str:
-        stem = key.removesuffix("_body").removesuffix("_url")
+        stem = option_stem(key)
         return stem if stem.endswith("template") else names.get(key, key)
 
     replaced = set(map(family, override))
