@@ -5,6 +5,8 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import ansible_runner
 import pytest
@@ -56,7 +58,9 @@ def sandbox():
 def run(sandbox, tmp_path):
     (tmp_path / "connection_plugins").mkdir()
     (tmp_path / "connection_plugins" / "elsewhere.py").write_text(ELSEWHERE)
-    return Run(sandbox, tmp_path)
+    # The newest core opens a socket under TMPDIR. Under tmp_path, its path can pass Linux's limit of 107 bytes.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as temporary:
+        yield Run(sandbox, Path(temporary), tmp_path / "output")
 
 
 @pytest.fixture

@@ -50,11 +50,10 @@ class Hold:
 
 
 class Run:
-    """Everything that a run writes lies in its folder, and every process of it has that folder as its TMPDIR."""
+    """Everything that a run writes lies in `temporary`, and every process of it has that folder as its TMPDIR."""
 
-    def __init__(self, sandbox, folder):
-        self.temporary, self._log = folder / "tmp", folder / "output"
-        self.temporary.mkdir()
+    def __init__(self, sandbox, temporary, log):
+        self.temporary, self._log = temporary, log
         places = ("TMPDIR", "ANSIBLE_LOCAL_TEMP", "ANSIBLE_REMOTE_TMP", "ANSIBLE_ASYNC_DIR")
         self.env = {**environment(sandbox), **dict.fromkeys(places, str(self.temporary)), "PYTHONUNBUFFERED": "1"}
 
