@@ -51,7 +51,10 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
         }
 
     candidates = {target for target in live.targets if target.region in scope.regions}
-    for unit in _units_in_unknown_regions(live):
+    # A removal can end all that showed where an unlisted OU is a target. The first plan then makes sure of each.
+    removes = places or any(_within(target.unit, scope.units, live) for target in candidates)
+    doubtful = live.unlisted_units if removes and not targets.all_regions else _units_in_unknown_regions(live)
+    for unit in doubtful:
         asked = {UnitTarget(unit, region) for region in scope.regions}
         candidates |= _in_likely_regions(unit, live) if targets.all_regions else asked
     if not targets.all_accounts:

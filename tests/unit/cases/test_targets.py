@@ -6,6 +6,7 @@ from support.scenes import (
     NAME,
     R1,
     R2,
+    R3,
     A,
     B,
     C,
@@ -17,6 +18,7 @@ from support.scenes import (
     in_accounts,
     in_units,
     live,
+    ok,
     places,
     self_managed,
     sent,
@@ -75,6 +77,21 @@ def test_an_empty_ou_is_changed_unchanged_changed_unchanged(aws, auto_deployment
 
     removed = aws.converges(aws.instances, name=NAME, state="absent", **in_units(EMPTY))
     assert (removed["plan"]["targets_removed"], live(aws)["targets"]) == ({R1: [EMPTY]}, {})
+
+
+def test_a_dry_run_names_each_region_in_which_an_unlisted_ou_is_ended(aws):
+    aws.world.set_switch("filtered_create_target", "unlisted")
+    service_managed(aws)
+    for region, excluded in ((R3, [A, B, PROD_EU_APP]), (R1, [B])):
+        group = in_units(X, regions=[region], account_filter_type="DIFFERENCE", accounts=excluded)
+        ok(aws.instances(name=NAME, **group))
+    task = {"name": NAME, "state": "absent", **in_units(X, regions=[R1, R2])}
+    checksum = ok(aws.instances(**task, check_mode=True))["plan"]["checksum"]
+
+    removed = aws.converges(aws.instances, **task, expected_plan=checksum)
+
+    assert removed["plan"]["targets_removed"] == {R1: [X], R2: [X]}
+    assert live(aws)["targets"] == {X: [R3]}
 
 
 @pytest.mark.parametrize("known_by", ["name", "stack_set_id", "arn"])
