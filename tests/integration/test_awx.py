@@ -15,7 +15,9 @@ from support.organization import DEV_APP
 from support.playbooks import ROOT, environment
 
 KIT = ROOT / "examples" / "awx"
-SETUP = yaml.safe_load((KIT / "setup.yml").read_text())[0]["vars"]
+(SETUP_PLAY,) = yaml.safe_load((KIT / "setup.yml").read_text())
+SETUP = SETUP_PLAY["vars"]
+SCHEDULES = {item["name"]: item for task in SETUP_PLAY["tasks"] if (item := task.get("awx.awx.schedule"))}
 TEMPLATES = {template["name"]: template for template in SETUP["job_templates"]}
 WORKFLOWS = {workflow["name"]: workflow for workflow in SETUP["workflows"]}
 EVENT_BYTES = 700_000
@@ -29,11 +31,22 @@ def answers(owner, **given):
     return {**defaults, **given}
 
 
+@pytest.mark.parametrize("owner", [*WORKFLOWS.values(), TEMPLATES["StackSets drift"]], ids=lambda owner: owner["name"])
+def test_awx_accepts_each_default_of_a_survey_as_an_answer(owner):
+    questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
+    assert len({question["variable"] for question in questions}) == len(questions)
+    for question in questions:
+        default = question["default"]
+        if question["type"] == "multiplechoice":
+            assert default in question["choices"], question
+        else:
+            size = default if question["type"] == "integer" else len(default)
+            assert question["min"] <= size <= question["max"], question
+
+
 def test_each_schedule_answers_every_required_question_of_its_survey():
-    tasks = yaml.safe_load((KIT / "setup.yml").read_text())[0]["tasks"]
-    schedules = [task["awx.awx.schedule"] for task in tasks if "awx.awx.schedule" in task]
-    assert schedules
-    for schedule in schedules:
+    assert SCHEDULES
+    for schedule in SCHEDULES.values():
         owner, given = {**TEMPLATES, **WORKFLOWS}[schedule["unified_job_template"]], schedule["extra_data"]
         questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
         assert given.keys() <= {question["variable"] for question in questions}
@@ -139,7 +152,7 @@ def test_the_workflows_apply_exactly_what_was_approved(awx):
     assert {item["parameters"]["RetentionDays"] for item in awx.world.snapshot("audit-log")["instances"]} == {"400"}
 
     awx.world.drift("alerts", DEV_APP, "us-east-1", "Alerts", "/DisplayName", "ours", "theirs")
-    nightly = awx.launch("StackSets drift", answers(TEMPLATES["StackSets drift"]), "failed")
+    nightly = awx.launch("StackSets drift", SCHEDULES["Nightly drift"]["extra_data"], "failed")
     found = {name: result["drift_status"] for name, result in nightly.artifacts["stacksets_drift"].items()}
     assert found == {"alerts": "DRIFTED", "audit-log": "IN_SYNC"}
     assert [write["action"] for write in awx.world.writes()] == ["DetectStackSetDrift"] * 2

@@ -2,6 +2,7 @@
 
 import json
 import re
+from fnmatch import fnmatchcase
 
 import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.access import ACCESS, ensure_access
@@ -181,6 +182,23 @@ def test_the_confined_policy_is_complete_and_gives_each_action_the_resources_tha
     for action in ("CreateStackInstances", "UpdateStackInstances", "DeleteStackInstances", "UpdateStackSet"):
         for kind in ("stackset/team-", "stackset-target/team-", "type/resource/*"):
             assert kind in resources[f"cloudformation:{action}"]
+
+
+def test_the_policy_for_documents_names_the_resource_of_each_call(aws_over_http, tmp_path):
+    documents(aws_over_http, tmp_path)
+    checked = set()
+    for call in aws_over_http.world.calls():
+        request = call["params"]
+        if call["service"] == "s3":
+            checked.add("/".join([f"arn:aws:s3:::{request['Bucket']}", *filter(None, [request.get("Key")])]))
+        elif call["service"] == "ssm":
+            checked.add(f"arn:aws:ssm:us-east-1:{MANAGEMENT}:document/{request['Name']}")
+    allowed = [
+        pattern.replace("BUCKET", "templates").replace("DOCUMENT", "base")
+        for pattern in STATEMENTS["Documents"]["Resource"]
+    ]
+    matched = [next((pattern for pattern in allowed if fnmatchcase(arn, pattern)), None) for arn in checked]
+    assert set(matched) == set(allowed)
 
 
 def test_the_read_only_policies_cover_every_call_of_the_playbook_plan(tmp_path):
