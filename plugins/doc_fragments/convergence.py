@@ -8,6 +8,38 @@ class ModuleDocFragment:
     # What cfn_stack_set and cfn_stack_set_instance share.
     DOCUMENTATION = r"""
 options:
+  override_rules:
+    description:
+      - Parameter overrides by OU, account, tag and region. A rule matches the instances that fit everything it gives,
+        and all of them where it gives only its values.
+      - Rules lie over the C(parameter_overrides) of the targets key by key, and a later rule wins.
+      - They apply to the task's targets, or to the whole set where the task has none. The overrides there become
+        exactly the result, so any other override is removed, and V([]) leaves only those of the targets themselves.
+      - A rule creates no instance. One that matches nothing gets a warning.
+    type: list
+    elements: dict
+    version_added: 1.1.0
+    suboptions:
+      organizational_unit_ids:
+        description: Only accounts at any depth below these OUs, each given by id or by path.
+        type: list
+        elements: raw
+      accounts:
+        description: Only these accounts, each given by id or by name.
+        type: list
+        elements: raw
+      account_tags:
+        description:
+          - Only accounts with all these tags. A list gives the allowed values.
+          - It costs a call for each account.
+        type: dict
+      regions:
+        description: Only instances in these regions.
+        type: list
+        elements: raw
+      parameter_overrides:
+        description: The values that the rule sets, as a mapping or as the AWS CLI's list. Every rule needs them.
+        type: dict
   retain_stacks:
     description:
       - Instances that the task removes leave their stacks behind, in their accounts.

@@ -47,10 +47,13 @@ def _wait_or_reconsider(context: Context, api: StackSetApi, operations: list[Ope
 def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
     """Return the operations that make any plan pointless.
 
-    Under managed execution, those are only the ones that may redefine the set.
+    Under managed execution, those are only the ones that may redefine the set, unless the task is about every instance.
     """
     if live.stack_set is None or not live.stack_set.managed_execution or wanted.set_absent or wanted.purge_instances:
         return live.unfinished
+    if wanted.rules is not None and not wanted.groups:
+        # Such rules are for every instance, and so for those that are being created.
+        return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
     if wanted.definition is None:
         return []
     return [

@@ -17,6 +17,8 @@ def accounts_to_glance_at(wanted: Wanted) -> list[str]:
     """Return the task's accounts, or none where it is about more than a few accounts that it names by id."""
     if wanted.definition or wanted.set_absent or wanted.force_update or wanted.expected_plan or len(wanted.groups) != 1:
         return []
+    if any(rule.targets.units or needs_names(rule.targets) for rule in wanted.rules or ()):
+        return []
     targets = wanted.groups[0].targets
     # Whether an OU stays a target depends on the instances of other accounts.
     within_units = targets.account_filter == "INTERSECTION" and not wanted.groups_absent

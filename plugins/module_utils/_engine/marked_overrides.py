@@ -8,11 +8,9 @@ from .._aws.stack_sets import StackSetApi
 from .._model.errors import StackSetError
 from .._model.live import Live, Operation, OperationResult, Place
 from .._model.operation_ids import marks_overrides
-from .._model.plan import Notes
+from .._model.parameters import Overrides
 from .._model.wanted import Wanted
-from .._planner.overrides import Overrides, group_overrides, overrides_by_place
-from .._planner.scopes import expand
-from .._planner.settings import is_service_managed
+from .._planner.rules import wanted_overrides
 from .._planner.vouching import vouched_overrides
 from .context import Context
 
@@ -54,9 +52,7 @@ class MarkedOverrides:
             return {}
 
     def _asked(self, places: Collection[Place], live: Live) -> dict[Overrides, list[Place]]:
-        wanted = self._wanted
-        scopes = [expand(group.targets, live, is_service_managed(wanted, live.stack_set)) for group in wanted.groups]
-        by_place = overrides_by_place(scopes, group_overrides(wanted, live, Notes()))
+        by_place = wanted_overrides(self._wanted, live)
         asked: dict[Overrides, list[Place]] = {}
         for place in places:
             asked.setdefault(by_place[place], []).append(place)

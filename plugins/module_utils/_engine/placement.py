@@ -8,7 +8,7 @@ from .._aws.organizations import OrganizationReader
 from .._model.errors import StackSetError, listing
 from .._model.live import Live
 from .._model.organization import Organization, units_around
-from .._model.wanted import Wanted
+from .._model.wanted import Targets, Wanted
 from .._planner.strays import doubtful_accounts, removes_by_targets
 from .context import Context
 
@@ -18,10 +18,11 @@ _MAX_READS = 3
 def with_organization(context: Context, wanted: Wanted, live: Live) -> Live:
     """Add the organization, or the reason why it cannot be read."""
     units = {target.unit for target in live.targets} | live.unlisted_units
+    targets = _targets_to_read(wanted, live)
     if context.shared and not wanted.set_absent:
         reader = OrganizationReader(context.aws, context.shared)
         try:
-            placed = live.within(reader.read(wanted.all_targets, units))
+            placed = live.within(reader.read(targets, units))
         except StackSetError as error:
             return _without_organization(live, error, reader)
         # A shared read is older than the instances, so an account that has joined since would look like a stray.
@@ -31,7 +32,7 @@ def with_organization(context: Context, wanted: Wanted, live: Live) -> Live:
     for _read in range(_MAX_READS):
         reader = OrganizationReader(context.aws)
         try:
-            organization = reader.read(wanted.all_targets, units)
+            organization = reader.read(targets, units)
         except StackSetError as error:
             return _without_organization(live, error, reader)
         placed = live.within(organization)
@@ -47,6 +48,17 @@ def with_organization(context: Context, wanted: Wanted, live: Live) -> Live:
         f"Accounts keep moving between OUs ({listing(moved)}), so it is not certain which instances have to go. "
         "Run the task again once the moves are over."
     )
+
+
+def _targets_to_read(wanted: Wanted, live: Live) -> list[Targets]:
+    """A rule that narrows by tags alone needs the tags of every account that the task reaches."""
+    asked = (rule.targets.account_tags for rule in wanted.rules or () if rule.targets.all_accounts)
+    tags = next(filter(None, asked), None)
+    if tags is None:
+        return list(wanted.all_targets)
+    whole_set = Targets("override_rules", accounts=tuple({place.account for place in live.instances}))
+    reached = [group.targets for group in wanted.groups] or [whole_set]
+    return [*wanted.all_targets, *(replace(targets, account_tags=tags) for targets in reached)]
 
 
 def _parents_now(context: Context, reader: OrganizationReader, accounts: list[str]) -> dict[str, str | None]:

@@ -27,7 +27,8 @@ from .._model.wanted import Template, Wanted
 from .._planner.instance_state import InstanceState, state_of
 from .._planner.kept_values import MAX_OVERRIDES_TO_CHECK, newly_constrained
 from .._planner.planner import make_plan
-from .._planner.scopes import expand, needs_names
+from .._planner.rules import managed_places
+from .._planner.scopes import needs_names
 from .._planner.settings import is_service_managed
 from .._template import template
 from .accounts import accounts_if_readable
@@ -99,7 +100,7 @@ class Reader:
 
     def _has_enough_history(self, operations: list[Operation]) -> bool:
         wanted, definition = self._wanted, self._wanted.definition
-        if wanted.fingerprint_key and any(group.overrides for group in wanted.groups):
+        if wanted.fingerprint_key and wanted.gives_overrides:
             return False
         if wanted.fingerprint_key and definition and not any(map(may_have_set_secrets, operations)):
             return False
@@ -111,9 +112,7 @@ class Reader:
         definition = self._wanted.definition
         source = definition.template if definition else None
         if source is None:
-            needed = definition or (
-                any(group.overrides for group in self._wanted.groups) and not self._wanted.groups_absent
-            )
+            needed = definition or (self._wanted.gives_overrides and not self._wanted.groups_absent)
             if not (needed and live.stack_set):
                 return None
             return template.with_constraints(self._api.summary(), live.stack_set.template)
@@ -147,18 +146,10 @@ class Reader:
     def _learn_secrets(self, live: Live) -> None:
         wanted, hidden = self._wanted, hidden_for(self._wanted, live)
         declared = live.summary.parameters if live.summary else {}
-        given = [group.overrides for group in wanted.groups] + [
-            wanted.definition.parameters if wanted.definition else None
-        ]
         stored = live.stack_set.parameters if live.stack_set else {}
         self._context.secrets.add(
             [
-                *(
-                    value
-                    for values in given
-                    for name, value in (values or {}).items()
-                    if name in hidden or name not in declared
-                ),
+                *(value for name, value in wanted.given_values if name in hidden or name not in declared),
                 *(value for name, value in stored.items() if name in hidden),
                 *(declaration.default for name, declaration in declared.items() if name in hidden),
             ]
@@ -186,11 +177,7 @@ class Reader:
 
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted
-        places: set[Place] = set()
-        for group in wanted.groups if live.stack_set and not wanted.groups_absent else ():
-            if group.overrides is not None:
-                scope = expand(group.targets, live, is_service_managed(wanted, live.stack_set))
-                places.update(live.instances.keys() & set(scope.places()))
+        places = live.instances.keys() & managed_places(wanted, live)
         skipped = (InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED)
         chosen = sorted(place for place in places if state_of(live.instances[place], live) not in skipped)
         unread = [place for place in chosen if (place, live.instances[place].last_operation_id) not in self._overrides]

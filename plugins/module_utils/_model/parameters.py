@@ -40,6 +40,8 @@ class Value:
     is_list: bool = False
     # What YAML may have done to it.
     doubt: str | None = field(default=None, compare=False)
+    # The entry of `override_rules` that gave it.
+    rule: str | None = field(default=None, compare=False)
 
     def matches(self, live: str) -> bool:
         """Say whether AWS has this value. A masked one cannot tell, and so counts as the same."""
@@ -53,6 +55,10 @@ class Value:
     def over(self, has_previous: bool) -> Value:
         """Return the value to use where one may be stored already. A secret is never blanked by accident."""
         return Value(no_echo=True) if has_previous and self.no_echo and self.accidental_blank else self
+
+
+# Sorted by name, and hashable, so that places with equal overrides can share a call.
+Overrides = tuple[tuple[str, Value], ...]
 
 
 def render_all(

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .live import Place, StackSet, UnitTarget
 from .operation_ids import Baseline, Kind
+from .parameters import Overrides
 from .preview import ResourcePreview
 from .wanted import Template
 
@@ -129,6 +130,8 @@ class Plan:
     # Where the task's own instances are; None for the whole set.
     scope: frozenset[Place] | None = None
     wanted_places: frozenset[Place] = frozenset()
+    # What each place is to have, where the task manages that.
+    overrides: Mapping[Place, Overrides] = field(default_factory=dict, repr=False)
     warnings: tuple[str, ...] = ()
     unmet: tuple[Need, ...] = ()
     unverified_parameters: tuple[str, ...] = ()

@@ -104,6 +104,8 @@ class Wanted:
     # None for a task that has no opinion on the definition.
     definition: Definition | None = None
     groups: tuple[Group, ...] = ()
+    # The targets of a rule only narrow: an account must fit all that they give.
+    rules: tuple[Group, ...] | None = None
     set_absent: bool = False
     groups_absent: bool = False
     purge_instances: bool = False
@@ -140,4 +142,19 @@ class Wanted:
 
     @property
     def all_targets(self) -> tuple[Targets, ...]:
-        return (*(group.targets for group in self.groups), *((self.wave,) if self.wave else ()))
+        return (*(group.targets for group in self.groups_and_rules), *((self.wave,) if self.wave else ()))
+
+    @property
+    def groups_and_rules(self) -> tuple[Group, ...]:
+        return (*self.groups, *(self.rules or ()))
+
+    @property
+    def gives_overrides(self) -> bool:
+        return any(group.overrides for group in self.groups_and_rules)
+
+    @property
+    def given_values(self) -> list[tuple[str, object]]:
+        """These are the names and values of all parameters and overrides, as the task wrote them."""
+        parameters = self.definition.parameters if self.definition else None
+        mappings = (parameters, *(group.overrides for group in self.groups_and_rules))
+        return [item for mapping in mappings for item in (mapping or {}).items()]

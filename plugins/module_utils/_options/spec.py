@@ -82,7 +82,16 @@ GROUP: Spec = {
     "parameter_overrides": {"type": "dict"},
 }
 
+_RULE: Spec = {
+    "organizational_unit_ids": LIST,
+    "accounts": LIST,
+    "account_tags": {"type": "dict"},
+    "regions": LIST,
+    "parameter_overrides": {"type": "dict"},
+}
+
 _CONVERGENCE: Spec = {
+    "override_rules": {"type": "list", "elements": "dict", "options": _RULE},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "retain_stacks": {"type": "bool", "default": False, "aliases": ["retain_stack"]},
     "max_deletions": {"type": "int"},

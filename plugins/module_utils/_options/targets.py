@@ -36,15 +36,32 @@ def read_group(options: Options, path: str, absent: bool) -> Group:
 
 
 def read_wave(options: Options) -> Targets:
+    return _narrowing(options, "update_targets")
+
+
+def _narrowing(options: Options, option: str) -> Targets:
+    """Read targets in which whatever is left out stands for all."""
     for name in ("accounts", "organizational_unit_ids"):
         if options[name] == []:
-            raise empty_error(f"update_targets.{name}", [])
-    accounts = values.account_references(options["accounts"], "update_targets.accounts")
-    units = values.unit_references(options["organizational_unit_ids"], "update_targets.organizational_unit_ids")
-    regions = values.regions(options["regions"], "update_targets.regions")
-    return Targets(
-        "update_targets", regions, units, accounts, all_accounts=not (accounts or units), all_regions=not regions
-    )
+            raise empty_error(f"{option}.{name}", [])
+    accounts = values.account_references(options["accounts"], f"{option}.accounts")
+    units = values.unit_references(options["organizational_unit_ids"], f"{option}.organizational_unit_ids")
+    regions = values.regions(options["regions"], f"{option}.regions")
+    return Targets(option, regions, units, accounts, all_accounts=not (accounts or units), all_regions=not regions)
+
+
+def read_rules(rules: list[Options] | None) -> tuple[Group, ...] | None:
+    if rules is None:
+        return None
+    return tuple(_rule(rule, f"override_rules[{index}]") for index, rule in enumerate(rules))
+
+
+def _rule(options: Options, option: str) -> Group:
+    if options["parameter_overrides"] is None:
+        raise StackSetError(f"{option}.parameter_overrides is missing. Give the values that the rule sets.")
+    tags = _account_tags(options["account_tags"] or {}, f"{option}.account_tags")
+    targets = replace(_narrowing(options, option), account_tags=tags)
+    return Group(targets, options["parameter_overrides"], f"{option}.parameter_overrides")
 
 
 def _means_all(items: list[object], option: str, absent: bool) -> bool:

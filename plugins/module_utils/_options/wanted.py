@@ -16,7 +16,7 @@ from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeploy
 from . import values
 from .preferences import read_preferences
 from .spec import Options
-from .targets import read_group, read_wave
+from .targets import read_group, read_rules, read_wave
 from .templates import read_template
 
 
@@ -41,6 +41,7 @@ def wanted_stack_set(options: Options) -> Wanted:
         wanted,
         definition=_definition(options),
         groups=tuple(read_group(group, f"stack_instances[{index}].", False) for index, group in enumerate(groups)),
+        rules=read_rules(options["override_rules"]),
         wave=read_wave(options["update_targets"]) if options["update_targets"] else None,
     )
 
@@ -56,7 +57,8 @@ def wanted_instances(options: Options) -> Wanted:
         group = read_group(options, "", absent)
     else:
         raise StackSetError("stack_set_name is missing. Give the stack set's name, or an instance's id.")
-    return replace(_common(options, parsed), groups=(group,), groups_absent=absent)
+    rules = None if absent else read_rules(options["override_rules"])
+    return replace(_common(options, parsed), groups=(group,), rules=rules, groups_absent=absent)
 
 
 def _instance_id(options: Options) -> ParsedId:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,11 +10,12 @@ from .._model.errors import StackSetError, listing
 from .._model.live import Live, Place, StackSet, UnitTarget
 from .._model.operation_ids import Kind
 from .._model.organization import Organization, units_above, units_around
+from .._model.parameters import Overrides
 from .._model.plan import Address, Done, Notes
 from .._model.wanted import Wanted
 from .addressing import Batch, Row
 from .instance_state import InstanceState, state_of
-from .overrides import Overrides, applicable, call_with, shown
+from .overrides import applicable, as_sent, call_with, shown_with_rule
 from .scopes import Scope
 
 _Cell = tuple[Row, str]
@@ -140,6 +141,11 @@ class AdditionPlanner:
                 new = {UnitTarget(row.unit, region) for row, region in cells}
             else:
                 new = {target for target in new if not self._is_target(target)}
+                if new and self.wanted.rules:
+                    raise StackSetError(
+                        f"override_rules cannot be applied to the new instances in {listing(sorted(new), 3)}, whose "
+                        f"accounts are not known. {self.live.organization_problem} Allow the Organizations reads."
+                    )
                 new_regions = {target.region for target in new}
                 cells = self._cells_of_failed(scope, places, new_regions)
                 for region in sorted(new_regions):
@@ -148,7 +154,11 @@ class AdditionPlanner:
                     address = Address((), spared, account_filter="DIFFERENCE" if spared else "NONE")
                     own = frozenset((Row(target.unit, ""), region) for target in new if target.region == region)
                     batches.append(Batch(replace(call, address=address), own))
-            batches.append(Batch(call, frozenset(cells)))
+            if self.wanted.rules:
+                alike = self._by_overrides(cells)
+                batches += [Batch(call_with(Kind.CREATE, key), frozenset(some)) for key, some in alike.items()]
+            else:
+                batches.append(Batch(call, frozenset(cells)))
             reasons.update(
                 {Place(row.account, region): self._reason(Place(row.account, region)) for row, region in cells}
             )
@@ -183,9 +193,7 @@ class AdditionPlanner:
         return all(other.unit != target.unit for other in self.staying)
 
     def _additions(self, anchors: Mapping[Place, str], new: set[UnitTarget], whole: frozenset[str]) -> Additions:
-        cells: dict[Overrides | None, set[_Cell]] = {}
-        for place, unit in anchors.items():
-            cells.setdefault(self._overrides_at(place), set()).add((Row(unit, place.account), place.region))
+        cells = self._by_overrides((Row(unit, place.account), place.region) for place, unit in anchors.items())
         used = {UnitTarget(unit, place.region) for place, unit in anchors.items() if unit}
         for target in sorted(new - used):
             # An OU with no account to create rides along with a call that goes to its region anyway.
@@ -197,6 +205,12 @@ class AdditionPlanner:
             tuple(Batch(call_with(Kind.CREATE, key), frozenset(some), whole) for key, some in cells.items()),
         )
 
+    def _by_overrides(self, cells: Iterable[_Cell]) -> dict[Overrides | None, set[_Cell]]:
+        alike: dict[Overrides | None, set[_Cell]] = {}
+        for row, region in cells:
+            alike.setdefault(as_sent(self._overrides_at(Place(row.account, region))), set()).add((row, region))
+        return alike
+
     def _overrides_at(self, place: Place) -> Overrides | None:
         overrides = self.overrides.get(place)
         if overrides is None:
@@ -207,7 +221,7 @@ class AdditionPlanner:
     def _reason(self, place: Place) -> str:
         reason = "retry of a failed creation" if place in self.live.instances else "no instance yet"
         overrides = [
-            f"{name} = {shown(name, value.text, self.hidden)}" for name, value in self._overrides_at(place) or ()
+            f"{name} = {shown_with_rule(name, value, self.hidden)}" for name, value in self._overrides_at(place) or ()
         ]
         return f"{reason}; override {', '.join(overrides)}" if overrides else reason
 
@@ -221,6 +235,12 @@ class AdditionPlanner:
                     f"{scope.targets.option}: auto-deployment is on, and an account that joins "
                     f"{listing(sorted(scope.units), 3)} later gets the stack without this task's {' and '.join(lost)}."
                 )
+        open_to_all = [rule.targets.option for rule in self.wanted.rules or () if not rule.targets.accounts]
+        if open_to_all and (not self.scopes or any(scope.units for scope in self.scopes)):
+            self.notes.warnings.append(
+                f"{listing(open_to_all, 3)}: auto-deployment is on, and an account that joins later gets the stack "
+                "without these overrides, until the task runs again."
+            )
 
 
 def _merged(batches: list[Batch]) -> tuple[Batch, ...]:

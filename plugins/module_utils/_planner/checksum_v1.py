@@ -27,6 +27,11 @@ def check_version_1(expected: str, intent: Intent, plan: Plan) -> None:
     # Version 1 counts a guessed target only where no region of its OU is known.
     known_units = {target.unit for target in intent.live.targets}
     targets = [item for item in plan.targets_removed if item in intent.live.targets or item.unit not in known_units]
+    if intent.wanted.rules is not None:
+        raise StackSetError(
+            f"expected_plan {expected!r} is of version 1, and none of those covers override_rules. {DRY_RUN_CURE}",
+            Failure.APPROVAL_VOID,
+        )
     gone = sorted(map(str, (*plan.to_delete, *plan.to_detach, *targets)))
     if len(gone) > int(match[2] or 0) or _sieve(gone) & ~int(match[3] or "0", 16):
         raise StackSetError(

@@ -15,6 +15,7 @@ from .._model.settings import SETTINGS
 from .._model.wanted import Definition, Template, Wanted
 from .._template import template
 from .overrides import group_overrides
+from .rules import Rule, expand_rules
 from .scopes import Scope, expand
 from .settings import is_service_managed
 
@@ -27,6 +28,7 @@ class Intent:
     parameters: Mapping[str, Value]
     overrides: Sequence[Mapping[str, Value] | None]
     hidden: frozenset[str]
+    rules: Sequence[Rule]
 
     @classmethod
     def of(cls, wanted: Wanted, live: Live) -> Intent:
@@ -37,13 +39,15 @@ class Intent:
         if definition and (live.stack_set or definition.template):
             declared = live.summary.parameters if live.summary else {}
             given = render_all(definition.parameters or {}, declared, hidden, "parameters")
-        return cls(wanted, live, scopes, given, overrides, hidden)
+        rules = expand_rules(wanted, live, scopes, Notes()).in_order
+        return cls(wanted, live, scopes, given, overrides, hidden, rules)
 
     @property
     def knows_what_is_secret(self) -> bool:
         """This is false in a dry run ahead of the template that declares an override."""
         declared = self.live.summary.parameters if self.live.summary else {}
-        return all(name in declared for values in self.overrides for name in values or ())
+        layers = (*self.overrides, *(dict(rule.values) for rule in self.rules))
+        return all(name in declared for values in layers for name in values or ())
 
     def asked(self, with_override_values: bool) -> str:
         """Digest the task itself, apart from the accounts that its OUs and tags stand for today."""
@@ -53,13 +57,22 @@ class Intent:
             "wave": wave and _as_written(wave),
             "rollout": step is not None,
         }
+        if self.wanted.rules is not None:
+            rules = [
+                [_as_written(rule.scope), self._values(dict(rule.values), with_override_values)] for rule in self.rules
+            ]
+            # An empty list is not nothing: it clears.
+            facts["override_rules"] = {"in_order": rules}
         if step and step.saved:
             facts["definition"] = step.saved.as_data()
         return digest(_without_unset(facts), 20)
 
     def expanded(self) -> str:
         scopes = filter(None, (*self.scopes, self.wave()))
-        return digest(sorted((self.expansion(scope) for scope in scopes), key=json.dumps), 10)
+        # Any other rule stands for the accounts that it names, or for all.
+        looked_up = [rule.scope for rule in self.rules if rule.scope.units or rule.scope.targets.account_tags]
+        matched = [sorted(scope.accounts) for scope in looked_up]
+        return digest([*sorted((self.expansion(scope) for scope in scopes), key=json.dumps), *matched], 10)
 
     def version_1(self, with_override_values: bool) -> str:
         wave = self.wave()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from .._model.errors import StackSetError, key_name, listing
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
-from .._model.parameters import indirect_names
+from .._model.parameters import Overrides, indirect_names
 from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
 from .._model.secrets import hidden_for, unknown_hidden_name
 from .._model.summary import Summary
@@ -18,7 +18,7 @@ from .addressing import stages_for
 from .definition import DefinitionPlan, plan_definition
 from .instance_state import InstanceState, state_of
 from .kept_values import check_overrides
-from .overrides import Overrides, group_overrides, overrides_by_place
+from .overrides import group_overrides, overrides_by_place
 from .removals import (
     Removals,
     check_max_deletions,
@@ -28,6 +28,7 @@ from .removals import (
     remove_uncovered,
     still_to_remove,
 )
+from .rules import Rules, expand_rules
 from .scopes import Scope, expand, unmatched_tags
 from .settings import is_service_managed
 from .updates import UpdatePlanner
@@ -41,6 +42,7 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
     service_managed = is_service_managed(wanted, live.stack_set)
     scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
     overrides = group_overrides(wanted, live, notes)
+    rules = expand_rules(wanted, live, scopes, notes)
     definition = DefinitionPlan(live.stack_set)
     if wanted.definition:
         definition = plan_definition(wanted, wanted.definition, live, done, notes)
@@ -52,7 +54,10 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         notes.warnings.append(problem)
 
     declared = live.summary.parameters if live.summary else {}
-    undeclared = {name for values in overrides for name, _value in values or () if name not in declared}
+    layers = [*filter(None, overrides), *(rule.values for rule in rules.in_order)]
+    undeclared = {name for values in layers for name, _value in values if name not in declared}
+    for values in layers:
+        notes.indirect.update(indirect_names({name: value.text for name, value in values}, live.summary or Summary()))
     if undeclared:
         notes.warnings.append(
             "plan.checksum covers the names in parameter_overrides but not their values, since it is not yet known "
@@ -83,7 +88,7 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
         plan = replace(plan, action="delete", stages=(*plan.stages, (Call(Kind.DELETE_SET, settings=live.stack_set),)))
     elif not (wanted.set_absent or wanted.groups_absent):
         hidden = hidden_for(wanted, live) | undeclared
-        plan = _with_instances(plan, wanted, live, scopes, definition, overrides, hidden, done, notes)
+        plan = _with_instances(plan, wanted, live, scopes, definition, overrides, rules, hidden, done, notes)
     return _with_notes(replace(plan, after=_predicted(plan, live)), live, notes)
 
 
@@ -138,13 +143,14 @@ def _with_instances(
     scopes: Sequence[Scope],
     definition: DefinitionPlan,
     scope_overrides: Sequence[Overrides | None],
+    rules: Rules,
     hidden: frozenset[str],
     done: Done,
     notes: Notes,
 ) -> Plan:
     model = SERVICE_MANAGED if is_service_managed(wanted, live.stack_set) else SELF_MANAGED
     after = definition.after or StackSet(wanted.stack_set.name, permission_model=model)
-    overrides = overrides_by_place(scopes, scope_overrides)
+    overrides = rules.over(overrides_by_place(scopes, scope_overrides))
     additions = AdditionPlanner(
         wanted,
         live,
@@ -163,7 +169,7 @@ def _with_instances(
     updates = UpdatePlanner(wanted, live, after, states, done, notes)
     rolled_out, rollout_stages = updates.rollout(definition, additions.places)
     check_overrides(wanted, live, rolled_out, hidden, notes)
-    wanted_places = frozenset(place for scope in scopes for place in scope.places())
+    wanted_places = rules.reach or frozenset(place for scope in scopes for place in scope.places())
     overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
     to_update = {**rolled_out, **overridden}
     to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})
@@ -171,8 +177,6 @@ def _with_instances(
     _warn_of_hidden_parameters(definition, overrides, notes)
     reachable = {place for place, state in states.items() if state is not InstanceState.UNREACHABLE}
     _warn_of_nothing_to_keep(overrides, reachable | additions.places.keys(), live, notes)
-    for values in filter(None, scope_overrides):
-        notes.indirect.update(indirect_names({name: value.text for name, value in values}, live.summary or Summary()))
 
     # The definition goes first, retries of it too: an override needs its parameter in the instance's template.
     instance_stages = stages_for([*additions.batches, *override_batches], wanted.region_order, live.organization)
@@ -185,6 +189,7 @@ def _with_instances(
         to_create=additions.places,
         to_update=to_update,
         wanted_places=wanted_places,
+        overrides=overrides,
         targets_added=additions.targets,
         finishes_rollout=updates.finished_rollout(rolled_out),
         stages=(*plan.stages, *rollout_stages, *instance_stages),
@@ -205,10 +210,11 @@ def _warn_of_nothing_to_keep(
     for place in places & overrides.keys():
         for name, value in overrides[place]:
             if value.text is None and name not in live.overrides.get(place, {}):
-                lacking.setdefault(name, []).append(place)
-    for name, where in sorted(lacking.items()):
+                option = f"{value.rule}.parameter_overrides" if value.rule else "parameter_overrides"
+                lacking.setdefault(f"{option}.{key_name(name)}", []).append(place)
+    for option, where in sorted(lacking.items()):
         notes.warnings.append(
-            f"parameter_overrides.{key_name(name)} is to keep its value, but there is no such override for "
+            f"{option} is to keep its value, but there is no such override for "
             f"{listing(sorted(where), 5)}, so the set's own value applies there. Give the value once."
         )
 

@@ -37,10 +37,7 @@ def needs_names(targets: Targets) -> bool:
 def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool = True) -> Scope:
     organization, option = live.organization, targets.option
     if organization is None and (needs_names(targets) or (targets.units and not service_managed)):
-        raise StackSetError(
-            f"{option} can only be expanded by reading the organization. {live.organization_problem} "
-            "Allow the Organizations reads, or give account ids."
-        )
+        raise _needs_organization(option, live)
     regions = targets.regions
     if targets.all_regions:
         regions = tuple(sorted({place.region for place in live.instances} | {item.region for item in live.targets}))
@@ -83,6 +80,23 @@ def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool
     return Scope(targets, regions, frozenset(accounts - excluded), units, frozenset(listed), frozenset(excluded))
 
 
+def narrow(targets: Targets, live: Live, accounts: frozenset[str], regions: tuple[str, ...]) -> Scope:
+    """Keep those of the accounts and regions that fit everything which a rule gives."""
+    organization, option = live.organization, targets.option
+    if organization is None and (targets.units or needs_names(targets)):
+        raise _needs_organization(option, live)
+    named = frozenset(_account_ids(targets.accounts, organization, f"{option}.accounts"))
+    units: frozenset[str] = frozenset()
+    if named:
+        accounts &= named
+    if organization and targets.units:
+        units = _unit_ids(targets.units, organization, f"{option}.organizational_unit_ids", True)
+        accounts &= organization.members(units)
+    if organization and targets.account_tags:
+        accounts = frozenset(account for account in accounts if _has_tags(account, targets, organization))
+    return Scope(targets, targets.regions or regions, accounts, units, named)
+
+
 def unmatched_tags(scope: Scope, live: Live) -> str | None:
     """A misspelt tag matches nobody, and so looks like the wish to deploy nowhere."""
     tags = live.organization.tags if live.organization else {}
@@ -108,6 +122,13 @@ def without_instance(scope: Scope, known: Collection[Place]) -> list[str]:
         for what, names in strangers.items()
         if names
     ]
+
+
+def _needs_organization(option: str, live: Live) -> StackSetError:
+    return StackSetError(
+        f"{option} can only be expanded by reading the organization. {live.organization_problem} "
+        "Allow the Organizations reads, or give account ids."
+    )
 
 
 def _reporting(units: frozenset[str], live: Live) -> set[str]:

@@ -10,13 +10,14 @@ from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind, may_have_redefined, newest, read_mark
 from .._model.organization import units_above, units_around
+from .._model.parameters import Overrides
 from .._model.plan import Call, Done, Notes, Stage, Unmet
 from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
 from .baseline import left_out, recorded_baseline
 from .definition import SETTINGS_ONLY, DefinitionPlan, gives_settings_of_instances
 from .instance_state import InstanceState
-from .overrides import Overrides, applicable, call_with, differences, unverified_names
+from .overrides import applicable, as_sent, call_with, differences, unverified_names
 from .scopes import expand, without_instance
 
 
@@ -86,7 +87,7 @@ class UpdatePlanner:
             reason = self._why_override(place, wanted, stored, hidden)
             if reason:
                 reasons[place] = reason
-                chosen.setdefault(wanted, set()).add(place)
+                chosen.setdefault(as_sent(wanted), set()).add(place)
         return reasons, [self._batch(call_with(Kind.OVERRIDE, key), places) for key, places in chosen.items()]
 
     def warn_of_rest(self, planned: Iterable[Place], own: frozenset[Place] | None) -> None:

@@ -11,11 +11,12 @@ from datetime import datetime
 
 from .._model.live import Live, Operation, OperationResult, Place
 from .._model.operation_ids import Declares, Kind, Mark, kind_of, newest_first, read_mark
+from .._model.parameters import Overrides
 from .._model.plan import Call
 from .._model.secrets import hidden_for
 from .._model.text import MASK
 from .._model.wanted import Wanted
-from .overrides import Overrides, call_with
+from .overrides import call_with
 
 # It gives None where the results are not known to be complete.
 Results = Mapping[Place, OperationResult]

@@ -98,6 +98,5 @@ def _blurs_values(plan: Plan, live: Live) -> bool:
 
 
 def _placeholders(wanted: Wanted) -> frozenset[str]:
-    given = [wanted.definition.parameters if wanted.definition else None, *(group.overrides for group in wanted.groups)]
-    values = (value for mapping in given for value in (mapping or {}).values())
+    values = (value for _name, value in wanted.given_values)
     return frozenset(value.placeholder for value in values if isinstance(value, Sourced) and value.text is None)

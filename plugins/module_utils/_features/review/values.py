@@ -25,6 +25,13 @@ class ValueChange(NamedTuple):
     places: frozenset[Place] | None = None
 
 
+class _OverrideChange(NamedTuple):
+    name: str
+    old: str | None
+    new: str | None
+    rule: str | None
+
+
 def value_changes(item: SetReview, whole: bool) -> Iterator[ValueChange]:
     plan = item.plan
     if plan.action in ("create", "update"):
@@ -32,8 +39,12 @@ def value_changes(item: SetReview, whole: bool) -> Iterator[ValueChange]:
         for name in dict.fromkeys((*new, *old)):
             if not (name in new and same_text(new[name], old.get(name))):
                 yield ValueChange(name, *_pair(old.get(name), new.get(name), "not set", whole))
-    for (name, before, after), places in sorted(_override_changes(item).items(), key=lambda change: str(change[0])):
-        yield ValueChange(f"override {name}", *_pair(before, after, "the set's value", whole), frozenset(places))
+    overrides = sorted(_override_changes(item).items(), key=lambda change: str(change[0]))
+    for (name, before, after, rule), places in overrides:
+        was, becomes = _pair(before, after, "the set's value", whole)
+        if rule:
+            becomes = [*becomes, " from ", Code(rule)]
+        yield ValueChange(f"override {name}", was, becomes, frozenset(places))
 
 
 def unseen_notes(item: SetReview) -> list[str]:
@@ -55,21 +66,23 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else shown(value)
 
 
-def _override_changes(item: SetReview) -> dict[tuple[str, str | None, str | None], set[Place]]:
+def _override_changes(item: SetReview) -> dict[_OverrideChange, set[Place]]:
     declared = item.live.summary.parameters if item.live.summary else {}
-    changes: dict[tuple[str, str | None, str | None], set[Place]] = {}
+    changes: dict[_OverrideChange, set[Place]] = {}
     hidden = item.hidden
     for call in item.plan.calls:
         if call.kind not in (Kind.CREATE, Kind.OVERRIDE) or call.parameters is None:
             continue
         for place in call.places:
             stored = item.live.overrides.get(place, {})
+            rules = {name: value.rule for name, value in item.plan.overrides.get(place, ())}
             for name in {*stored, *call.parameters}:
                 old, new = stored.get(name), call.parameters.get(name)
                 if name in call.parameters and (new is None or (old != MASK and same_text(new, old))):
                     continue
                 secret = name in hidden or name not in declared
-                changes.setdefault((name, _visible(old, secret), _visible(new, secret)), set()).add(place)
+                change = _OverrideChange(name, _visible(old, secret), _visible(new, secret), rules.get(name))
+                changes.setdefault(change, set()).add(place)
     return changes
 
 

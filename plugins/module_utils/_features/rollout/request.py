@@ -15,7 +15,10 @@ from .plan import WantedWave
 PREVIOUS = "previous"
 # These are laid over the user's options. A wave is over only when AWS says so.
 EVERY_STEP: dict[str, Any] = {"wait": True, "retry_outdated": True, "expected_plan": None}
-WITHOUT_INSTANCES: dict[str, Any] = {**EVERY_STEP, "stack_instances": None, "purge_instances": None}
+WITHOUT_INSTANCES: dict[str, Any] = {
+    **EVERY_STEP,
+    **dict.fromkeys(("stack_instances", "override_rules", "purge_instances")),
+}
 # A rollback that inherited any of the change would spread it.
 WITHOUT_CHANGE: dict[str, Any] = {
     **WITHOUT_INSTANCES,

@@ -79,7 +79,7 @@ def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:
 def _behind(found: Preview) -> frozenset[Place]:
     """Return the instances that stay, and do not run the wanted definition yet."""
     plan, live = found.plan, found.live
-    definition_only = replace(found.wanted, groups=(), purge_instances=False)
+    definition_only = replace(found.wanted, groups=(), rules=None, purge_instances=False)
     in_flight = (place for place, item in live.instances.items() if state_of(item, live) is InstanceState.IN_FLIGHT)
     behind = frozenset((*make_plan(definition_only, live).to_update, *in_flight))
     return behind - {*plan.to_create, *plan.to_delete, *plan.to_detach}

@@ -66,9 +66,8 @@ def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry
         refuse_foreign(given, ON_STACK_SET)
         options = _over_task(given, task)
         options["parameters"] = _with_references(options["parameters"], "parameters")
-        for index, group in enumerate(options["stack_instances"] or ()):
-            path = f"stack_instances[{index}].parameter_overrides"
-            group["parameter_overrides"] = _with_references(group["parameter_overrides"], path)
+        for path, group in _groups_and_rules(options).items():
+            group["parameter_overrides"] = _with_references(group["parameter_overrides"], f"{path}.parameter_overrides")
         wanted = wanted_stack_set(options)
         if options["rollout_step"]:
             wanted = replace(wanted, step=read_step(options["rollout_step"]))
@@ -151,8 +150,13 @@ def _approved(entry: Entry, approved: object) -> Entry:
     return replace(entry, wanted=replace(entry.wanted, expected_plan=wanted.expected_plan))
 
 
+def _groups_and_rules(options: Options) -> dict[str, Options]:
+    lists = ("stack_instances", "override_rules")
+    return {f"{name}[{index}]": item for name in lists for index, item in enumerate(options[name] or ())}
+
+
 def _implied_after(options: Options) -> Iterator[str]:
-    groups = options["stack_instances"] or ()
+    groups = _groups_and_rules(options).values()
     for given in (options["parameters"], *(group["parameter_overrides"] for group in groups)):
         yield from (value.stack_set for value in (given or {}).values() if isinstance(value, OutputReference))
     for reference in (options["auto_deployment"] or {}).get("depends_on") or ():

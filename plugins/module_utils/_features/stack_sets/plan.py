@@ -40,9 +40,7 @@ class Entry:
 
     @property
     def references(self) -> list[OutputReference]:
-        definition = self.wanted.definition
-        given = [definition.parameters if definition else None, *(group.overrides for group in self.wanted.groups)]
-        values = (value for mapping in given for value in (mapping or {}).values())
+        values = (value for _name, value in self.wanted.given_values)
         return list(dict.fromkeys(value for value in values if isinstance(value, OutputReference)))
 
     def with_values(self, values: Mapping[OutputReference, object]) -> Wanted:
@@ -51,11 +49,12 @@ class Entry:
                 name: values[value] if isinstance(value, OutputReference) else value for name, value in given.items()
             }
 
-        definition = self.wanted.definition
+        definition, rules = self.wanted.definition, self.wanted.rules
         return replace(
             self.wanted,
             definition=definition and replace(definition, parameters=filled(definition.parameters)),
             groups=tuple(replace(group, overrides=filled(group.overrides)) for group in self.wanted.groups),
+            rules=rules and tuple(replace(rule, overrides=filled(rule.overrides)) for rule in rules),
         )
 
 
