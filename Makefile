@@ -24,18 +24,21 @@ MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 	tests/integration/test_pull_requests.py::test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure \
 	$(patsubst %,tests/integration/test_%.py,fleet_roles input launch progress secrets setup_errors stopping survey)
 
-.PHONY: help demo test lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients opentofu \
-	bench model docs picture build lock clean
+.PHONY: help demo test integration lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients \
+	opentofu bench model docs picture build lock clean
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 demo: $(DEV) ## Run a dry run, a real run, a rerun and a refused change against the sandbox
 	@examples/run-demo
 
 test: $(DEV) ## Run the unit tests and the integration playbooks
 	$(BIN)/pytest -n 2 --dist worksteal
+
+integration: $(DEV) ## Run the integration targets through ansible-test; TARGETS names some of them
+	scripts/integration $(TARGETS)
 
 lint: $(DEV) ## Run ruff, mypy and ansible-lint
 	$(BIN)/ruff check

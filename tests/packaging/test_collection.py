@@ -64,7 +64,6 @@ def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository
         "ANSIBLE_HOME": str(tmp_path / "home"),
         "ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "collections"),
         "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
-        "ANSIBLE_LOOKUP_PLUGINS": str(integration / "lookup_plugins"),
     }
     origin = tarball if source == "tarball" else f"git+{repository.as_uri()}"
     run(BIN / "ansible-galaxy", "collection", "install", origin, env={**os.environ, **settings})
@@ -74,5 +73,5 @@ def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository
 
     with Sandbox() as sandbox:
         playbook = integration / "targets/main_job/playbook.yml"
-        run_playbook(sandbox, playbook, variables={"sandbox_url": sandbox.url}, env=settings)
+        run_playbook(sandbox, playbook, env=settings)
         assert sandbox.world.calls(), "the playbook never called AWS"

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Only the plan that was approved is applied
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-approved-plan"
@@ -30,7 +33,7 @@
           register: preview
 
         - name: Another value is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ approved | combine({'parameters': {'RetentionDays': 1}}) }}"
             says: [expected_plan, "{{ preview.plan.checksum }}", check mode]
@@ -43,7 +46,7 @@
                 moved: "{{ lookup('sandbox', 'move_account', account=account.dev.id, parent=ous.prod.id) }}"
 
             - name: The plan is refused
-              ansible.builtin.include_tasks: ../../steps/refuses.yml
+              ansible.builtin.include_tasks: ../common/steps/refuses.yml
               vars:
                 arguments: "{{ approved }}"
                 says: [expected_plan, accounts]
@@ -53,7 +56,7 @@
                 moved: "{{ lookup('sandbox', 'move_account', account=account.dev.id, parent=ous.dev.id) }}"
 
         - name: Apply the approved plan, which stays valid for the rerun
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ approved }}"
 
@@ -65,4 +68,4 @@
               - not in_sandbox or state.instances | map(attribute='parameters.RetentionDays') | list == ['90', '90']
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

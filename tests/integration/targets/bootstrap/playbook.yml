@@ -1,9 +1,12 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 # In a real organization this leaves the roles, trusted access and the delegated administrator in place.
 - name: From a bare organization to deployed sets
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     set_name: "{{ prefix }}-bootstrap"
     in_prod:
@@ -24,7 +27,7 @@
             outcome: "{{ bootstrap_roles }}"
 
         - name: Make room for the next set
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
 
         - name: Service-managed
           ansible.builtin.include_tasks: converges.yml
@@ -38,4 +41,4 @@
             that: account.audit.id in bootstrap_access.delegated_administrators
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

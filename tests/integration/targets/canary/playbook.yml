@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A change reaches a canary first, and the rest later
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-canary"
@@ -25,13 +28,13 @@
                 regions: ["{{ home_region }}"]
 
         - name: A canary without an instance is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ change | combine({'update_targets': {'accounts': [account.audit.id]}}) }}"
             says: [update_targets, "{{ account.audit.id }}"]
 
         - name: Update one OU
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ change | combine({'update_targets': {'organizational_unit_ids': [ous.dev.path]}}) }}"
 
@@ -43,7 +46,7 @@
               - not in_sandbox or retention | sort == ['30', '30', '30', '30', '90']
 
         - name: Update the rest
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ change }}"
 
@@ -57,4 +60,4 @@
               - not in_sandbox or retention == ['90'] * 5
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Detect drift down to the property
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_drift
     set_name: "{{ prefix }}-drift"
@@ -59,10 +62,10 @@
               - not in_sandbox or lookup('sandbox', 'writes') | length == 1
 
         - name: A negative age is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: {name: "{{ set_name }}", max_age: -5}
             says: [max_age is -5]
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Adopt stacks that a set has released
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_import
     set_name: "{{ prefix }}-import"
@@ -29,7 +32,7 @@
             retain_stacks: true
 
         - name: Adopt them
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -45,7 +48,7 @@
               - real.instance_counts.succeeded == 2
 
         - name: A second stack for one place is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -53,4 +56,4 @@
             says: [already holds another stack]
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Wait for operations, and stop them
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_operation
     set_name: "{{ prefix }}-operation"
@@ -41,7 +44,7 @@
                 quick_stops: "{{ lookup('sandbox', 'configure', stop_seconds=0.2) }}"
 
             - name: Stop all
-              ansible.builtin.include_tasks: ../../steps/converges.yml
+              ansible.builtin.include_tasks: ../common/steps/converges.yml
               vars:
                 arguments: {name: "{{ set_name }}", operation_ids: all, state: stopped}
 
@@ -52,10 +55,10 @@
                   - real.operations | map(attribute='status') | list == ['STOPPED']
 
         - name: An unknown id is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: {name: "{{ set_name }}", operation_ids: nope, state: stopped}
             says: [operation_ids, nope]
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,9 +1,10 @@
 ---
-# Where the targets deploy. These values are the sandbox's built-in organization; see README.md for a real one.
+# Where the targets deploy. These values are the sandbox's built-in organization; ../../README.md covers a real one.
 
-# Set by the runner. Without it, steps that need the sandbox's controls are skipped.
-sandbox_url: ""
-in_sandbox: "{{ sandbox_url | length > 0 }}"
+# The id of a real organization, such as o-a1b2c3d4e5. With it, steps that need the sandbox's controls are skipped.
+real_organization: ""
+in_sandbox: "{{ real_organization | length == 0 }}"
+sandbox_url: "{{ lookup('env', 'AWS_ENDPOINT_URL') if in_sandbox else '' }}"
 
 # Stack sets get names that start with this.
 prefix: stacksets-test

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: An assumed role outlives its session, and a wrong account is refused
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-credentials"
@@ -20,7 +23,7 @@
     - name: Test, and clean up
       block:
         - name: The management account's own credentials are refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ definition }}"
             says: [allowed_caller_account_ids, "{{ account.management.id }}"]
@@ -31,7 +34,7 @@
           when: in_sandbox
 
         - name: Deploy as the role
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine({'assume_role': {'role_arn': delegated_role_arn}}) }}"
 
@@ -50,4 +53,4 @@
           when: in_sandbox
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A service-managed set gets a role of its own, and gives it up
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-custom-execution-role"
@@ -21,16 +24,16 @@
     - name: Test, and clean up
       block:
         - name: A role template without the role's name is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ definition }}"
             says: [execution_role_template, execution_role_name, stacksets-exec-custom-]
 
         - name: Have a bucket
-          ansible.builtin.include_tasks: ../../steps/bucket.yml
+          ansible.builtin.include_tasks: ../common/steps/bucket.yml
 
         - name: Deploy with the custom role
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine({'execution_role_name': 'stacksets-exec-custom-test'}) }}"
 
@@ -43,7 +46,7 @@
               - not in_sandbox or state.output_bucket == bucket
 
         - name: Go back to the role that AWS provides
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: {name: "{{ set_name }}", use_admin_execution_role: true}
 
@@ -55,4 +58,4 @@
               - not in_sandbox or state.execution_role_template is none
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

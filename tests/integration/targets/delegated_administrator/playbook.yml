@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A delegated administrator manages the organization's set
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-delegated-administrator"
@@ -21,13 +24,13 @@
     - name: Test, and clean up
       block:
         - name: The management account is no delegated administrator
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ definition }}"
             says: [call_as, management account, "organizations:ListDelegatedAdministrators"]
 
         - name: Deploy from the delegated administrator's account
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine(delegated) }}"
 
@@ -43,7 +46,7 @@
             calls: "{{ lookup('sandbox', 'calls', service='cloudformation') }}"
 
         - name: Remove an instance by its Terraform ID, which carries call_as
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             module: cfn_stack_set_instance
             instance_id: "{{ set_name }},{{ account.prod_web.id }},{{ home_region }},DELEGATED_ADMIN"
@@ -56,4 +59,4 @@
               - not in_sandbox or state.instances | map(attribute='account') | list == [account.prod_data.id]
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: An update fails in one account, and the rerun retries only that one
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-failure-and-retry"
@@ -49,7 +52,7 @@
               - retention == ['90', '30']
 
         - name: Run the same task again
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ update }}"
 
@@ -92,4 +95,4 @@
               - retention == ['180', '180']
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

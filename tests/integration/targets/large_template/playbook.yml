@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A template over 51,200 bytes goes through a bucket
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-large-template"
@@ -21,16 +24,16 @@
     - name: Test, and clean up
       block:
         - name: Without a bucket it is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ definition }}"
             says: [template_body, "51,200", template_bucket]
 
         - name: Have a bucket
-          ansible.builtin.include_tasks: ../../steps/bucket.yml
+          ansible.builtin.include_tasks: ../common/steps/bucket.yml
 
         - name: Deploy it
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine({'template_bucket': bucket ~ '/' ~ prefix}) }}"
 
@@ -46,4 +49,4 @@
             digest: "{{ state.template | hash('sha256') }}"
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A template goes into an OU, changes, and is removed
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     set_name: "{{ prefix }}-main-job"
     state: "{{ lookup('sandbox', 'snapshot', stack_set=set_name) }}"
@@ -64,4 +67,4 @@
               - not in_sandbox or lookup('sandbox', 'deleted_stacks') | length == 4
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

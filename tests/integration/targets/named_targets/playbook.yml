@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Targets by path, name and tag
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_instance
     set_name: "{{ prefix }}-named-targets"
@@ -18,7 +21,7 @@
             permission_model: SERVICE_MANAGED
 
         - name: A misspelt path is refused, with the near match
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -27,7 +30,7 @@
             says: ["{{ ous.prod_eu.path }}x", "{{ ous.prod.path }}", not in the organization]
 
         - name: Deploy by tag, less an OU and an account
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -45,7 +48,7 @@
               - not in_sandbox or reached == [account.prod_web.id]
 
         - name: Deploy a self-managed set to the accounts directly in the root
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             module: cfn_stack_set
             arguments:
@@ -62,7 +65,7 @@
               - real.instance_counts.succeeded == 2
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
           vars:
             set_name: "{{ prefix }}-named-targets{{ item }}"
           loop: ["", -self]

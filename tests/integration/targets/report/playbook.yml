@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Reports of a fleet and of a plan
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     set_name: "{{ prefix }}-report"
     expression: !unsafe "{{ 6 * 7 }}"
@@ -87,7 +90,7 @@
             text: "{{ lookup('ansible.builtin.file', report_result.path) }}"
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
 
         - name: Remove the folder
           ansible.builtin.file:

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A new NoEcho value is noticed, and the same one is not
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-secret-rotation"
@@ -19,13 +22,13 @@
     - name: Test, and clean up
       block:
         - name: A blank key is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: "{{ definition | combine({'parameters': {'Token': 'first-secret'}, 'no_echo_fingerprint_key': ''}) }}"
             says: [no_echo_fingerprint_key, empty]
 
         - name: Deploy the first secret
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine({'parameters': {'Token': 'first-secret'}}) }}"
 
@@ -36,7 +39,7 @@
               - not in_sandbox or state.instances[0].parameters.Token == 'first-secret'
 
         - name: Rotate it
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: "{{ definition | combine({'parameters': {'Token': 'second-secret'}}) }}"
 
@@ -51,4 +54,4 @@
               - not in_sandbox or state.instances[0].parameters.Token == 'second-secret'
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: A self-managed set with its instances in one task
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-self-managed"
@@ -17,7 +20,7 @@
     - name: Test, and clean up
       block:
         - name: Create the set in two accounts
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             group: {accounts: "{{ both }}", regions: ["{{ home_region }}"]}
             arguments: "{{ definition | combine({'stack_instances': [group]}) }}"
@@ -32,7 +35,7 @@
               - not in_sandbox or state.instances | map(attribute='parameters.RetentionDays') | list == ['90', '90']
 
         - name: A purge beyond max_deletions is refused
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -42,7 +45,7 @@
             says: [max_deletions, "{{ account.dev.id }}"]
 
         - name: Purge one account and override a parameter in the other
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -63,13 +66,13 @@
               - not in_sandbox or state.instances | map(attribute='parameters.RetentionDays') | list == ['365']
 
         - name: A set with instances is not deleted unasked
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: {name: "{{ set_name }}", state: absent}
             says: [purge_instances]
 
         - name: Delete the set with its instances
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments: {name: "{{ set_name }}", state: absent, purge_instances: true}
 
@@ -81,4 +84,4 @@
               - not in_sandbox or lookup('sandbox', 'deleted_stacks') | length == 2
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: OU targets, nested and empty, with each filter
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_instance
     set_name: "{{ prefix }}-targets-and-filters"
@@ -18,7 +21,7 @@
             permission_model: SERVICE_MANAGED
 
         - name: Both OUs and accounts need a filter
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -27,7 +30,7 @@
             says: [account_filter_type, INTERSECTION, DIFFERENCE, UNION]
 
         - name: Deploy to nested OUs, less two accounts
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -46,7 +49,7 @@
             expected: "{{ [account.shared_services.id, account.prod_web.id, account.prod_eu.id] | sort }}"
 
         - name: Add an OU and an account from elsewhere
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -63,7 +66,7 @@
               - not in_sandbox or reached | length == 6
 
         - name: Target an empty OU
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -79,7 +82,7 @@
               - ous.empty.id in real.stack_set.organizational_unit_ids
 
         - name: Remove one account below the root
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -100,4 +103,4 @@
             deleted: "{{ lookup('sandbox', 'deleted_stacks') | map(attribute='account') | list }}"
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
