@@ -25,7 +25,7 @@ MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 	$(patsubst %,tests/integration/test_%.py,fleet_roles input launch progress secrets setup_errors stopping survey)
 
 .PHONY: help demo test integration lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients \
-	opentofu bench model docs picture build lock clean
+	opentofu bench model docs changelog changelog-lint picture build lock clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -46,7 +46,11 @@ lint: $(DEV) ## Run ruff, mypy and ansible-lint
 	$(BIN)/mypy -p ansible_collections.stacksets.aws.plugins -p stacksets_sandbox -p benchmarks -p scripts
 	$(BIN)/ansible-lint
 
-gates: docs-check docs-lint importer sanity packaging ## Run Ansible's own gates, and install the packages as users do
+gates: changelog-lint docs-check docs-lint importer sanity packaging ## Run Ansible's own gates, and install the packages as users do
+
+changelog-lint: .dev/gates/.installed
+	.dev/gates/bin/antsibull-changelog lint
+	.dev/gates/bin/antsibull-changelog lint-changelog-yaml --strict changelogs/changelog.yaml
 
 docs-check: $(DEV)
 	$(BIN)/python -m scripts.reference --check
@@ -88,6 +92,9 @@ model: $(DEV) ## Run 5,000 scenarios of each model-based test
 
 docs: $(DEV) ## Write docs/reference/ from the source
 	$(BIN)/python -m scripts.reference
+
+changelog: .dev/gates/.installed ## Move the fragments into the changelog, under the version in galaxy.yml
+	PATH="$(CURDIR)/.dev/gates/bin:$$PATH" antsibull-changelog release --reload-plugins
 
 picture: $(DEV) ## Redraw the picture of the report (needs Chromium)
 	$(BIN)/python docs/images/make_report_picture.py

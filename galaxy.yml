@@ -23,6 +23,10 @@ build_ignore:
   - ansible.cfg
   - benchmarks
   - build
+  - changelogs/.*
+  - changelogs/config.yaml
+  - changelogs/fragments
+  - CONTRIBUTING.md
   - docs/development.md
   - docs/images/*.py
   - examples

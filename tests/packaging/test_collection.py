@@ -14,6 +14,7 @@ from support.playbooks import BIN, ROOT, run_playbook
 MAY_SHIP = re.compile(
     r"""
       (MANIFEST|FILES)\.json | (README|CHANGELOG)\.md | LICENSE | requirements\.txt
+    | changelogs/changelog\.yaml
     | meta/(runtime|execution-environment)\.yml
     | plugins/[\w/]+\.(py|html|css|js)
     | (roles|playbooks)/[\w/.-]+\.(yml|md|j2)
@@ -42,7 +43,8 @@ def test_the_tarball_holds_the_product_and_no_development_files(tarball, reposit
 
 def test_the_changelog_and_the_sandbox_have_the_collections_version():
     version = yaml.safe_load((ROOT / "galaxy.yml").read_text())["version"]
-    assert re.search(r"^## (\d.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+    assert list(yaml.safe_load((ROOT / "changelogs/changelog.yaml").read_text())["releases"])[-1] == version
+    assert re.search(r"^## v(.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1].replace("\\", "") == version
     assert f'\nversion = "{version}"\n' in (ROOT / "sandbox/pyproject.toml").read_text()
 
 
