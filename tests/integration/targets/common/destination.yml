@@ -20,8 +20,8 @@
           - "{{ ansible_playbook_python }}"
           - -c
           - import boto3; print(boto3.client("organizations").describe_organization()["Organization"]["Id"])
-      register: reached
+      register: destination_answer
       changed_when: false
       check_mode: false
-      failed_when: reached.stdout != real_organization
+      failed_when: destination_answer.stdout != real_organization
       when: not in_sandbox
