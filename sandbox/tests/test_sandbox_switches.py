@@ -31,6 +31,17 @@ def updated(aws, **params):
     return aws.describe()
 
 
+def imported(aws):
+    own(
+        aws,
+        A,
+        TemplateBody="Parameters: {Size: {Type: String, Default: small}}\nResources: {R: {Type: AWS::SNS::Topic}}",
+    )
+    aws.delete(A, RetainStacks=True)
+    aws.run("ImportStacksToStackSet", StackIds=[aws.world.retained_stacks()[0]["stack_id"]])
+    return aws.instance(A)
+
+
 def depends_on(aws):
     aws.create_service_managed(StackSetName="base")
     aws.create_service_managed(AutoDeployment={"Enabled": True, "DependsOn": [aws.world.snapshot("base")["arn"]]})
@@ -135,6 +146,7 @@ PROBES = {
     ),
     "noop_status_reason": lambda aws: own(aws, A).deploy(A) and aws.instance(A),
     "update_instances_deploys": behind,
+    "imported_overrides": imported,
     "account_paths": lambda aws: aws.organizations("ListAccounts"),
     "account_state_field": lambda aws: aws.organizations("ListAccounts"),
     "self_managed_model_reported": lambda aws: own(aws).describe(),

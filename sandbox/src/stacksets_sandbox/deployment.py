@@ -230,7 +230,7 @@ class Deployment:
             return Outcome("FAILED", problem)
         stack.fate, stack.stack_set, stack.definition = "managed", self.stack_set.name, self.definition
         instance.stack = self.state.stacks[stack.id] = stack
-        shared = self.definition.parameters
+        shared = self.definition.parameters if self.state.switches["imported_overrides"] == "differing" else {}
         instance.overrides = {key: value for key, value in stack.parameters.items() if shared.get(key) != value}
         instance.mark(self._status_at(self.definition), "SUCCEEDED")
         return _SUCCEEDED

@@ -108,6 +108,9 @@ SWITCHES: dict[str, Switch] = {
     "drift_last_operation": Switch(
         ("every_instance", "current_only"), None, "Whose LastOperationId a drift detection overwrites."
     ),
+    "imported_overrides": Switch(
+        ("differing", "all"), None, "Which of an imported stack's parameter values become overrides."
+    ),
     "account_paths": Switch((True, False), None, "Organizations fills Account.Paths and OrganizationalUnit.Path."),
     "account_state_field": Switch(("State", "Status"), None, "The field in which Organizations says SUSPENDED."),
     "self_managed_model_reported": Switch((True, False), None, "A self-managed set shows its PermissionModel."),
