@@ -6,12 +6,14 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cfn_stack_set_import
-short_description: Adopt existing stacks into a CloudFormation stack set
+short_description: Adopt existing stacks into a CloudFormation stack set, or move them from another
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
   - Makes existing stacks instances of a set, ten in each operation. No stack is created, replaced or deleted.
   - Stacks that the set holds already are left alone, so a rerun continues where a failed one stopped.
+  - With O(stack_ids) it adopts stacks that are in no set. With O(from_stack_set) it moves those of another set, with
+    their overrides. Give one of the two.
   - The set must exist, with the same template as the stacks.
 options:
   name:
@@ -25,7 +27,32 @@ options:
       - Where the set holds another stack in one of these places, the task fails before any write.
     type: list
     elements: raw
-    required: true
+  from_stack_set:
+    description:
+      - The name, id or ARN of the set whose stacks move here. Without O(accounts) and O(regions), all of them move.
+      - Both sets are checked before the first stack is released. The stacks then move ten at a time.
+      - Each stack keeps its parameter values. Where the two sets' values differ, the old one becomes an override.
+      - Stacks in suspended accounts stay where they are, with a warning.
+    type: str
+    version_added: 1.1.0
+  accounts:
+    description: With O(from_stack_set), move only these accounts' stacks, by id or name. An empty list is an error.
+    type: list
+    elements: raw
+    version_added: 1.1.0
+  regions:
+    description: With O(from_stack_set), move only the stacks in these regions. An empty list is an error.
+    type: list
+    elements: raw
+    version_added: 1.1.0
+  journal_path:
+    description:
+      - With O(from_stack_set), the file that stacks are written into before they are released, on the host that runs
+        the module. A rerun needs it to finish a move that was cut short, so put it where it outlives the job.
+      - The default is C(stacksets-move-SOURCE-to-NAME.json) in the module's working folder. With a local connection,
+        that is the playbook's folder.
+    type: path
+    version_added: 1.1.0
   organizational_unit_ids:
     description:
       - For a service-managed set, the OUs to map the stacks to, by id or path. Each account must be under one.
@@ -37,7 +64,7 @@ options:
     type: list
     elements: raw
   no_log_parameters:
-    description: Parameters to hide as if they were NoEcho.
+    description: Parameters to hide as if they were NoEcho. Their values stay out of the journal too.
     type: list
     elements: str
 extends_documentation_fragment:
@@ -46,45 +73,42 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: The stacks themselves are in other accounts and are not read. Only the real run finds out that one is
-      missing, belongs to another set, or has another template.
+    details: The stacks themselves are in other accounts and are not read. With O(stack_ids), only the real run finds
+      out that one is missing, belongs to another set, or has another template. A move makes all its checks, and writes
+      no journal.
   diff_mode:
     support: full
 notes:
   - AWS imports no stack with NoEcho parameters, and none from the management account into a service-managed set. The
     task refuses both before any write.
-  - A failure tolerance in O(operation_preferences) holds for each operation of ten stacks.
+  - With O(stack_ids), a failure tolerance in O(operation_preferences) holds for each operation of ten stacks. In a move
+    it holds for the whole task. Past it no more stacks are released, and those that were are still imported.
+  - A move waits for its operations whatever O(wait) says. Use C(async) to run it in the background.
 seealso:
   - module: stacksets.aws.cfn_stack_set
   - module: stacksets.aws.cfn_stack_set_instance
 """
 
 EXAMPLES = r"""
-- name: Note the stacks of one account
-  stacksets.aws.cfn_stack_set_info:
-    name: baseline
-    accounts: ["888888888888"]
-  register: old
-
-- name: Release them from their set, and keep them
-  stacksets.aws.cfn_stack_set_instance:
-    stack_set_name: baseline
-    accounts: ["888888888888"]
-    regions: all
-    state: absent
-    retain_stacks: true
-
 - name: Create the set that is to hold them
   stacksets.aws.cfn_stack_set:
     name: baseline-dev
     template: baseline.yml
     permission_model: SERVICE_MANAGED
 
-- name: Adopt them
+- name: Move one account's stacks into it, with their overrides
   stacksets.aws.cfn_stack_set_import:
     name: baseline-dev
-    stack_ids: "{{ old.stack_sets[0].stack_instances | map(attribute='stack_id') }}"
+    from_stack_set: baseline
+    accounts: ["888888888888"]
+    journal_path: baseline-dev.move.json
+
+- name: Adopt stacks that are in no set, where the variable loose_stacks lists their ARNs
+  stacksets.aws.cfn_stack_set_import:
+    name: baseline-dev
+    stack_ids: "{{ loose_stacks }}"
     organizational_unit_ids: [/Workloads/Dev]
+  when: loose_stacks is defined
 """
 
 RETURN = r"""
@@ -93,6 +117,16 @@ stack_set_name:
   returned: success, and failures once the set has been read
   type: str
   sample: baseline
+from_stack_set:
+  description: The name of the set that the stacks come from.
+  returned: with O(from_stack_set)
+  type: str
+  version_added: 1.1.0
+journal_path:
+  description: The journal's absolute path.
+  returned: with O(from_stack_set)
+  type: str
+  version_added: 1.1.0
 plan:
   description: What the task does, or in check mode would, in the shape of M(stacksets.aws.cfn_stack_set)'s plan.
   returned: always
@@ -100,11 +134,19 @@ plan:
   contains:
     to_import: {description: The ids of the stacks to adopt., type: list, elements: str}
     to_create: {description: "Their accounts by region: the instances that the set gains.", type: dict}
+    to_release:
+      description: In a move, the accounts by region whose stacks O(from_stack_set) releases.
+      type: dict
+      version_added: 1.1.0
+    to_update:
+      description: In a move, the accounts by region whose overrides an earlier run has not yet restored.
+      type: dict
+      version_added: 1.1.0
     counts: {description: The number of those in C(to_create)., type: dict}
     targets_added: {description: "The OUs that become targets, by region.", type: dict}
     complete: {description: False where the organization could not be read., type: bool}
 instance_counts:
-  description: C(total), and a count for each detailed status in lower case, over the places of O(stack_ids).
+  description: C(total), and a count for each detailed status in lower case, over the places of the task's stacks.
   returned: always
   type: dict
 operations:
@@ -134,7 +176,7 @@ skipped_instances:
   type: list
   elements: dict
 stack_instances:
-  description: The instances in the places of O(stack_ids), as in M(stacksets.aws.cfn_stack_set_info).
+  description: The instances in the places of the task's stacks, as in M(stacksets.aws.cfn_stack_set_info).
   returned: with O(return_instances)
   type: list
   elements: dict

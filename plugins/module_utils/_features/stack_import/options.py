@@ -2,53 +2,93 @@
 
 from __future__ import annotations
 
-import re
+import os
+from dataclasses import replace
+from pathlib import Path
 
 from ..._model.errors import StackSetError
-from ..._model.ids import REGION
 from ..._model.live import Place
+from ..._model.wanted import Targets
 from ..._options import values
 from ..._options.prepare import empty_error
 from ..._options.spec import LIST, STACK_SET, Options, Spec
 from ..._options.wanted import call_as_of
-from .plan import WantedImport
+from .move import WantedMove
+from .plan import WantedImport, place_of
 
 IMPORT: Spec = {
     "name": STACK_SET["name"],
-    "stack_ids": {**LIST, "required": True},
+    "stack_ids": LIST,
+    "from_stack_set": {"type": "str"},
+    "accounts": LIST,
+    "regions": LIST,
+    "journal_path": {"type": "path"},
     "organizational_unit_ids": LIST,
     "no_log_parameters": STACK_SET["no_log_parameters"],
 }
 
-_STACK_ID = re.compile(
-    rf"arn:aws[a-z-]*:cloudformation:(?P<region>{REGION.pattern}):(?P<account>[0-9]{{12}})"
-    r":stack/[a-zA-Z][-a-zA-Z0-9]*/[-a-zA-Z0-9]+"
-)
 
-
-def wanted_import(options: Options) -> WantedImport:
+def wanted_import(options: Options) -> WantedImport | WantedMove:
     parsed = values.stack_set_id(options["name"], "name")
-    if options["organizational_unit_ids"] == []:
-        raise empty_error("organizational_unit_ids", [])
-    return WantedImport(
+    for option in ("organizational_unit_ids", "accounts"):
+        if options[option] == []:
+            raise empty_error(option, [])
+    if (options["stack_ids"] is None) == (options["from_stack_set"] is None):
+        problem = "Neither is given" if options["stack_ids"] is None else "Both are given"
+        raise StackSetError(
+            f"stack_ids, from_stack_set: {problem}. Give stack_ids for stacks that are in no set, "
+            "or from_stack_set to move the stacks of another set."
+        )
+    wanted = WantedImport(
         stack_set=parsed,
         call_as=call_as_of(options, parsed),
-        stacks=_stacks(options["stack_ids"]),
+        stacks=_stacks(options["stack_ids"] or []),
         units=values.unit_references(options["organizational_unit_ids"], "organizational_unit_ids"),
         no_log_parameters=frozenset(options["no_log_parameters"] or ()),
     )
+    if options["from_stack_set"] is not None:
+        return _move(options, replace(wanted, option="from_stack_set"))
+    for option in ("accounts", "regions", "journal_path"):
+        if options[option] is not None:
+            raise StackSetError(f"{option} is {options[option]!r}, but only from_stack_set uses it. Leave it out.")
+    return wanted
+
+
+def _move(options: Options, into: WantedImport) -> WantedMove:
+    source = values.stack_set_id(options["from_stack_set"], "from_stack_set")
+    call_as = call_as_of(options, source)
+    if (source.name, call_as) == (into.stack_set.name, into.call_as):
+        raise StackSetError(
+            f"from_stack_set is {options['from_stack_set']!r}, the same set as name. "
+            "Give the set that holds the stacks as from_stack_set, and the one that is to hold them as name."
+        )
+    accounts = values.account_references(_unless_all(options, "accounts"), "accounts")
+    regions = values.regions(_unless_all(options, "regions"), "regions")
+    journal = options["journal_path"] or f"stacksets-move-{source.name}-to-{into.stack_set.name}.json"
+    if "://" in journal or "\0" in journal or journal.endswith("/"):
+        raise StackSetError(f"journal_path is {journal.partition('?')[0]!r}. Give the path of a local file.")
+    chosen = Targets("accounts", regions, accounts=accounts, all_accounts=not accounts, all_regions=not regions)
+    return WantedMove(source, call_as, into, chosen, Path(os.path.realpath(journal)))
+
+
+def _unless_all(options: Options, option: str) -> list[object]:
+    items = options[option] or []
+    if "all" not in (str(item).lower() for item in items):
+        return items
+    if len(items) > 1:
+        raise StackSetError(f"{option} is {items!r}, and 'all' stands alone. List what you mean.")
+    return []
 
 
 def _stacks(stack_ids: list[object]) -> dict[Place, str]:
     stacks: dict[Place, str] = {}
     for stack_id in map(str, stack_ids):
-        match = _STACK_ID.fullmatch(stack_id)
-        if not match:
+        place = place_of(stack_id)
+        if place is None:
             raise StackSetError(
                 f"stack_ids: {stack_id!r} is not a stack's id. Give its whole ARN, which names its account and region: "
                 "arn:aws:cloudformation:REGION:ACCOUNT:stack/NAME/UUID."
             )
-        place = Place(match["account"], match["region"])
         if stacks.setdefault(place, stack_id) != stack_id:
             raise StackSetError(
                 f"stack_ids: {stacks[place]} and {stack_id} are both in {place}, and a set holds one stack there. "

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..._model.errors import StackSetError, listing
-from ..._model.ids import UNIT_ID, ParsedId
+from ..._model.ids import REGION, UNIT_ID, ParsedId
 from ..._model.live import Instance, Live, Place, StackSet, UnitTarget
 from ..._model.organization import Organization, units_above, units_around
 from ..._model.plan import Plan
-from ..._model.wanted import SELF_MANAGED, SERVICE_MANAGED
+from ..._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Group, Targets, Wanted
 from ..._planner.addressing import MAX_UNITS_PER_CALL
 from ..._template.masking import hidden_in
 
 MAX_STACKS_PER_CALL = 10
 _OPTION = "organizational_unit_ids"
+_STACK_ID = re.compile(
+    rf"arn:aws[a-z-]*:cloudformation:(?P<region>{REGION.pattern}):(?P<account>[0-9]{{12}})"
+    r":stack/[a-zA-Z][-a-zA-Z0-9]*/[-a-zA-Z0-9]+"
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,14 @@ class WantedImport:
     # By id or path.
     units: tuple[str, ...] = ()
     no_log_parameters: frozenset[str] = frozenset()
+    # The option that chose the stacks, for errors.
+    option: str = "stack_ids"
+
+    @property
+    def as_addition(self) -> Wanted:
+        """An import needs the same reads, and waits for the same operations, as a task that adds these instances."""
+        group = Group(Targets(_OPTION, units=self.units))
+        return Wanted(self.stack_set, self.call_as, groups=(group,))
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,12 @@ class ImportPlan:
     # In the terms of every other plan: an adopted stack is an instance that comes.
     effect: Plan = field(default_factory=Plan)
     calls: tuple[ImportCall, ...] = ()
+
+
+def place_of(stack_id: str) -> Place | None:
+    """Return None for a text that is no stack's id."""
+    match = _STACK_ID.fullmatch(stack_id)
+    return Place(match["account"], match["region"]) if match else None
 
 
 def is_adopted(instance: Instance | None, stack_id: str) -> bool:
@@ -61,7 +80,8 @@ def plan_import(
     ]
     if places:
         _refuse_taken(wanted, live, places)
-        _refuse_no_echo(stack_set)
+        refuse_no_echo(stack_set)
+        _refuse_unreachable(wanted, stack_set, live.organization, places)
     known = frozenset(target for target in live.targets if target.unit in stack_set.units)
     units = _mapping(places, stack_set, known, given, live)
     # Again with the new targets counted in, so that none is added below another.
@@ -102,18 +122,34 @@ def _refuse_taken(wanted: WantedImport, live: Live, places: list[Place]) -> None
     ]
     if taken:
         raise StackSetError(
-            f"stack_ids: {wanted.stack_set.name} already holds another stack where one is to go: {listing(taken, 5)}. "
-            "Leave those out of stack_ids, or first remove the instances with cfn_stack_set_instance and state: absent."
+            f"{wanted.option}: {wanted.stack_set.name} already holds another stack where one is to go: "
+            f"{listing(taken, 5)}. Leave those out of the task, or first remove the instances with "
+            "cfn_stack_set_instance and state: absent."
         )
 
 
-def _refuse_no_echo(stack_set: StackSet) -> None:
+def refuse_no_echo(stack_set: StackSet) -> None:
     secret = hidden_in(stack_set, ())
     if secret:
         raise StackSetError(
             f"The template of {stack_set.name} has NoEcho parameters ({listing(sorted(secret))}), and AWS imports no "
             "such stack. Use a dynamic reference in their place, in the set and in the stacks."
         )
+
+
+def _refuse_unreachable(
+    wanted: WantedImport, stack_set: StackSet, organization: Organization | None, places: list[Place]
+) -> None:
+    if organization is None or not stack_set.service_managed:
+        return
+    for place in places:
+        ancestors = units_around(organization, place.account)
+        if not ancestors or place.account == organization.management_account:
+            problem = "is the management account" if ancestors else "is not in the organization"
+            raise StackSetError(
+                f"{wanted.option}: account {place.account} {problem}, which a service-managed set never reaches. "
+                "Import its stack into a self-managed set."
+            )
 
 
 def _mapping(
@@ -141,17 +177,11 @@ def _units_for(
             )
         return given
     ancestors = units_around(organization, place.account)
-    if not ancestors or place.account == organization.management_account:
-        problem = "is the management account" if ancestors else "is not in the organization"
-        raise StackSetError(
-            f"stack_ids: account {place.account} {problem}, which a service-managed set never reaches. "
-            "Import its stack into a self-managed set."
-        )
     named = [unit for unit in ancestors if unit in given]
     if given and not named:
         raise StackSetError(
             f"{_OPTION} is {listing(given)}, and account {place.account} is under none of these. "
-            f"Add its OU, {ancestors[-1]}."
+            f"Add its OU, {ancestors[-1]}, or leave the account out of the task."
         )
     covering = [unit for unit in ancestors if UnitTarget(unit, place.region) in known]
     elsewhere = [unit for unit in ancestors if unit in stack_set.units and not stack_set.auto_deploys]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..._aws.requests import preferences_for
 from ..._engine import verdict
 from ..._engine.blockers import plan_when_free
 from ..._engine.context import Context
@@ -14,11 +13,14 @@ from ..._model.errors import StackSetError, listing
 from ..._model.live import Live, Place
 from ..._model.operation_ids import Kind, new_operation_id
 from ..._model.plan import Plan, merged
-from ..._model.wanted import Group, Targets, Wanted
 from ..._results.diff import plan_diff
 from ..._results.failures import failure_message
-from ..._results.views import View, instance_counts, instance_view, plan_view, record_view
+from ..._results.views import View
+from .move import WantedMove
+from .move_run import move_stacks
 from .plan import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
+from .request import IMPORT_ACTION, import_request
+from .result import import_result
 
 _AFTER_FAILURE = (
     "A failed import leaves the stack as it was, and its instance FAILED_IMPORT. If AWS refuses to try again, "
@@ -26,7 +28,9 @@ _AFTER_FAILURE = (
 )
 
 
-def import_stacks(context: Context, wanted: WantedImport) -> View:
+def import_stacks(context: Context, wanted: WantedImport | WantedMove) -> View:
+    if isinstance(wanted, WantedMove):
+        return move_stacks(context, wanted)
     task = _Task(context, wanted)
     return verdict.with_result(task.preview if context.check_mode else task.run, task.result)
 
@@ -36,10 +40,7 @@ class _Task:
         self._context = context
         self._wanted = wanted
         self._api = context.api(wanted.stack_set, wanted.call_as)
-        # An import needs the same reads, and waits for the same operations, as a task that adds these instances.
-        group = Group(Targets("organizational_unit_ids", units=wanted.units))
-        self._as_addition = Wanted(wanted.stack_set, wanted.call_as, groups=(group,))
-        self._reader = Reader(context, self._api, self._as_addition)
+        self._reader = Reader(context, self._api, self._wanted.as_addition)
         self._runner = OperationRunner(context, self._api)
         self._record = self._runner.record
         self._first_live = self._live
@@ -71,19 +72,9 @@ class _Task:
         verdict.judge(self._context, self._record, _AFTER_FAILURE if self._record.failures else "")
 
     def result(self) -> View:
-        context, wanted, plan, live = self._context, self._wanted, self._reported, self._live
-        own = [live.instances[place] for place in sorted(wanted.stacks) if place in live.instances]
-        result = {
-            "changed": bool(plan.to_create if context.check_mode else self._record.operations),
-            "stack_set_name": wanted.stack_set.name,
-            "plan": {**plan_view(plan), "to_import": [wanted.stacks[place] for place in sorted(plan.to_create)]},
-            "instance_counts": instance_counts(own),
-            **record_view(self._record, context.secrets),
-            "skipped_instances": verdict.suspended_view(filter(live.is_suspended, wanted.stacks)),
-        }
-        name = wanted.stack_set.name
-        if context.return_instances:
-            result["stack_instances"] = [instance_view(item, name, wanted.call_as, context.secrets) for item in own]
+        context, plan = self._context, self._reported
+        result = import_result(context, self._wanted, plan, self._live, self._record)
+        name = self._wanted.stack_set.name
         if context.diff and plan.to_create:
             result["diff"] = plan_diff(name, plan, self._first_live, frozenset(), context.secrets)
         return result
@@ -115,7 +106,7 @@ class _Task:
     def _plan_when_free(self) -> ImportPlan:
         # The import is planned only afterwards: a stack that is on its way out would make it refuse.
         claim = Plan(scope=frozenset(self._wanted.stacks))
-        plan_when_free(self._context, self._api, self._as_addition, self._reader, lambda: claim)
+        plan_when_free(self._context, self._api, self._wanted.as_addition, self._reader, lambda: claim)
         self._check_set()
         return self._plan()
 
@@ -124,14 +115,9 @@ class _Task:
 
         Calls run one at a time, under managed execution too, because AWS's limit of ten is for the whole set.
         """
-        request = {
-            "StackIds": [self._wanted.stacks[place] for place in call.places],
-            **preferences_for(self._context.preferences, {place.region for place in call.places}),
-        }
-        if call.units:
-            request["OrganizationalUnitIds"] = list(call.units)
+        request = import_request(call, self._wanted.stacks, self._context.preferences)
         operation_id = new_operation_id(Kind.IMPORT)
-        operation = self._runner.start("ImportStacksToStackSet", operation_id, request, len(call.places))
+        operation = self._runner.start(IMPORT_ACTION, operation_id, request, len(call.places))
         self._tried.update(dict.fromkeys(call.places, operation_id))
         if self._context.wait or not is_last:
             self._runner.finish([operation])

@@ -1,0 +1,132 @@
+"""What would stop an import, or change a stack later, as far as it can be known before a stack is released."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from ..._model.errors import StackSetError, counted, listing
+from ..._model.live import Instance, Live, Place, StackSet
+from ..._model.parameters import indirect_names
+from ..._model.secrets import unknown_hidden_name
+from ..._planner.instance_state import InstanceState, state_of
+from ..._template.template import Likeness, compare, summary_if_readable
+from ..._template.tree import normalized
+from .move import Standing, WantedMove
+from .move_overrides import differing_values
+from .plan import refuse_no_echo
+from .release_ids import is_release
+
+MAX_INSTANCES_PER_SET = 100_000
+
+
+def refuse_release(wanted: WantedMove, standing: Standing, source: StackSet, places: Collection[Place]) -> None:
+    refuse_no_echo(source)
+    if unknown := wanted.into.no_log_parameters - source.parameters.keys():
+        # A misspelt name would let the value that it was meant to hide into the journal.
+        raise StackSetError(unknown_hidden_name(min(unknown), source.parameters))
+    _refuse_unsound(source, standing, places)
+    live, destination = standing.destination, standing.destination.stack_set
+    if destination is None:
+        return
+    if compare(source.template or "", destination.template or "") is Likeness.DIFFERENT:
+        raise StackSetError(
+            f"from_stack_set: {source.name} has another template than {destination.name}, and AWS imports only stacks "
+            f"with the set's own. Give {destination.name} the template of {source.name}, and change it after the move."
+        )
+    if destination.service_managed and live.organization is None:
+        raise StackSetError(
+            f"name: {destination.name} is service-managed, and the task cannot tell whether it reaches these accounts. "
+            f"{live.organization_problem} Allow the Organizations reads."
+        )
+    if len(live.instances.keys() | set(places)) > MAX_INSTANCES_PER_SET:
+        raise StackSetError(
+            f"name: {destination.name} has {counted(len(live.instances), 'instance')}, and {len(places):,} more would "
+            f"pass AWS's limit of {MAX_INSTANCES_PER_SET:,}. Move fewer, with accounts or regions."
+        )
+
+
+def is_sound(instance: Instance, destination: StackSet | None) -> bool:
+    """Say whether a stack runs its set's definition. A release that was stopped or has failed does not alter that."""
+    if instance.detailed_status in ("CANCELLED", "FAILED"):
+        return is_release(instance.last_operation_id, destination)
+    return instance.status == "CURRENT" and not instance.suspended
+
+
+def _refuse_unsound(source: StackSet, standing: Standing, places: Collection[Place]) -> None:
+    """A real run waits for an operation that is at work on an instance, so only a dry run meets one here."""
+    live = standing.source
+    unsound = [
+        f"{instance.place} is {instance.status} ({instance.detailed_status})"
+        for instance in (live.instances[place] for place in sorted(places))
+        if not is_sound(instance, standing.destination.stack_set)
+        and state_of(instance, live) is not InstanceState.IN_FLIGHT
+    ]
+    if unsound:
+        raise StackSetError(
+            f"from_stack_set: AWS may refuse to import a stack that does not run the definition of {source.name}: "
+            f"{listing(unsound, 5)}. Deploy {source.name} until these are CURRENT, or leave them out with accounts or "
+            "regions."
+        )
+
+
+def release_warnings(standing: Standing, source: StackSet, places: Collection[Place]) -> Iterator[str]:
+    destination = standing.destination.stack_set
+    if destination is None:
+        return
+    yield (
+        f"Move the targets and overrides of these stacks from the definition of {source.name} to that of "
+        f"{destination.name}. Otherwise the next deploy of {source.name} makes second stacks beside them, and "
+        f"purge_instances on {destination.name} deletes them."
+    )
+    if source.auto_deploys:
+        units = sorted({unit for place in places if (unit := standing.source.instances[place].unit)})
+        yield (
+            f"The move does not remove {listing(units)} from the targets of {source.name}, so its auto-deployment may "
+            "still give a stack to an account that joins. Remove the OU from that set, or turn auto-deployment off."
+        )
+    yield from _value_warnings(source, destination)
+    yield from _doubts(standing.destination, source, destination, places)
+
+
+def _value_warnings(source: StackSet, destination: StackSet) -> Iterator[str]:
+    if differing := differing_values(source, destination):
+        yield (
+            f"{destination.name} has other values than {source.name} for {listing(sorted(differing))}. The moved "
+            f"stacks keep theirs, as overrides. Remove those overrides to give them the values of {destination.name}."
+        )
+    if source.tags != destination.tags:
+        keys = sorted({key for key, _value in source.tags.items() ^ destination.tags.items()})
+        yield (
+            f"The tags of {source.name} and {destination.name} differ in {listing(keys)}. A moved stack gets those of "
+            f"{destination.name} at its next update, which may be the one that restores its overrides."
+        )
+    if indirect := indirect_names(source.parameters, summary_if_readable(source.template)):
+        yield (
+            f"AWS looks up {listing(sorted(indirect))} anew at each update of a stack, and so also where the move has "
+            "to restore a stack's overrides."
+        )
+
+
+def _doubts(live: Live, source: StackSet, destination: StackSet, places: Collection[Place]) -> Iterator[str]:
+    if normalized(source.template or "") != normalized(destination.template or ""):
+        yield (
+            f"The templates of {source.name} and {destination.name} mean the same, but are written differently. "
+            "If AWS refuses the first stacks for that, send the same text with force_update, and run the task again."
+        )
+    transforms = summary_if_readable(source.template).transforms
+    if transforms and destination.service_managed and not destination.has_custom_role:
+        yield (
+            f"The template uses {listing(transforms)}, which a service-managed set deploys only with a custom "
+            f"execution role. Give {destination.name} an execution_role_template first."
+        )
+    proven = {place.account for place, instance in live.instances.items() if instance.detailed_status == "SUCCEEDED"}
+    unproven = sorted({place.account for place in places} - proven)
+    if unproven and not destination.service_managed and _roles(source) != _roles(destination):
+        yield (
+            f"{destination.name} deploys through other roles than {source.name}, and only the import can show that "
+            f"{destination.execution_role_name} is there in {listing(unproven)}. cfn_stack_set_roles makes it."
+        )
+
+
+def _roles(stack_set: StackSet) -> tuple[str | None, str | None]:
+    return stack_set.administration_role_arn, stack_set.execution_role_name
