@@ -20,6 +20,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
 from stacksets_sandbox import default_organization
+from support.moves import SERVICE, Mover
 from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT
 from support.pull_requests import deployed_organization, four_changes, twelve_sets
@@ -93,6 +94,12 @@ def adopt(aws, tmp_path):
     run(aws, IMPORT, wanted_import, import_stacks, name="base", stack_ids=aws.world.retained_stacks()[0]["stack_id"])
 
 
+def move(aws, tmp_path):
+    mover = Mover(aws, tmp_path / "move.json")
+    mover.set_up(new=SERVICE)
+    ok(mover())
+
+
 def outputs(aws, tmp_path):
     run(aws, INFO, read_query, describe_sets, name="base", include="outputs", outputs_role_name="Reader")
 
@@ -145,6 +152,7 @@ JOBS = {
     "Stop": (stop, READ),
     "Drift": (drift, READ),
     "Import": (adopt, READ),
+    "Move": (move, READ),
     "Outputs": (outputs, READ),
     "Documents": (documents, (*READ, "Deploy")),
     "Bootstrap, service-managed": (trusted_access, ("Organization",)),
