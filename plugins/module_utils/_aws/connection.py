@@ -69,11 +69,11 @@ class Connection:
 
     def reload(self) -> None:
         try:
-            core = botocore.session.get_session()
+            core = botocore.session.get_session(_without_blank_variables())
             region = _setting(self._options, "region", "AWS_REGION", "AWS_DEFAULT_REGION")
             session = boto3.Session(botocore_session=core, region_name=region, **self._identity())
             # botocore before 1.40 defaults to the global endpoint, whose tokens do not work in opt-in regions.
-            chosen = os.environ.get("AWS_STS_REGIONAL_ENDPOINTS") or core.get_scoped_config().get(_STS_ENDPOINTS)
+            chosen = _variable("AWS_STS_REGIONAL_ENDPOINTS") or core.get_scoped_config().get(_STS_ENDPOINTS)
             core.set_config_variable(_STS_ENDPOINTS, chosen or "regional")
         except BotoCoreError as error:
             raise StackSetError(
@@ -99,6 +99,11 @@ class Connection:
             for partition in self._session.get_available_partitions()
             for region in self._session.get_available_regions("cloudformation", partition)
         )
+
+    def origin(self) -> tuple[str | None, ...]:
+        """Say where calls go, and by which profile or access key. No secret is part of the answer."""
+        endpoints = (self.client(service).meta.endpoint_url for service in ("cloudformation", "organizations"))
+        return self.region, *endpoints, self._session.profile_name, self._identity().get("aws_access_key_id")
 
     def _new_client(self, service: str, region: str, keys: Keys | None, unsigned: bool) -> Any:
         make: Any = self._session.client
@@ -151,7 +156,25 @@ class Connection:
 
 
 def _setting(options: Mapping[str, Any], name: str, *variables: str) -> str | None:
-    return next(filter(None, (options[name], *map(os.environ.get, variables))), None)
+    return next(filter(None, (options[name], *map(_variable, variables))), None)
+
+
+def _variable(name: str) -> str | None:
+    value = os.environ.get(name, "")
+    return value if value.strip() else None
+
+
+def _without_blank_variables() -> dict[str, tuple[Any, ...]]:
+    """Define anew each of botocore's settings that would take a blank variable for its value.
+
+    A module drops such variables, but a plugin must leave the environment of Ansible's own process alone.
+    """
+    settings = {}
+    for setting, (key, variables, *rest) in botocore.session.Session.SESSION_VARIABLES.items():
+        names = [variables] if isinstance(variables, str) else variables or []
+        if any(name in os.environ and not _variable(name) for name in names):
+            settings[setting] = (key, list(filter(_variable, names)), *rest)
+    return settings
 
 
 def _key(text: str, option: str) -> str:

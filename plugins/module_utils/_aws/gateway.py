@@ -156,6 +156,11 @@ class Gateway:
         account: str = self.call("sts", "GetCallerIdentity", {})["Account"]
         return account
 
+    def caller_principal(self) -> str:
+        """Return the caller's ARN. That of a role comes without the session's name, which differs from run to run."""
+        arn: str = self.call("sts", "GetCallerIdentity", {})["Arn"]
+        return arn.rpartition("/")[0] if ":assumed-role/" in arn else arn
+
     def partition(self) -> str:
         partition: str = self.clients.client("cloudformation", keys=self._current_keys()).meta.partition
         return partition

@@ -37,7 +37,7 @@ class OrganizationReader:
         for unit in sorted((references - paths).union(other_units)):
             self._find_lineage(unit, units)
         organization = replace(organization, units=units)
-        return replace(organization, tags=self._aws.each(self._tags, sorted(_tagged_accounts(organization, targets))))
+        return replace(organization, tags=self._aws.each(self.tags_of, sorted(_tagged_accounts(organization, targets))))
 
     def accounts_alone(self) -> Organization:
         """Read the accounts' names and states, and nothing of the tree."""
@@ -82,6 +82,9 @@ class OrganizationReader:
             raise
         return parents[0] if parents else None
 
+    def tags_of(self, account: str) -> dict[str, str]:
+        return {tag["Key"]: tag["Value"] for tag in self._about("ListTagsForResource", "ResourceId", account, "Tags")}
+
     def _accounts(self) -> tuple[Organization, bool]:
         by_paths = self._by_account_paths()
         return by_paths or self._by_walking(), by_paths is None
@@ -122,9 +125,6 @@ class OrganizationReader:
 
     def _children(self, parent: str) -> list[Reply]:
         return self._about("ListOrganizationalUnitsForParent", "ParentId", parent, "OrganizationalUnits")
-
-    def _tags(self, account: str) -> dict[str, str]:
-        return {tag["Key"]: tag["Value"] for tag in self._about("ListTagsForResource", "ResourceId", account, "Tags")}
 
     def _about(self, action: str, field: str, subject: str, key: str) -> list[Reply]:
         return self._once((action, subject), lambda: list(self._list(action, {field: subject}, key)))
