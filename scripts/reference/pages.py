@@ -9,9 +9,19 @@ from typing import Any
 
 from . import sources
 from .markup import code, inline, link, paragraphs, table
-from .sources import COLLECTION, Documentation, Plugin, as_list
+from .sources import COLLECTION, CONNECTION_FRAGMENT, SHARED_FRAGMENT, Documentation, Plugin, as_list
 
 SHARED_PAGE = "shared_options.md"
+_ANSIBLES_OPTIONS = {
+    "ansible.builtin.constructed": (
+        "Ansible's [options for constructed groups and variables]"
+        "(https://docs.ansible.com/ansible/latest/collections/ansible/builtin/constructed_inventory.html)"
+    ),
+    "ansible.builtin.inventory_cache": (
+        "Ansible's [cache options]"
+        "(https://docs.ansible.com/ansible/latest/plugins/cache.html#enabling-inventory-cache-plugins)"
+    ),
+}
 
 
 def pages(root: Path) -> dict[str, str]:
@@ -19,7 +29,7 @@ def pages(root: Path) -> dict[str, str]:
     plugins = sources.plugins(root)
     return {
         "README.md": _index(plugins),
-        SHARED_PAGE: _shared(sources.fragment(root, sources.SHARED_FRAGMENT)),
+        SHARED_PAGE: _shared(sources.fragment(root, CONNECTION_FRAGMENT), sources.fragment(root, SHARED_FRAGMENT)),
         **{f"{plugin.name}.md": _plugin(plugin) for plugin in plugins},
     }
 
@@ -37,14 +47,15 @@ def _index(plugins: list[Plugin]) -> str:
     )
 
 
-def _shared(documentation: Documentation) -> str:
+def _shared(connection: Documentation, documentation: Documentation) -> str:
     return _page(
-        "plugins/doc_fragments/shared.py",
+        "plugins/doc_fragments/connection.py and shared.py",
         "# Shared options",
         f"Every [module](README.md) takes these. Set them once in `module_defaults`, under `group/{COLLECTION}.aws`.",
-        _options(documentation),
+        _section("Connection", "The inventory and the lookup take these too.", _options(connection)),
+        _section("Behaviour", _options(documentation)),
         _section("Notes", _bullets(documentation.get("notes"))),
-        _section("Requirements", _bullets(documentation.get("requirements"))),
+        _section("Requirements", _bullets(connection.get("requirements"))),
     )
 
 
@@ -59,7 +70,7 @@ def _plugin(plugin: Plugin) -> str:
         _section(
             "Variables" if plugin.kind == "role" else "Options",
             _options(documentation),
-            f"It also takes the [shared options]({SHARED_PAGE})." if plugin.takes_shared_options else "",
+            _linked_options(plugin.linked_fragments),
         ),
         _section("Notes", _bullets(documentation.get("notes"))),
         _section("Requirements", _bullets(documentation.get("requirements"))),
@@ -68,6 +79,18 @@ def _plugin(plugin: Plugin) -> str:
         _section("Attributes", table(("Attribute", "Support", "Meaning"), _attribute_rows(documentation))),
         _section("See also", "\n".join(map(_see_also, documentation.get("seealso", [])))),
     )
+
+
+def _linked_options(fragments: tuple[str, ...]) -> str:
+    links = []
+    if SHARED_FRAGMENT in fragments:
+        links.append(f"the [shared options]({SHARED_PAGE})")
+    elif CONNECTION_FRAGMENT in fragments:
+        links.append(f"the [connection options]({SHARED_PAGE}#connection)")
+    links += [_ANSIBLES_OPTIONS[name] for name in fragments if not name.startswith(f"{COLLECTION}.")]
+    if len(links) > 1:
+        return f"It also takes {', '.join(links[:-1])} and {links[-1]}."
+    return f"It also takes {links[0]}." if links else ""
 
 
 def _page(source: str, *blocks: str) -> str:

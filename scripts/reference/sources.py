@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 COLLECTION = "stacksets.aws"
+CONNECTION_FRAGMENT = f"{COLLECTION}.connection"
 SHARED_FRAGMENT = f"{COLLECTION}.shared"
 
 Documentation = dict[str, Any]
@@ -17,7 +18,7 @@ Documentation = dict[str, Any]
 
 @dataclass(frozen=True)
 class Plugin:
-    """A module, filter or role."""
+    """A module, a role, or a plugin that runs on the controller."""
 
     kind: str
     name: str
@@ -25,14 +26,19 @@ class Plugin:
     documentation: Documentation
     examples: str
     returns: Documentation
-    takes_shared_options: bool = False
+    # The fragments whose options stand on another page: ours that many share, and Ansible's own.
+    linked_fragments: tuple[str, ...] = ()
 
 
 def plugins(root: Path) -> list[Plugin]:
     return [
         *(_plugin(root, "module", path) for path in sorted(root.glob("plugins/modules/[!_]*.py"))),
         *(_role(root, path) for path in sorted(root.glob("roles/*/meta/argument_specs.yml"))),
-        *(_plugin(root, "filter", path) for path in sorted(root.glob("plugins/filter/[!_]*.py"))),
+        *(
+            _plugin(root, kind, path)
+            for kind in ("inventory", "lookup", "filter")
+            for path in sorted(root.glob(f"plugins/{kind}/[!_]*.py"))
+        ),
     ]
 
 
@@ -50,7 +56,7 @@ def _plugin(root: Path, kind: str, path: Path) -> Plugin:
     documentation = yaml.safe_load(texts["DOCUMENTATION"])
     fragments = as_list(documentation.get("extends_documentation_fragment"))
     for name in fragments:
-        if name != SHARED_FRAGMENT:
+        if not _is_linked(name):
             documentation = _merged(documentation, fragment(root, name))
     return Plugin(
         kind=kind,
@@ -59,8 +65,12 @@ def _plugin(root: Path, kind: str, path: Path) -> Plugin:
         documentation=documentation,
         examples=texts.get("EXAMPLES", ""),
         returns=yaml.safe_load(texts.get("RETURN", "")) or {},
-        takes_shared_options=SHARED_FRAGMENT in fragments,
+        linked_fragments=tuple(filter(_is_linked, fragments)),
     )
+
+
+def _is_linked(name: str) -> bool:
+    return name in (CONNECTION_FRAGMENT, SHARED_FRAGMENT) or not name.startswith(f"{COLLECTION}.")
 
 
 def _role(root: Path, path: Path) -> Plugin:

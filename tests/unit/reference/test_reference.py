@@ -10,6 +10,28 @@ FILES = {
 class ModuleDocFragment:
     DOCUMENTATION = """
 options:
+  wait: {description: Whether to wait., type: bool}
+"""
+''',
+    "plugins/inventory/shelves.py": '''
+DOCUMENTATION = """
+short_description: List shelves
+extends_documentation_fragment: [stacksets.aws.connection, ansible.builtin.inventory_cache]
+options:
+  depth: {description: How deep., type: int}
+"""
+''',
+    "plugins/lookup/label.py": '''
+DOCUMENTATION = """
+short_description: Read a label
+extends_documentation_fragment: [stacksets.aws.connection]
+seealso: [{plugin: stacksets.aws.shelves, plugin_type: inventory}]
+"""
+''',
+    "plugins/doc_fragments/connection.py": '''
+class ModuleDocFragment:
+    DOCUMENTATION = """
+options:
   region: {description: Where the set lives., type: str, aliases: [aws_region]}
 """
 ''',
@@ -25,7 +47,7 @@ attributes:
     "plugins/modules/widget.py": '''
 DOCUMENTATION = """
 short_description: Make widgets
-extends_documentation_fragment: [stacksets.aws.shared, stacksets.aws.extra.limits]
+extends_documentation_fragment: [stacksets.aws.connection, stacksets.aws.shared, stacksets.aws.extra.limits]
 attributes:
   check_mode: {support: full}
 options:
@@ -92,6 +114,16 @@ def test_shared_options_stand_once(root):
     assert "| `region`<br>or `aws_region` | str |" in page(root, "shared_options.md")
     assert "`region`" not in page(root, "widget.md")
     assert "(shared_options.md)" in page(root, "widget.md")
+
+
+def test_an_inventory_and_a_lookup_have_pages_that_link_to_the_options_of_others(root):
+    assert "| [`shelves`](shelves.md) | inventory | List shelves |" in page(root, "README.md")
+    assert "| `depth` | int |  | How deep. |" in page(root, "shelves.md")
+    assert "(shared_options.md#connection) and Ansible's [cache options](https://" in page(root, "shelves.md")
+    assert "It also takes the [connection options](shared_options.md#connection)." in page(root, "label.md")
+    assert "- [`shelves`](shelves.md)" in page(root, "label.md")
+    connection, behaviour = page(root, "shared_options.md").split("## Behaviour")
+    assert ("`region`" in connection, "`wait`" in connection, "`wait`" in behaviour) == (True, False, True)
 
 
 def test_a_role_has_a_page_and_a_row_in_the_index(root):
