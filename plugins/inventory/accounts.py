@@ -1,0 +1,111 @@
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: accounts
+short_description: The accounts of an AWS organization, grouped by OU and by stack set
+version_added: 1.1.0
+author: stacksets.aws contributors (!UNKNOWN)
+description:
+  - Makes a host of each active account, with a local connection and the Python that runs Ansible. It only reads AWS.
+  - The name of the inventory file ends in C(stacksets_accounts.yml) or C(stacksets_accounts.yaml).
+  - Each host has the variables C(account_id), C(account_name), C(organizational_unit_path), C(account_tags) and
+    C(stack_sets). The last holds the status of each instance by set and region, which is V(CURRENT), V(OUTDATED) or
+    V(INOPERABLE). Nothing in them is run as Jinja.
+  - Each OU is a group inside that of its parent, such as C(ou_Workloads_Prod) inside C(ou_Workloads).
+    The accounts that have an instance of a set are a group, such as C(stack_set_audit_log) for C(audit-log).
+extends_documentation_fragment:
+  - stacksets.aws.connection
+  - stacksets.aws.connection.plugins
+  - ansible.builtin.constructed
+  - ansible.builtin.inventory_cache
+options:
+  plugin:
+    description: The name of this plugin, which marks the file as its own.
+    type: str
+    required: true
+    choices: [stacksets.aws.accounts]
+  stack_sets:
+    description:
+      - The names of the sets whose instances are read. A set that does not exist is a warning.
+      - By default these are all active sets that O(region) and O(call_as) show. V([]) reads none.
+    type: list
+    elements: str
+  read_account_tags:
+    description:
+      - Whether to read the tags, which takes a call for each account. Without them, C(account_tags) is undefined.
+    type: bool
+    default: true
+  name_hosts_by:
+    description:
+      - With V(name), a host has its account's name. Spaces and punctuation other than dots and hyphens become an
+        underscore, since patterns give them a meaning. So C(Log Archive) is C(Log_Archive).
+      - It has the account's id where that name repeats, has 12 digits, is C(localhost), or is that of a group or of
+        an earlier inventory's host.
+      - With V(id), every host has its account's id.
+    type: str
+    choices: [name, id]
+    default: name
+notes:
+  - The options of this plugin and of the connection may hold templates, with lookups and extra variables, and values
+    from the vault.
+  - A read that AWS denies is an error, because a missing group would widen a pattern that excludes it.
+  - A cached inventory serves only the same file, caller, endpoint and options. A run asks STS who the caller is, and
+    reads nothing else from AWS.
+seealso:
+  - plugin: stacksets.aws.stack_output
+    plugin_type: lookup
+  - module: stacksets.aws.cfn_stack_set_info
+"""
+
+EXAMPLES = r"""
+# stacksets_accounts.yml
+plugin: stacksets.aws.accounts
+region: us-east-1
+stack_sets: [baseline]
+keyed_groups:
+  - key: account_tags.env
+    prefix: env
+groups:
+  behind: "'OUTDATED' in (stack_sets.baseline | default({})).values()"
+compose:
+  admin_role_arn: "'arn:aws:iam::' ~ account_id ~ ':role/OrganizationAccountAccessRole'"
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleParserError
+
+from ..module_utils._features.inventory.cache import cache_digest
+from ..module_utils._features.inventory.census import Census
+from ..module_utils._features.inventory.options import read_query
+from ..module_utils._features.inventory.plan import lay_out
+from ..module_utils._features.inventory.run import take_census
+from ..module_utils._options.validation import validated
+from ..plugin_utils._in_process import connect, failing_with
+from ..plugin_utils._inventory import SPEC, AccountInventory
+
+
+class InventoryModule(AccountInventory):
+    NAME = "stacksets.aws.accounts"
+
+    def verify_file(self, path: str) -> bool:
+        return path.endswith(("stacksets_accounts.yml", "stacksets_accounts.yaml")) and super().verify_file(path)
+
+    def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
+        """Ansible turns `cache` off for `meta: refresh_inventory` and `--flush-cache`."""
+        super().parse(inventory, loader, path, cache)
+        arguments = self.read_arguments(path)
+        with failing_with(AnsibleParserError, arguments):
+            options = validated(arguments, SPEC)
+            query = read_query(options)
+            connection, context = connect(options)
+            if self.get_option("cache"):
+                key = f"{self.get_cache_key(path)}_{cache_digest(connection, context.aws, query)}"
+                text = self.cached(key, lambda: take_census(context.aws, query).to_text(), fresh=not cache)
+                census = Census.from_text(text)
+            else:
+                census = take_census(context.aws, query)
+        self.fill(lay_out(census, options["name_hosts_by"] == "id", self.taken_names()))

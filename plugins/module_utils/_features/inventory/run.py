@@ -1,0 +1,110 @@
+"""Reads the organization once, and the instances of each set once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from ..._aws.gateway import Gateway
+from ..._aws.organizations import OrganizationReader
+from ..._aws.shared_reads import SharedReads
+from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
+from ..._model.errors import StackSetError
+from ..._model.live import Place
+from ..._model.organization import Organization
+from .census import Census, Member, Unit
+from .options import Query
+
+_Statuses = dict[Place, str]
+
+_NO_STATES = (
+    "This botocore does not show which accounts are suspended, so they are hosts too. "
+    "Upgrade it: pip install --upgrade boto3"
+)
+
+
+def take_census(aws: Gateway, query: Query) -> Census:
+    """A denied read is an error: with a group missing, a pattern such as all:!stack_set_audit would reach too far."""
+    # Where accounts have to be listed OU by OU, the names of the OUs come from the same answers.
+    reader = OrganizationReader(aws, SharedReads())
+    with _if_denied("Only the management account and delegated administrators can read the organization."):
+        organization = reader.with_paths(reader.read())
+    with _if_denied("To do without, name fewer sets in stack_sets, or give stack_sets: []."):
+        statuses = _statuses_by_set(aws, query)
+    active = sorted(organization.accounts.keys() - organization.inactive)
+    tags = {}
+    if query.account_tags:
+        with _if_denied("To do without, set read_account_tags: false."):
+            tags = aws.each(partial(_tags, reader), active)
+        active = [account for account in active if tags[account] is not None]
+    units, by_account = _units(organization), _by_account(statuses)
+    accounts = {}
+    for key in active:
+        account = organization.accounts[key]
+        unit = account.ancestors[-1] if account.ancestors[-1] in units else None
+        accounts[key] = Member(account.name, unit, tags.get(key), by_account.get(key, {}))
+    return Census(accounts, units, list(statuses), list(_warnings(organization, query, statuses)))
+
+
+@contextmanager
+def _if_denied(cure: str) -> Iterator[None]:
+    try:
+        yield
+    except StackSetError as error:
+        if error.code.startswith("AccessDenied"):
+            raise error.reworded(f"{error.message} {cure}") from None
+        raise
+
+
+def _statuses_by_set(aws: Gateway, query: Query) -> dict[str, _Statuses]:
+    names = query.stack_sets
+    if names is None:
+        names = tuple(sorted(active_set_names(aws, query.call_as)))
+    found = aws.each(lambda name: _statuses(StackSetApi(aws, name, query.call_as)), names)
+    return {name: statuses for name, statuses in found.items() if statuses is not None}
+
+
+def _statuses(api: StackSetApi) -> _Statuses | None:
+    """Return None for a set that does not exist, or no longer does."""
+    try:
+        return {place: instance.status for place, instance in sorted(api.instances().items())}
+    except StackSetError as error:
+        if error.code == SET_NOT_FOUND:
+            return None
+        raise
+
+
+def _tags(reader: OrganizationReader, account: str) -> dict[str, str] | None:
+    """Return None for an account that has left since it was listed."""
+    try:
+        return reader.tags_of(account)
+    except StackSetError as error:
+        if error.code == "TargetNotFoundException":
+            return None
+        raise
+
+
+def _units(organization: Organization) -> dict[str, Unit]:
+    units = {}
+    for unit, path in organization.paths.items():
+        above = organization.units[unit]
+        if above:
+            units[unit] = Unit(path, above[-1] if len(above) > 1 else None)
+    return units
+
+
+def _by_account(statuses: dict[str, _Statuses]) -> dict[str, dict[str, dict[str, str]]]:
+    found: dict[str, dict[str, dict[str, str]]] = {}
+    for name, by_place in statuses.items():
+        for place, status in by_place.items():
+            found.setdefault(place.account, {}).setdefault(name, {})[place.region] = status
+    return found
+
+
+def _warnings(organization: Organization, query: Query, statuses: dict[str, _Statuses]) -> Iterator[str]:
+    if not all(account.state_known for account in organization.accounts.values()):
+        yield _NO_STATES
+    for name in query.stack_sets or ():
+        if name not in statuses:
+            yield f"stack_sets: there is no set {name!r}, so it has no group. Check its name, region and call_as."
