@@ -1,0 +1,99 @@
+# Copyright: the stacksets.aws contributors
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: stack_output
+short_description: Read outputs of a stack that a stack set has deployed
+version_added: 1.1.0
+author: stacksets.aws contributors (!UNKNOWN)
+description:
+  - Finds one instance of a stack set, and returns outputs of its stack as text. It only reads AWS.
+  - Only the account that holds a stack can read its outputs, so any but the caller's own needs O(outputs_role_name).
+  - An instance that is behind its set gives the outputs that its stack has, with a warning.
+extends_documentation_fragment:
+  - stacksets.aws.connection
+  - stacksets.aws.connection.plugins
+options:
+  _terms:
+    description: The keys of the outputs, one by one or as a list. They all come from one read of the stack.
+    type: list
+    elements: str
+    required: true
+  stack_set:
+    description: The stack set's name, id or ARN.
+    type: str
+    required: true
+    aliases: [stack_set_name]
+  account:
+    description:
+      - The id or the name of the account that holds the stack. A name takes a list of the organization's accounts.
+      - It may be omitted where only one instance is left without it.
+    type: raw
+  stack_region:
+    description:
+      - The region of the stack, while O(region) is where the set lives.
+      - It may be omitted where only one instance is left without it.
+    type: str
+  outputs_role_name:
+    description: The name of a role in that account, which the caller may assume and which may describe the stack.
+    type: str
+notes:
+  - Ansible runs a lookup again at each use of a variable that holds it. To read once, store the result with
+    M(ansible.builtin.set_fact).
+  - AWS does not mask outputs, and neither does this lookup. Give C(no_log) to a task that uses a secret one.
+seealso:
+  - module: stacksets.aws.cfn_stack_set_info
+    description: Reads the outputs of many instances at once.
+  - plugin: stacksets.aws.accounts
+    plugin_type: inventory
+"""
+
+EXAMPLES = r"""
+- name: Show the log group of one account
+  ansible.builtin.debug:
+    msg: >-
+      {{ lookup('stacksets.aws.stack_output', 'AuditLogName', stack_set='baseline', account='prod-web',
+                stack_region='eu-west-1', outputs_role_name='OrganizationAccountAccessRole') }}
+
+- name: Read a list of outputs once, with options that several lookups share
+  vars:
+    keys: [AuditLogName]
+    where:
+      region: us-east-1
+      stack_set: baseline
+      account: "555555555555"
+      stack_region: eu-west-1
+      outputs_role_name: OrganizationAccountAccessRole
+  ansible.builtin.set_fact:
+    outputs: "{{ dict(keys | zip(query('stacksets.aws.stack_output', keys, **where))) }}"
+"""
+
+RETURN = r"""
+_raw:
+  description: The value of each output, in the order of the keys. Nothing in it is run as Jinja.
+  type: list
+  elements: str
+"""
+
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._features.stack_output.options import STACK_OUTPUT, read_question
+from ..module_utils._features.stack_output.run import look_up_outputs
+from ..module_utils._options.validation import validated
+from ..plugin_utils._in_process import PLUGIN_CONNECTION, connect, failing_with
+from ..plugin_utils._text import inert, plain
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    def run(self, terms: list[Any], variables: Any = None, **kwargs: Any) -> list[str]:
+        arguments = plain(kwargs)
+        with failing_with(AnsibleLookupError, arguments):
+            options = validated(arguments, {**PLUGIN_CONNECTION, **STACK_OUTPUT})
+            question = read_question(plain(terms), options)
+            _connection, context = connect(options)
+            return list(map(inert, look_up_outputs(context, question)))
