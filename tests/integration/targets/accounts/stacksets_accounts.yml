@@ -1,0 +1,5 @@
+---
+plugin: stacksets.aws.accounts
+keyed_groups:
+  - key: account_tags.env
+    prefix: env
