@@ -29,7 +29,7 @@ def large_organization() -> list[Figure]:
     hosts = _ACCOUNTS + 1
     return [
         exactly(
-            "The inventory of 10,000 accounts in 50 OUs, with a set in 3 regions, without tags",
+            "`ansible-inventory --list` on 10,000 accounts in 50 OUs, with a set in 3 regions, without tags",
             spared["ListAccounts"],
             ceil(hosts / _A_PAGE),
             "ListAccounts",
