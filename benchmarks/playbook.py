@@ -64,7 +64,7 @@ def play(fleet: Fleet, task: Task, weigh_module: bool = False, packed: bool = Fa
         command += ["-e", json.dumps({"ansible_python_interpreter": interpreter})]
         fleet.world.clear_calls()
         pipelining = {"ANSIBLE_PIPELINING": "true"} if packed else {}
-        seconds, output = _timed(command, folder, {**_environment(fleet, folder, task), **pipelining})
+        seconds, output = timed(command, folder, {**environment(fleet, folder, task), **pipelining})
         tasks = json.loads((folder / "tasks.json").read_text(encoding="utf-8"))
         megabytes = int((folder / "peak").read_text()) / 1e6 if weigh_module else None
         return Run(
@@ -95,13 +95,13 @@ def typical_task(runs: Iterable[Run]) -> float:
     return median(run.task_seconds for run in runs)
 
 
-def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> tuple[float, str]:
+def timed(command: list[str], folder: Path, variables: Mapping[str, str]) -> tuple[float, str]:
     began = time.monotonic()
     try:
         finished = subprocess.run(
             command,
             cwd=folder,
-            env=environment,
+            env=variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -113,7 +113,7 @@ def _timed(command: list[str], folder: Path, environment: Mapping[str, str]) -> 
     return time.monotonic() - began, finished.stdout.decode(errors="replace")
 
 
-def _environment(fleet: Fleet, folder: Path, task: Task) -> dict[str, str]:
+def environment(fleet: Fleet, folder: Path, task: Task) -> dict[str, str]:
     shell = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
     # Without cached bytecode, compiling Ansible and boto3 would swamp what the rows compare.
     shell.pop("PYTHONDONTWRITEBYTECODE", None)

@@ -7,82 +7,11 @@ from __future__ import annotations
 class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
-  access_key:
-    description:
-      - The AWS access key id. Otherwise E(AWS_ACCESS_KEY_ID) or E(AWS_ACCESS_KEY), and then boto3's own sources.
-      - Needs O(secret_key), and cannot be combined with O(profile).
-    type: str
-    aliases: [aws_access_key_id, aws_access_key]
-  secret_key:
-    description: The AWS secret access key. Otherwise E(AWS_SECRET_ACCESS_KEY) or E(AWS_SECRET_KEY).
-    type: str
-    aliases: [aws_secret_access_key, aws_secret_key]
-  session_token:
-    description:
-      - The token of temporary credentials.
-      - Otherwise E(AWS_SESSION_TOKEN), which is never paired with a key from O(access_key).
-    type: str
-    aliases: [aws_session_token]
-  profile:
-    description:
-      - A profile in the AWS config files. It takes precedence over keys in the environment.
-      - Otherwise E(AWS_PROFILE), where the environment holds no keys.
-    type: str
-    aliases: [aws_profile]
-  region:
-    description:
-      - The region where the stack set lives, which need not be one where its stacks go.
-      - Otherwise E(AWS_REGION), E(AWS_DEFAULT_REGION) or the profile's region. One of these is required.
-    type: str
-    aliases: [aws_region]
-  endpoint_url:
-    description: A URL to call in place of AWS's endpoints. Otherwise E(AWS_URL), or boto3's E(AWS_ENDPOINT_URL).
-    type: str
-    aliases: [aws_endpoint_url]
-  validate_certs:
-    description: Whether to verify the endpoint's TLS certificate.
-    type: bool
-    default: true
-  aws_ca_bundle:
-    description: A PEM file of certificate authorities, on the host that runs the module. Otherwise E(AWS_CA_BUNDLE).
-    type: path
-  aws_config:
-    description:
-      - Arguments for C(botocore.config.Config), such as C(proxies) or C(read_timeout).
-      - C(retries) has no effect, because the task retries by itself for as long as O(wait_timeout) lasts.
-    type: dict
   debug_botocore_endpoint_logs:
     description:
       - Also return C(resource_actions), the AWS actions that the task called.
       - Otherwise E(ANSIBLE_DEBUG_BOTOCORE_LOGS).
     type: bool
-  allowed_caller_account_ids:
-    description:
-      - Refuse to run with credentials of any account but these.
-      - With O(assume_role), the role's account is the one that counts.
-    type: list
-    elements: raw
-  assume_role:
-    description: A role to assume for all calls. Its credentials are renewed for as long as the task runs.
-    type: dict
-    suboptions:
-      role_arn:
-        description: The role's ARN.
-        type: str
-        required: true
-      external_id:
-        description: The external id that the role's trust policy asks for.
-        type: str
-      session_name:
-        description: The session's name, as CloudTrail shows it.
-        type: str
-        default: stacksets-aws
-  call_as:
-    description:
-      - V(DELEGATED_ADMIN) acts on the organization's service-managed sets from a delegated administrator's account.
-      - Where this is omitted, the value inside a Terraform ID applies, and otherwise V(SELF).
-    type: str
-    choices: [SELF, DELEGATED_ADMIN]
   operation_preferences:
     description:
       - How AWS runs each operation that the task starts. Preferences alone never cause a change.
@@ -183,9 +112,6 @@ options:
     version_added: 1.1.0
     choices: [warn, fail, none]
     default: warn
-requirements:
-  - python >= 3.10
-  - boto3 >= 1.35.0
 notes:
   - Every module of the collection accepts the connection options, O(call_as), O(operation_preferences), O(wait),
     O(wait_timeout), O(ignore_failed_instances), O(default_tags), O(return_instances) and the options of the resource

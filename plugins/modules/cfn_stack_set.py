@@ -239,6 +239,7 @@ options:
         type: list
         elements: raw
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.convergence
   - stacksets.aws.attributes

@@ -37,6 +37,7 @@ attributes:
   diff_mode:
     support: full
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 seealso:

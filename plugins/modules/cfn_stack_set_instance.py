@@ -95,6 +95,7 @@ options:
       - Values are written as in O(stacksets.aws.cfn_stack_set#module:parameters).
     type: dict
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.convergence
   - stacksets.aws.attributes

@@ -40,6 +40,7 @@ options:
     type: list
     elements: str
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 attributes:

@@ -45,6 +45,7 @@ attributes:
     support: full
     details: Markdown is compared line by line, and a web page by its summary.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 """

@@ -109,6 +109,7 @@ attributes:
   diff_mode:
     support: full
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 notes:

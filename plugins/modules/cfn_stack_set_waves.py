@@ -15,6 +15,7 @@ description:
   - The division depends on which instances the set has, not on how far the rollout has come, so a rerun gets the same.
   - The role C(stacksets.aws.rollout) carries the plan out. Mappings and lists may be YAML or JSON text.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 attributes:

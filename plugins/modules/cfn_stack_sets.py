@@ -17,6 +17,7 @@ description:
   - Where a set fails, those that come after it are skipped and the others go on.
   - The role C(stacksets.aws.deploy) wraps this module, and publishes its results for AWX.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 attributes:

@@ -15,6 +15,7 @@ description:
     has saved. Every set's approval is checked before the first write to any.
   - It leaves C(result.md) and C(result.json) beside the plan. After a failure, the same task finishes the work.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
   - stacksets.aws.pull_request

@@ -15,6 +15,7 @@ description:
   - It leaves C(plan.json) for M(stacksets.aws.cfn_stack_sets_apply), C(plan.md) for a comment on a pull request, and
     C(plan.html) with nothing cut. After a refusal or an error, it writes them and then fails.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
   - stacksets.aws.pull_request

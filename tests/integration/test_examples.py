@@ -16,6 +16,8 @@ from support.playbooks import ROOT, run_playbook
 
 VARIABLES = {"vault_api_token": "a-token-from-the-vault", "vault_fingerprint_key": "a-long-key-from-the-vault"}
 PLAY = "- hosts: localhost\n  gather_facts: false\n  tasks:\n"
+SEES_ACCOUNTS = PLAY + "    - ansible.builtin.assert: {that: groups.stack_set_baseline | length == 5}\n"
+STRICT = {"ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true"}
 
 
 def examples_in(path):
@@ -26,8 +28,9 @@ def examples_in(path):
     return [node.value.value for node in assignments if getattr(node.targets[0], "id", "") == "EXAMPLES"]
 
 
+KINDS = ("modules", "filter", "inventory", "lookup")
 # docs/reference repeats the plugins' examples.
-PATTERNS = ("README.md", "docs/*.md", "roles/*/README.md", "plugins/modules/*.py", "plugins/filter/*.py")
+PATTERNS = ("README.md", "docs/*.md", "roles/*/README.md", *(f"plugins/{kind}/*.py" for kind in KINDS))
 SOURCES = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern)) if examples_in(path)]
 
 
@@ -51,7 +54,7 @@ def deploy_the_variables_file(text, folder):
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
-def test_the_examples_run(source, tmp_path):
+def test_the_examples_run(source, tmp_path, monkeypatch):
     if source.name == "sandbox.md":
         for example in examples_in(source):
             accounts = World(yaml.safe_load(example)).call("organizations", "ListAccounts")["Accounts"]
@@ -63,14 +66,22 @@ def test_the_examples_run(source, tmp_path):
         deploy_the_variables_file(example, tmp_path)
         return
     playbook = tmp_path / "examples.yml"
-    playbook.write_text("\n".join(map(as_plays, examples_in(source))))
+    inventories = [example for example in examples_in(source) if re.search(r"^plugin: ", example, re.MULTILINE)]
+    plays = [as_plays(example) for example in examples_in(source) if example not in inventories]
+    playbook.write_text("\n".join(plays) or SEES_ACCOUNTS)
+    arguments = []
+    for number, text in enumerate(inventories):
+        arguments += ["-i", tmp_path / f"{number}.stacksets_accounts.yml"]
+        arguments[-1].write_text(text)
+    monkeypatch.chdir(tmp_path)
     with Sandbox() as sandbox:
         group = {"deployment_targets": {"organizational_unit_ids": "/Workloads"}, "regions": "us-east-1, eu-west-1"}
         baseline = {"template_body": (tmp_path / "files" / "baseline.yml").read_text(), "stack_instances": [group]}
         assert Harness(sandbox.world).stack_set(name="baseline", permission_model="SERVICE_MANAGED", **baseline)[
             "changed"
         ]
-        output = run_playbook(sandbox, playbook, variables=VARIABLES)
+        output = run_playbook(sandbox, playbook, *arguments, variables=VARIABLES, env=STRICT)
+    assert "no hosts matched" not in output, output
     assert re.search(r"ok=[1-9]\d* .* failed=0 .* ignored=0", output), output
 
 

@@ -22,8 +22,9 @@ def test_target(target):
         pytest.skip(f"this botocore is too old to know {NEEDS_FIELD[target]}")
     folder = HERE / "targets" / target
     organization = folder / "sandbox_organization.yml"
+    arguments = ["--diff", *(f"--inventory={path}" for path in folder.glob("stacksets_accounts.yml"))]
     with Sandbox(str(organization) if organization.exists() else None) as sandbox:
-        run_playbook(sandbox, folder / "playbook.yml", "--diff")
+        run_playbook(sandbox, folder / "playbook.yml", *arguments)
         assert sandbox.world.calls(), "the target never called AWS"
         left = sandbox.client("cloudformation").list_stack_sets(Status="ACTIVE")["Summaries"]
         assert [summary["StackSetName"] for summary in left] == [], "the target did not clean up"

@@ -24,6 +24,7 @@ from support.moves import SERVICE, Mover
 from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT
 from support.pull_requests import deployed_organization, four_changes, twelve_sets
+from support.reading_plugins import inventory, stack_output
 from support.reports import report
 from support.scenes import large_template, ok
 
@@ -104,6 +105,16 @@ def outputs(aws, tmp_path):
     run(aws, INFO, read_query, describe_sets, name="base", include="outputs", outputs_role_name="Reader")
 
 
+def accounts(aws, tmp_path):
+    for paths in (True, False):
+        aws.world.set_switch("account_paths", paths)
+        ok(inventory(aws))
+
+
+def lookup(aws, tmp_path):
+    ok(stack_output(aws, "AuditLogName", stack_set="base", account="prod-web", outputs_role_name="Reader"))
+
+
 def documents(aws, tmp_path):
     s3, ssm = aws.sandbox.client("s3"), aws.sandbox.client("ssm")
     s3.create_bucket(Bucket="templates")
@@ -154,6 +165,8 @@ JOBS = {
     "Import": (adopt, READ),
     "Move": (move, READ),
     "Outputs": (outputs, READ),
+    "Inventory": (accounts, ()),
+    "Lookup": (lookup, ("Outputs",)),
     "Documents": (documents, (*READ, "Deploy")),
     "Bootstrap, service-managed": (trusted_access, ("Organization",)),
     "Bootstrap, self-managed": (roles, ()),
