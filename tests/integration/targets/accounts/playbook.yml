@@ -1,9 +1,12 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 # Run this with the inventory beside it: -i stacksets_accounts.yml
 - name: Find a set's accounts in the inventory
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     set_name: "{{ prefix }}-inventory"
   tasks:
@@ -46,4 +49,4 @@
           failed_when: found.stack_sets[0].instance_counts.total != 1
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml

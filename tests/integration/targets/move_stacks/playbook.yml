@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Move stacks from one set to another
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set_import
     old: "{{ prefix }}-move-old"
@@ -35,13 +38,13 @@
             permission_model: SERVICE_MANAGED
 
         - name: A blank list of accounts does not move everything
-          ansible.builtin.include_tasks: ../../steps/refuses.yml
+          ansible.builtin.include_tasks: ../common/steps/refuses.yml
           vars:
             arguments: {name: "{{ new }}", from_stack_set: "{{ old }}", accounts: "", journal_path: "{{ journal }}"}
             says: [accounts is empty]
 
         - name: Move one account's stack
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ new }}"
@@ -67,7 +70,7 @@
             before: "{{ deployed.stack_instances | selectattr('account', '==', account.prod_web.id) | list }}"
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
           loop: ["{{ old }}", "{{ new }}"]
           loop_control: {loop_var: set_name}
 

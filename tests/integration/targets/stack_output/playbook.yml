@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Look up outputs
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     set_name: "{{ prefix }}-outputs"
     where:
@@ -46,4 +49,4 @@
             that: refused.msg is search("Did you mean 'Account'")
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
