@@ -6,6 +6,8 @@ stacksets_shared_options:
   profile: "{{ stacksets_profile | default('') }}"
   wait_timeout: "{{ stacksets_wait_timeout | default('') }}"
   ignore_failed_instances: "{{ stacksets_ignore_failed_instances | default('') }}"
+  detach_unreachable: "{{ stacksets_detach_unreachable | default('') }}"
+  acknowledge_auto_deployment: "{{ stacksets_acknowledge_auto_deployment | default('') }}"
   operation_preferences: >-
     {{ (stacksets_operation_preferences | trim and stacksets_operation_preferences | from_yaml or '')
        if stacksets_operation_preferences | default(none) is string

@@ -3,9 +3,9 @@ from __future__ import annotations
 from typing import Any
 
 from ..plugin_utils._action import StackSetsAction
-from ..plugin_utils._files import with_template_files
+from ..plugin_utils._files import with_files
 
 
 class ActionModule(StackSetsAction):
     def module_arguments(self) -> dict[str, Any]:
-        return with_template_files(self._task.args, self.locate)
+        return with_files(self._task.args, self.locate)

@@ -43,14 +43,14 @@ options:
   retain_stacks:
     description:
       - Instances that the task removes leave their stacks behind, in their accounts.
-      - It is the only way to remove an C(INOPERABLE) instance.
+      - An C(INOPERABLE) instance can be removed only so, or with C(detach_unreachable).
     type: bool
     default: false
     aliases: [retain_stack]
   max_deletions:
     description:
       - Fail before any write where the plan removes more instances than this, retained ones included.
-      - V(-1) is no limit.
+      - V(-1) is no limit. Instances that C(detach_unreachable) detaches do not count.
     type: int
   retry_outdated:
     description:

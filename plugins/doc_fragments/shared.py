@@ -71,6 +71,19 @@ options:
     description: Also return the list C(stack_instances). It overflows an AWX event at about 1,700 instances.
     type: bool
     default: false
+  detach_unreachable:
+    description:
+      - Where the task removes an instance that is C(INOPERABLE), or whose account is suspended, detach it and leave
+        its stack. AWS cannot delete such a stack, so without this option the task fails before any write.
+      - The instance is listed in C(plan.to_detach), and does not count against C(max_deletions).
+    type: bool
+    version_added: 1.1.0
+    default: false
+  acknowledge_auto_deployment:
+    description: Do not warn that an account which joins by auto-deployment gets neither filters nor overrides.
+    type: bool
+    version_added: 1.1.0
+    default: false
   resource_preview:
     description:
       - How the task works out C(plan.resources), C(plan.permissions) and C(plan.problems). It evaluates the old and
@@ -114,8 +127,9 @@ options:
     default: warn
 notes:
   - Every module of the collection accepts the connection options, O(call_as), O(operation_preferences), O(wait),
-    O(wait_timeout), O(ignore_failed_instances), O(default_tags), O(return_instances) and the options of the resource
-    preview, so that one C(module_defaults) entry serves them all. A module ignores those that it has no use for.
+    O(wait_timeout), O(ignore_failed_instances), O(default_tags), O(return_instances), O(detach_unreachable),
+    O(acknowledge_auto_deployment) and the options of the resource preview, so that one C(module_defaults) entry serves
+    them all. A module ignores those that it has no use for.
   - A list may also be text, split by commas, spaces or line ends, as an AWX survey gives it.
     Account names and OU paths are not split at spaces. Choices take any letter case.
   - An account id has exactly 12 digits. Put it in quotes, since YAML changes a number that starts with 0.

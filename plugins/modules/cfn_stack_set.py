@@ -58,9 +58,21 @@ options:
       - "V({use_previous_value: true}) or V(****) keeps a value, and V({value: x}) is V(x)."
       - 'A blank NoEcho value keeps the stored one. To blank it, write V({value: ""}).'
     type: dict
+  parameters_file:
+    description:
+      - A file of parameters in JSON or YAML, found as O(template) is. It may be vaulted. O(parameters) lies over it.
+      - It holds a mapping of names to values, the AWS CLI's list of C(ParameterKey) and C(ParameterValue) or of
+        C(NAME=VALUE), or CodePipeline's configuration, of which only C(Parameters) is read.
+      - Values stay as they are written, so C(007), C(no) and C(1.10) need no quotes. Jinja is not run on them.
+    type: str
+    version_added: 1.1.0
+  parameters_file_body:
+    description: O(parameters_file) as text, such as P(ansible.builtin.template#lookup) gives.
+    type: raw
+    version_added: 1.1.0
   purge_parameters:
     description:
-      - Where O(parameters) is given, those that it does not list return to the template's default.
+      - Where O(parameters) or O(parameters_file) is given, those that neither lists return to the template's default.
       - A NoEcho parameter, and one with no default, keeps its value either way.
     type: bool
     default: true

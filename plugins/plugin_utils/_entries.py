@@ -12,7 +12,7 @@ from ..module_utils._model.errors import StackSetError
 from ..module_utils._options.prepare import without_blanks
 from ..module_utils._options.shapes import check_single
 from ..module_utils._options.spec import SHARED, STACK_SET
-from ._files import with_template_files
+from ._files import with_files
 from ._survey import is_blank, mapping, mappings
 
 Locate = Callable[[str], str]
@@ -33,7 +33,7 @@ def sets_arguments(given: Mapping[str, Any], locate: Locate) -> dict[str, Any]:
     entries = mappings(arguments.get("stack_sets"), "stack_sets", _OPTIONS)
     removing = _is_absent(arguments)
     arguments["stack_sets"] = [
-        _with_files(reduce(overlaid, overrides, entry), f"stack_sets[{index}]", locate, removing)
+        _entry_with_files(reduce(overlaid, overrides, entry), f"stack_sets[{index}]", locate, removing)
         for index, entry in enumerate(entries)
     ]
     return arguments
@@ -46,7 +46,7 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
     if to_previous and _is_word(arguments.get("rollback_when"), "now"):
         # The way back must not depend on the files of a change that has gone wrong.
         entry = overlaid(entry, WITHOUT_CHANGE)
-    arguments["stack_set"] = _with_files(entry, "stack_set", locate)
+    arguments["stack_set"] = _entry_with_files(entry, "stack_set", locate)
     if "waves" in arguments:
         arguments["waves"] = mappings(arguments["waves"], "waves", "update_targets or {percent: 25}")
     if "check_tasks" in arguments:
@@ -56,7 +56,7 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
     rollback = mapping(arguments.pop("rollback", {}), "rollback", f"the options to go back to, or the word {PREVIOUS}")
     rollback = without_blanks(rollback, _ENTRY)
     if rollback:
-        arguments["rollback"] = _with_files(rollback, "rollback", locate)
+        arguments["rollback"] = _entry_with_files(rollback, "rollback", locate)
     return arguments
 
 
@@ -78,11 +78,13 @@ def _is_word(value: object, word: str) -> bool:
     return isinstance(value, str) and value.strip().lower() == word
 
 
-def _with_files(entry: dict[str, object], option: str, locate: Locate, removing: bool = False) -> dict[str, object]:
+def _entry_with_files(
+    entry: dict[str, object], option: str, locate: Locate, removing: bool = False
+) -> dict[str, object]:
     if removing or _is_absent(entry):
         # The file of a set that is being retired may be gone already.
         return entry
     try:
-        return with_template_files(entry, locate)
+        return with_files(entry, locate)
     except StackSetError as error:
         raise StackSetError(f"{labelled(option, entry)}: {error.message}") from None

@@ -1,4 +1,4 @@
-"""Reads template files on the controller, for the module to get as text."""
+"""Reads the files of templates and parameters on the controller, for the module to get as text."""
 
 from __future__ import annotations
 
@@ -12,20 +12,20 @@ from ..module_utils._model.errors import StackSetError
 from ..module_utils._model.limits import MAX_TEMPLATE_BYTES
 from ..module_utils._options.shapes import shape_of
 
-_FILE_OPTIONS = ("template", "execution_role_template")
+_FILE_OPTIONS = {"template": "a template", "execution_role_template": "a template", "parameters_file": "parameters"}
 
 
-def with_template_files(arguments: Mapping[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
+def with_files(arguments: Mapping[str, Any], locate: Callable[[str], str]) -> dict[str, Any]:
     """Each file's text goes into the option's `_body` twin. The path stays, for errors to name."""
     result = dict(arguments)
-    for option in _FILE_OPTIONS:
+    for option, content in _FILE_OPTIONS.items():
         path = arguments.get(option)
         if path is None or (isinstance(path, str) and not path.strip()):
             continue
         if arguments.get(f"{option}_body") is not None:
             raise StackSetError(f"{option} is given beside {option}_body. Give only one of them.")
         if not isinstance(path, str) or "\n" in path or shape_of(path):
-            raise StackSetError(f"{option} holds a template, where a file's path belongs. Use {option}_body for that.")
+            raise StackSetError(f"{option} holds {content}, where a file's path belongs. Use {option}_body for that.")
         result[f"{option}_body"] = _read(path, option, locate)
     return result
 
@@ -48,5 +48,5 @@ def _read(path: str, option: str, locate: Callable[[str], str]) -> str:
     except UnicodeDecodeError as error:
         raise StackSetError(f"{at_fault} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
     if "\0" in text or not text.strip():
-        raise StackSetError(f"{at_fault} is empty, or not UTF-8 text. Save the template as UTF-8.")
+        raise StackSetError(f"{at_fault} is empty, or not UTF-8 text. Save it as UTF-8.")
     return text

@@ -133,6 +133,8 @@ class Applier:
             return []
         self._calls[operation_id] = call
         self._note(call)
+        if call.retain_stacks:
+            self.done = replace(self.done, detached=self.done.detached.union(filter(live.is_unreachable, call.places)))
         self._guard.after_write(call, live, operation_id)
         return [operation]
 

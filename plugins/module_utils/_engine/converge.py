@@ -12,6 +12,7 @@ from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
 from .._model.errors import Failure, StackSetError, listing
 from .._model.live import Live, StackSet
+from .._model.operation_ids import Kind
 from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
 from .._planner.passed_over import passed_over
@@ -281,16 +282,23 @@ class _Task:
             lagging |= bool(failed.intersection(self.applier.done.places) - self._live.instances.keys())
             if not self._record.broken:
                 left = make_plan(wanted, self._live, self.applier.done)
-            if not lagging and left.work.isdisjoint(self.applier.completed_work()):
+            if not lagging and not self._repeats_work(left):
                 break
         if self._record.broken:
             raise StackSetError(failure_message(self._record, self._context.secrets) or "")
-        if not left.work.isdisjoint(self.applier.completed_work()):
+        if self._repeats_work(left):
             raise StackSetError(
                 f"AWS reported success, but {wanted.stack_set.name} still differs: {_left(left)}. "
                 "Something else may be changing it, or AWS has passed these over. Run the task again."
             )
         return left
+
+    def _repeats_work(self, left: Plan) -> bool:
+        """A removal may be the first to show that an account is suspended. Detaching its instance is then new work."""
+        repeated = left.work & self.applier.completed_work()
+        if any(map(self._live.is_suspended, left.to_detach.keys() - self.applier.done.detached)):
+            return any(kind is not Kind.DELETE for kind, _subject in repeated)
+        return bool(repeated)
 
 
 def _left(plan: Plan) -> str:

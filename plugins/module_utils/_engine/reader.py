@@ -69,7 +69,7 @@ class Reader:
             return idle
         live = self._with_summary(self._snapshots.read())
         # After the instances: an account that joins in between must not look like a stray to purge.
-        live = self._with_reopened(self._with_organization(live))
+        live = self._with_account_states(self._with_organization(live))
         self.live = self._with_overrides_to_check(self._with_overrides(live))
         return self.live
 
@@ -167,13 +167,18 @@ class Reader:
             return live
         return with_organization(self._context, wanted, live)
 
-    def _with_reopened(self, live: Live) -> Live:
-        """An instance goes on saying that its account is suspended until an operation reaches it again."""
+    def _with_account_states(self, live: Live) -> Live:
+        """An instance says whether its account was suspended when an operation last reached it, and not since."""
         skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
         organization = live.organization
-        if skipped and not (organization or live.organization_problem):
-            organization = accounts_if_readable(self._context, "tell whether a suspended account is active again")
-        return replace(live, reopened=organization.surely_active & skipped) if organization else live
+        may_detach = bool(self._wanted.detach_unreachable and self._wanted.may_remove and live.instances)
+        if (skipped or may_detach) and not (organization or live.organization_problem):
+            question = "whether a suspended account is active again" if skipped else "which accounts are suspended"
+            organization = accounts_if_readable(self._context, f"tell {question}")
+        if organization is None:
+            return live
+        closed = organization.inactive if may_detach else frozenset()
+        return replace(live, reopened=organization.surely_active & skipped, closed=closed)
 
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted

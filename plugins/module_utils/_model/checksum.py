@@ -30,6 +30,8 @@ class Reach(Enum):
     OVERRIDE = "o"
     UPDATE = "u"
     REMOVE = "r"
+    # This stands only under `detach_unreachable`, where some of the removed instances keep their stacks.
+    DELETE = "d"
 
 
 class Anchor(NamedTuple):

@@ -159,6 +159,8 @@ class Live:
     organization_failed_halfway: bool = False
     # Accounts that an operation skipped as suspended, and that Organizations now calls active.
     reopened: frozenset[str] = frozenset()
+    # Accounts that Organizations calls suspended, for a task that has read only their states.
+    closed: frozenset[str] = frozenset()
     # Of the wanted template where there is one, else of the set's.
     summary: Summary | None = None
     # The ARN of each `depends_on` set, or None where there is no such set.
@@ -182,4 +184,8 @@ class Live:
         instance = self.instances.get(place)
         if instance and instance.suspended and place.account not in self.reopened:
             return True
-        return self.organization is not None and place.account in self.organization.inactive
+        return place.account in (self.organization.inactive if self.organization else self.closed)
+
+    def is_unreachable(self, place: Place) -> bool:
+        instance = self.instances.get(place)
+        return bool(instance and instance.inoperable) or self.is_suspended(place)

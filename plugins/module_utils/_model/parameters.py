@@ -70,11 +70,15 @@ def render_all(
         name = str(key)
         declaration = declared.get(name, Declaration())
         shown = name in declared and name not in hidden and not declaration.no_echo
-        if raw is not None and raw != {"value": None}:
+        if is_listed(raw):
             value = _render(raw, declaration, f"{option}.{name}", shown)
             written = raw.get("value") if isinstance(raw, Mapping) else raw
             values[name] = replace(value, doubt=doubt_about(written, name, declaration)) if name in declared else value
     return values
+
+
+def is_listed(raw: object) -> bool:
+    return raw is not None and raw != {"value": None}
 
 
 def undeclared(values: Mapping[str, Value], declared: Mapping[str, Declaration], option: str) -> list[str]:

@@ -73,6 +73,8 @@ class Done:
     places: frozenset[Place] = frozenset()
     targets: frozenset[UnitTarget] = frozenset()
     removed: frozenset[Place] = frozenset()
+    # Those of the removed that were suspended or INOPERABLE, and whose stacks were retained.
+    detached: frozenset[Place] = frozenset()
     # Failed within the tolerance.
     given_up: frozenset[Place] = frozenset()
 
@@ -149,13 +151,14 @@ class Plan:
 def merged(first: Plan, later: Plan) -> Plan:
     """Add to the first plan whatever a plan that was made partway through it holds beyond it."""
     known = {*first.to_create, *first.to_update}
+    deleted = {**later.to_delete, **first.to_delete}
     return replace(
         first,
         action=later.action if first.action == "none" else first.action,
         changes=first.changes if first.action == "create" else tuple(sorted({*first.changes, *later.changes})),
         to_create={**later.to_create, **first.to_create},
         to_update={**{place: why for place, why in later.to_update.items() if place not in known}, **first.to_update},
-        to_delete={**later.to_delete, **first.to_delete},
+        to_delete={place: why for place, why in deleted.items() if place not in later.to_detach},
         to_detach={**later.to_detach, **first.to_detach},
         targets_added=first.targets_added | later.targets_added,
         targets_removed=first.targets_removed | later.targets_removed,

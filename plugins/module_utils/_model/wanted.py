@@ -66,9 +66,20 @@ class WantedAutoDeployment:
 
 
 @dataclass(frozen=True)
+class ParametersFile:
+    option: str
+    values: Mapping[str, object] = field(repr=False)
+    # The sections of CodePipeline's configuration that hold something other than parameters.
+    unread: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Definition:
     template: Template | None = None
+    # These include the values of the file.
     parameters: Mapping[str, object] | None = field(default=None, repr=False)
+    # It holds only the values that the option `parameters` does not cover.
+    parameters_file: ParametersFile | None = None
     purge_parameters: bool = True
     # The values that the task gives for options in the table of `settings.py`.
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -110,9 +121,11 @@ class Wanted:
     groups_absent: bool = False
     purge_instances: bool = False
     retain_stacks: bool = False
+    detach_unreachable: bool = False
     max_deletions: int | None = None
     retry_outdated: bool = True
     force_update: bool = False
+    acknowledge_auto_deployment: bool = False
     no_log_parameters: frozenset[str] = frozenset()
     fingerprint_key: str | None = field(default=None, repr=False)
     wave: Targets | None = None
@@ -125,6 +138,10 @@ class Wanted:
     def leaves_work_for_later(self) -> bool:
         """This is true in every wave of a rollout but the last."""
         return self.step is not None and self.step.places is not None and not self.step.going_back
+
+    @property
+    def may_remove(self) -> bool:
+        return self.groups_absent or self.purge_instances
 
     def defers(self, place: tuple[str, str]) -> bool:
         """Say whether creating or overriding this instance is left to a later wave."""

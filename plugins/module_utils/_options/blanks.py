@@ -21,7 +21,8 @@ _GUARDS = NEVER_EMPTY | BLANK_IS_EMPTY | CHOSEN_GUARDS | {"assume_role", "expect
 _FREE_TEXT_SETTINGS = [option for option, setting in SETTINGS.items() if setting.spec == {"type": "str"}]
 _SINGLE_VALUES_THAT_MAY_BE_BLANK = frozenset((
     *SHARED, *PREFERENCES, *_FREE_TEXT_SETTINGS, "external_id", "session_name", "account_filter_type", "accounts_url",
-    "template_bucket", "managed_execution", "plans", "title", "from_stack_set", "journal_path",
+    "template_bucket", "managed_execution", "plans", "title", "from_stack_set", "journal_path", "parameters_file",
+    "parameters_file_body",
 ))  # fmt: skip
 
 

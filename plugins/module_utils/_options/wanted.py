@@ -10,10 +10,12 @@ from .._model.checksum import is_version_1, read_checksum
 from .._model.errors import StackSetError
 from .._model.ids import ParsedId, parse_id
 from .._model.limits import MAX_BODY_BYTES
+from .._model.parameters import is_listed
 from .._model.settings import SETTINGS
 from .._model.text import BUCKET_NAME, size_of
-from .._model.wanted import Definition, Group, Targets, Wanted, WantedAutoDeployment
+from .._model.wanted import Definition, Group, ParametersFile, Targets, Wanted, WantedAutoDeployment
 from . import values
+from .parameters_file import read_parameters_file
 from .preferences import read_preferences
 from .spec import Options
 from .targets import read_group, read_rules, read_wave
@@ -84,6 +86,8 @@ def _common(options: Options, parsed: ParsedId) -> Wanted:
         stack_set=parsed,
         call_as=call_as_of(options, parsed),
         retain_stacks=options["retain_stacks"],
+        detach_unreachable=options["detach_unreachable"],
+        acknowledge_auto_deployment=options["acknowledge_auto_deployment"],
         max_deletions=options["max_deletions"],
         retry_outdated=options["retry_outdated"],
         force_update=options["force_update"],
@@ -108,9 +112,11 @@ def _definition(options: Options) -> Definition:
     if options["use_admin_execution_role"] and (role_template or options["execution_role_name"]):
         other = role_template.option if role_template else "execution_role_name"
         raise StackSetError(f"use_admin_execution_role is true, so AWS would ignore {other}. Leave one of them out.")
+    parameters, file = _parameters(options)
     return Definition(
         template=template,
-        parameters=options["parameters"],
+        parameters=parameters,
+        parameters_file=file,
         purge_parameters=options["purge_parameters"],
         settings=_settings(options),
         default_tags=values.tags(options["default_tags"] or {}, "default_tags"),
@@ -122,6 +128,16 @@ def _definition(options: Options) -> Definition:
         ),
         template_bucket=bucket,
     )
+
+
+def _parameters(options: Options) -> tuple[Mapping[str, object] | None, ParametersFile | None]:
+    """Lay `parameters` over the file. A null counts as not listed, and so covers nothing."""
+    file = read_parameters_file(options)
+    if file is None:
+        return options["parameters"], None
+    own = {str(name): value for name, value in (options["parameters"] or {}).items() if is_listed(value)}
+    uncovered = {name: value for name, value in file.values.items() if name not in own}
+    return {**uncovered, **own}, replace(file, values=uncovered)
 
 
 def _settings(options: Options) -> dict[str, Any]:

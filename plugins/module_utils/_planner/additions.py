@@ -19,6 +19,7 @@ from .overrides import applicable, as_sent, call_with, shown_with_rule
 from .scopes import Scope
 
 _Cell = tuple[Row, str]
+_ACKNOWLEDGE = "If that is as you want it, set acknowledge_auto_deployment: true."
 
 
 @dataclass(frozen=True)
@@ -226,20 +227,21 @@ class AdditionPlanner:
         return f"{reason}; override {', '.join(overrides)}" if overrides else reason
 
     def _warn_of_auto_deployment(self) -> None:
-        if not self.after.auto_deploys:
+        if not self.after.auto_deploys or self.wanted.acknowledge_auto_deployment:
             return
         for scope, overrides in zip(self.scopes, self.scope_overrides, strict=True):
             lost = [what for what, given in (("filter", scope.targets.narrowed), ("overrides", overrides)) if given]
             if scope.units and lost:
                 self.notes.warnings.append(
                     f"{scope.targets.option}: auto-deployment is on, and an account that joins "
-                    f"{listing(sorted(scope.units), 3)} later gets the stack without this task's {' and '.join(lost)}."
+                    f"{listing(sorted(scope.units), 3)} later gets the stack without this task's {' and '.join(lost)}. "
+                    f"{_ACKNOWLEDGE}"
                 )
         open_to_all = [rule.targets.option for rule in self.wanted.rules or () if not rule.targets.accounts]
         if open_to_all and (not self.scopes or any(scope.units for scope in self.scopes)):
             self.notes.warnings.append(
                 f"{listing(open_to_all, 3)}: auto-deployment is on, and an account that joins later gets the stack "
-                "without these overrides, until the task runs again."
+                f"without these overrides, until the task runs again. {_ACKNOWLEDGE}"
             )
 
 

@@ -17,12 +17,18 @@ from .._model.parameters import Value
 from .._model.plan import Plan
 from .._model.preview import WHOLE_STACK, Change
 from .checksums import changes_of, identity_of, kept_variants, targets_of, visible_parameters, work_of
-from .instance_state import InstanceState, state_of
 from .intent import Intent
 from .losses import not_shown
 from .subsets import Trait, digest_of, lies_within
 
-_VERBS = {Reach.CREATE: "create", Reach.OVERRIDE: "override", Reach.UPDATE: "update or retry", Reach.REMOVE: "remove"}
+_VERBS = {
+    Reach.CREATE: "create",
+    Reach.OVERRIDE: "override",
+    Reach.UPDATE: "update or retry",
+    Reach.REMOVE: "remove",
+    Reach.DELETE: "delete the stack of",
+}
+_REMOVALS = (Reach.REMOVE, Reach.DELETE)
 # What an operation of ours proves to have been approved for its instances.
 _PROVES: dict[Kind | None, tuple[Reach, ...]] = {
     Kind.CREATE: (Reach.CREATE, Reach.OVERRIDE, Reach.UPDATE),
@@ -77,7 +83,7 @@ class Review:
         writes_to_set = any(call.settings for call in self.plan.calls)
         if writes_to_set:
             self._check_definition()
-        for reach, places in work_of(self.plan).items():
+        for reach, places in work_of(self.plan, self.intent.wanted).items():
             self._check_instances(reach, places)
         if self.plan.targets_added or self.plan.targets_removed:
             self._check_targets()
@@ -149,7 +155,7 @@ class Review:
         own = [event for event in self._history if event.author is Author.OWN]
         excused = _places(event for event in own if reach in _PROVES.get(_kind(event), ()))
         organization = self.intent.live.organization
-        if self.approved.identity == NO_SET and organization and reach is not Reach.REMOVE:
+        if self.approved.identity == NO_SET and organization and reach not in _REMOVALS:
             # A dry run ahead of the set takes OUs for a sign of service management, which skips this account.
             excused.update(place for place in places if place.account == organization.management_account)
         if reach in (Reach.OVERRIDE, Reach.UPDATE):
@@ -204,14 +210,9 @@ class Review:
     def _dealt_with(self, reach: Reach) -> set[Place]:
         """Return the places that may have been in the approved plan, and need this kind of work no more."""
         live = self.intent.live
-        out_of_reach = {place for place in (*live.instances, *self.plan.wanted_places) if self._is_unreachable(place)}
-        listed = set() if reach is Reach.REMOVE else {*self.plan.to_create, *self.plan.to_update}
+        out_of_reach = {place for place in (*live.instances, *self.plan.wanted_places) if live.is_unreachable(place)}
+        listed = set() if reach in _REMOVALS else {*self.plan.to_create, *self.plan.to_update}
         return _places(self._history) | out_of_reach | listed
-
-    def _is_unreachable(self, place: Place) -> bool:
-        live = self.intent.live
-        instance = live.instances.get(place)
-        return state_of(instance, live) is InstanceState.UNREACHABLE if instance else live.is_suspended(place)
 
     def _traits(self) -> list[Trait]:
         plan, live, events = self.plan, self.intent.live, self._history
@@ -219,7 +220,7 @@ class Review:
         wave = self.intent.wave()
         in_wave = set(wave.places() if wave else ())
         return [
-            lambda place: (place in live.instances, place in in_targets, self._is_unreachable(place)),
+            lambda place: (place in live.instances, place in in_targets, live.is_unreachable(place)),
             lambda place: (place in plan.to_create, place in plan.to_update, place in in_wave),
             lambda place: next((event.operation.action for event in events if place in event.places), None),
             lambda place: frozenset((_kind(event), event.author) for event in events if place in event.places),

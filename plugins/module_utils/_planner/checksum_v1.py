@@ -27,9 +27,13 @@ def check_version_1(expected: str, intent: Intent, plan: Plan) -> None:
     # Version 1 counts a guessed target only where no region of its OU is known.
     known_units = {target.unit for target in intent.live.targets}
     targets = [item for item in plan.targets_removed if item in intent.live.targets or item.unit not in known_units]
-    if intent.wanted.rules is not None:
+    newer_options = {
+        "override_rules": intent.wanted.rules is not None,
+        "detach_unreachable": bool(plan.to_detach) and not intent.wanted.retain_stacks,
+    }
+    if used := [option for option, matters in newer_options.items() if matters]:
         raise StackSetError(
-            f"expected_plan {expected!r} is of version 1, and none of those covers override_rules. {DRY_RUN_CURE}",
+            f"expected_plan {expected!r} is of version 1, and none of those covers {listing(used)}. {DRY_RUN_CURE}",
             Failure.APPROVAL_VOID,
         )
     gone = sorted(map(str, (*plan.to_delete, *plan.to_detach, *targets)))

@@ -11,7 +11,7 @@ from .._model.operation_ids import Kind, newest, sent_role_template
 from .._model.plan import Plan
 from .._model.settings import SETTINGS
 from .._model.text import MASK, as_read_back, option_stem, same_text
-from .._model.wanted import Definition
+from .._model.wanted import Definition, Wanted
 from .._template.tree import parse
 from .instance_state import InstanceState, state_of
 from .intent import Intent
@@ -25,7 +25,7 @@ _DEFAULT_ROLES = {
 
 
 def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
-    live, work = intent.live, work_of(plan)
+    live, work = intent.live, work_of(plan, intent.wanted)
     if intent.wanted.step:
         # A rollout lists the instances at work in its waves, since they may yet fail.
         at_work = {place for place, item in live.instances.items() if state_of(item, live) is InstanceState.IN_FLIGHT}
@@ -46,12 +46,13 @@ def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
     )
 
 
-def work_of(plan: Plan) -> dict[Reach, set[Place]]:
+def work_of(plan: Plan, wanted: Wanted) -> dict[Reach, set[Place]]:
     return {
         Reach.CREATE: set(plan.to_create),
         Reach.OVERRIDE: {place for call in plan.calls if call.kind is Kind.OVERRIDE for place in call.places},
         Reach.UPDATE: set(plan.to_update),
         Reach.REMOVE: {*plan.to_delete, *plan.to_detach},
+        Reach.DELETE: set(plan.to_delete if wanted.detach_unreachable else ()),
     }
 
 

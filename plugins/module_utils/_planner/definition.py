@@ -14,7 +14,7 @@ from .._model.plan import Call, Done, Notes, Unmet
 from .._model.secrets import hidden_for
 from .._model.summary import Summary
 from .._model.text import MASK, same_text, size_of
-from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, Template, Wanted
+from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, ParametersFile, Template, Wanted
 from .._template import template
 from .._template.template import Likeness
 from .baseline import digests_of, facts_of, next_baseline
@@ -50,7 +50,7 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         return DefinitionPlan(unknown, before_removals=(Call(Kind.CREATE_SET, settings=unknown),))
 
     after = merged_settings(wanted, definition, live, notes)
-    given = render_all(definition.parameters or {}, summary.parameters, hidden_for(wanted, live), "parameters")
+    given = _given(definition, summary, hidden_for(wanted, live), notes)
     stored = before.parameters if before else {}
     sent, effective = _parameters(definition, given, summary, stored, notes)
     changed_parameters = frozenset(
@@ -62,7 +62,6 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         parameters={name: _as_read_back(value, stored.get(name)) for name, value in effective.items()},
     )
     update = _update_call(definition, after, sent, effective, stored)
-    notes.warnings += doubts(given.items(), "parameters")
     if before is None:
         _check_capabilities(definition, after, summary, notes)
         _check_size(definition.template)
@@ -159,13 +158,29 @@ def _as_read_back(value: Value, stored: str | None) -> str:
     return value.text or ""
 
 
+def _given(definition: Definition, summary: Summary, hidden: frozenset[str], notes: Notes) -> dict[str, Value]:
+    """Check the task's parameters against the template, each under the name of the option that gave it."""
+    file = definition.parameters_file or ParametersFile("parameters_file", {})
+    own = {name: value for name, value in (definition.parameters or {}).items() if name not in file.values}
+    given = {}
+    for option, written in ((file.option, file.values), ("parameters", own)):
+        values = render_all(written, summary.parameters, hidden, option)
+        if unknown := undeclared(values, summary.parameters, option):
+            raise StackSetError(" ".join(unknown))
+        notes.warnings += doubts(values.items(), option)
+        given.update(values)
+    if file.unread:
+        notes.warnings.append(
+            f"{file.option} gives only parameters, so the task passes over its {' and '.join(file.unread)}. "
+            "The set's tags belong in tags, and a stack set has no stack policy."
+        )
+    return given
+
+
 def _parameters(
     definition: Definition, given: Mapping[str, Value], summary: Summary, stored: Mapping[str, str], notes: Notes
 ) -> tuple[dict[str, Value], dict[str, Value]]:
     """Return the values to send, and those that the set will hold, which include the defaults."""
-    unknown = undeclared(given, summary.parameters, "parameters")
-    if unknown:
-        raise StackSetError(" ".join(unknown))
     purging = definition.parameters is not None and definition.purge_parameters
     sent, defaulted, missing = {}, {}, []
     for name, declaration in summary.parameters.items():

@@ -56,6 +56,7 @@ class Intent:
             **self._facts([_as_written(scope) for scope in self.scopes], with_override_values),
             "wave": wave and _as_written(wave),
             "rollout": step is not None,
+            "detach_unreachable": self.wanted.detach_unreachable,
         }
         if self.wanted.rules is not None:
             rules = [

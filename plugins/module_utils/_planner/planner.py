@@ -27,6 +27,7 @@ from .removals import (
     remove_scope,
     remove_uncovered,
     still_to_remove,
+    with_reasons,
 )
 from .rules import Rules, expand_rules
 from .scopes import Scope, expand, unmatched_tags
@@ -64,15 +65,15 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             "which are NoEcho. For expected_plan to cover them, plan again once the stack set declares them."
         )
     if wanted.max_deletions is not None:
-        check_max_deletions(wanted.max_deletions, removals, live, done)
+        check_max_deletions(wanted.max_deletions, removals, wanted, live, done)
 
-    removed = dict.fromkeys(removals.places, removals.reason)
+    to_delete, to_detach = with_reasons(removals, wanted, live)
     plan = Plan(
         changes=definition.changes,
         before=live.stack_set,
         after=definition.after,
-        to_delete={} if wanted.retain_stacks else removed,
-        to_detach=removed if wanted.retain_stacks else {},
+        to_delete=to_delete,
+        to_detach=to_detach,
         targets_removed=removals.targets,
         stages=(
             *_alone(definition.before_removals),

@@ -114,13 +114,29 @@ def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
     return Removals(removals.places - stuck, targets, removals.reason)
 
 
-def check_max_deletions(limit: int, removals: Removals, live: Live, done: Done) -> None:
-    certain = removals.places | done.removed
+def unreachable_to_detach(removals: Removals, wanted: Wanted, live: Live) -> frozenset[Place]:
+    return frozenset(filter(live.is_unreachable, removals.places) if wanted.detach_unreachable else ())
+
+
+def with_reasons(removals: Removals, wanted: Wanted, live: Live) -> tuple[dict[Place, str], dict[Place, str]]:
+    """Return the instances to delete and those to detach, each with its reason."""
+    removed = dict.fromkeys(removals.places, removals.reason)
+    deleted, detached = ({}, removed) if wanted.retain_stacks else (removed, {})
+    for place in unreachable_to_detach(removals, wanted, live):
+        deleted.pop(place, None)
+        cause = "it is INOPERABLE" if live.instances[place].inoperable else "the account is suspended"
+        detached[place] = f"{removals.reason}, and {cause}"
+    return deleted, detached
+
+
+def check_max_deletions(limit: int, removals: Removals, wanted: Wanted, live: Live, done: Done) -> None:
+    exempt = unreachable_to_detach(removals, wanted, live).union(done.detached if wanted.detach_unreachable else ())
+    certain = (removals.places | done.removed) - exempt
     at_risk = set(certain)
     if live.organization is None:
         # Without the tree, any instance in an OU target's region may lie under it.
         regions = {target.region for target in removals.targets}
-        at_risk.update(place for place in live.instances if place.region in regions)
+        at_risk.update(place for place in live.instances.keys() - exempt if place.region in regions)
     if 0 <= limit < len(at_risk):
         raise StackSetError(
             f"max_deletions is {limit}, and the plan removes {'' if at_risk == certain else 'up to '}"
@@ -131,13 +147,13 @@ def check_max_deletions(limit: int, removals: Removals, live: Live, done: Done) 
 
 def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -> list[Stage]:
     """Remove instances by account first, and then whole OU targets, the innermost first."""
-    unreachable = {place for place in removals.places if live.is_suspended(place) or live.instances[place].inoperable}
+    unreachable = set(filter(live.is_unreachable, removals.places))
     stuck = sorted(place for place in unreachable if live.instances[place].stack_id)
-    if stuck and not wanted.retain_stacks:
+    if stuck and not (wanted.retain_stacks or wanted.detach_unreachable):
         raise StackSetError(
             f"AWS cannot delete the stack of {listing(stuck)}: the instance is INOPERABLE or the account suspended. "
-            "Remove it with retain_stacks: true, which drops the instance and leaves the stack; "
-            "to spare the other stacks from that, use a cfn_stack_set_instance task for these accounts alone."
+            "Set detach_unreachable: true, which drops such an instance and leaves its stack; "
+            "retain_stacks: true does that for all the instances that go."
         )
     # An approved task names every account, and removes the emptied targets in a way that can delete no stack.
     by_name = bool(wanted.expected_plan) and live.organization is not None
@@ -146,7 +162,7 @@ def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -
     for place in removals.places:
         unit = live.instances[place].unit or ""
         ancestors = units_around(live.organization, place.account)
-        # An unreachable instance that gets here without retain_stacks has no stack to leave behind.
+        # An unreachable instance that gets here is to be detached, or has no stack to leave behind.
         retain = wanted.retain_stacks or place in unreachable
         going = [
             other

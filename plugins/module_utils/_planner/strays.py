@@ -38,7 +38,7 @@ def removes_by_targets(wanted: Wanted, live: Live) -> bool:
 
 
 def _may_remove(wanted: Wanted) -> bool:
-    return wanted.groups_absent or (wanted.purge_instances and not wanted.set_absent)
+    return wanted.may_remove and not wanted.set_absent
 
 
 def _removals(wanted: Wanted, live: Live) -> tuple[list[Scope], Removals]:

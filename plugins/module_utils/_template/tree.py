@@ -33,9 +33,11 @@ def normalized(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"
 
 
-def parse(text: str, option: str = "template") -> Node:
+def parse(text: str, option: str = "template", mapping_option: str = "template_body") -> Node:
     try:
         return _tree_of(normalized(text))
+    except _AliasError as error:
+        raise StackSetError(f"{option} {error} Write the value out, or give a mapping in {mapping_option}.") from None
     except _UnreadableError as error:
         raise StackSetError(f"{option} {error}") from None
 
@@ -44,10 +46,14 @@ class _UnreadableError(Exception):
     """Its text goes on from the name of the option, as in "is not valid JSON"."""
 
 
+class _AliasError(_UnreadableError):
+    """Its cure depends on the option."""
+
+
 # Checking, masking, comparing and the checksum all need the tree, and a large template takes a second to parse.
 @lru_cache(maxsize=64)
 def _tree_of(text: str) -> Node:
-    if not text.lstrip().startswith("{"):
+    if not text.lstrip().startswith(("{", "[")):
         return _parse_yaml(text)
     try:
         document = json.loads(text, parse_int=_literal, parse_float=_literal, object_pairs_hook=_JsonPairs)
@@ -106,10 +112,7 @@ def _parse_yaml(text: str) -> Node:
     try:
         for event in yaml.parse(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.AliasEvent):
-                raise _UnreadableError(
-                    f"uses a YAML alias{_line_of(event)}, and CloudFormation refuses aliases. "
-                    "Write the value out, or give the template as a mapping in template_body."
-                )
+                raise _AliasError(f"uses a YAML alias{_line_of(event)}, and CloudFormation refuses aliases.")
             if isinstance(event, yaml.CollectionStartEvent):
                 if len(open_collections) > MAX_DEPTH:
                     raise _too_deep()
@@ -126,7 +129,7 @@ def _parse_yaml(text: str) -> Node:
         raise _UnreadableError(f"is not valid YAML: {_yaml_problem(error, text)}. Correct it.") from None
     documents = [document for document in documents if document != _literal("")]
     if len(documents) != 1:
-        raise _UnreadableError(f"holds {len(documents)} YAML documents. Give exactly one template.")
+        raise _UnreadableError(f"holds {len(documents)} YAML documents. Give exactly one.")
     return documents[0]
 
 

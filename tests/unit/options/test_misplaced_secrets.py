@@ -7,7 +7,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import
 from ansible_collections.stacksets.aws.plugins.module_utils._options.echo import without_secrets
 from ansible_collections.stacksets.aws.plugins.module_utils._options.spec import SHARED, STACK_SET
 from ansible_collections.stacksets.aws.plugins.module_utils._options.validation import validated
-from ansible_collections.stacksets.aws.plugins.plugin_utils._files import with_template_files
+from ansible_collections.stacksets.aws.plugins.plugin_utils._files import with_files
 from support.every_module import MODULES, label, option_paths, with_value
 from support.scenes import NAME, R1, SECRET, WITH_SECRET, A, built_in, failed, in_accounts, lacking, self_managed
 
@@ -59,7 +59,7 @@ def test_the_echo_shows_no_key_that_yaml_made_of_a_secret(key):
 def test_a_template_on_one_line_is_not_quoted_as_a_path():
     text = json.dumps({"Parameters": {"Token": {"NoEcho": True, "Default": SECRET}}})
     with pytest.raises(StackSetError, match="Use template_body"):
-        with_template_files({"template": text}, str)
+        with_files({"template": text}, str)
 
 
 def test_a_name_may_hold_a_colon(aws):

@@ -250,3 +250,13 @@ def test_the_reviewer_reads_which_rule_gave_a_value(aws, tmp_path):
     pipeline.merge([entry])
     assert not lacking(pipeline.text(), "`all` from `override_rules[0]`", "`prod` from `override_rules[1]`")
     assert overrides(aws) == {A: {"P": "prod"}, B: {"P": "prod"}, C: {"P": "all"}}
+
+
+def test_acknowledging_auto_deployment_silences_its_warnings_and_keeps_an_approval(aws):
+    service_managed(aws, **AUTO)
+    group = in_units(X, overrides={"P": "own"}, exclude_accounts=[B])
+    task = {"name": NAME, **group, "override_rules": [rule({"P": "x"})]}
+    dry = ok(aws.instances(**task, check_mode=True))
+    assert ["acknowledge_auto_deployment: true" in warning for warning in dry["warnings"]] == [True, True]
+    real = ok(aws.instances(**task, acknowledge_auto_deployment=True, expected_plan=dry["plan"]["checksum"]))
+    assert (real["changed"], real["warnings"]) == (True, [])

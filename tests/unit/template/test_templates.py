@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
-from ansible_collections.stacksets.aws.plugins.plugin_utils._files import with_template_files
+from ansible_collections.stacksets.aws.plugins.plugin_utils._files import with_files
 from support.scenes import (
     NAME,
     OLD,
@@ -38,7 +38,7 @@ def with_note(note):
 
 def from_file(aws):
     """The task as the action plugin hands it to the module."""
-    return lambda **arguments: aws.stack_set(**with_template_files(arguments, str))
+    return lambda **arguments: aws.stack_set(**with_files(arguments, str))
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,7 @@ def test_a_file_that_cannot_be_a_template_is_named_with_the_cause(tmp_path, cont
     if content is not None:
         path.write_bytes(content)
     with pytest.raises(StackSetError, match=rf"template '.*template\.yml'.*{cause}"):
-        with_template_files({"template": str(path)}, str)
+        with_files({"template": str(path)}, str)
 
 
 def nested(depth):

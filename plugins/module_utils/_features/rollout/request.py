@@ -22,7 +22,7 @@ WITHOUT_INSTANCES: dict[str, Any] = {
 # A rollback that inherited any of the change would spread it.
 WITHOUT_CHANGE: dict[str, Any] = {
     **WITHOUT_INSTANCES,
-    **dict.fromkeys(("template", "parameters", *SETTINGS)),
+    **dict.fromkeys(("template", "parameters", "parameters_file", *SETTINGS)),
     **dict.fromkeys(("execution_role_template", "use_admin_execution_role", "output_bucket")),
 }
 

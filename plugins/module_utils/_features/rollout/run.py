@@ -117,7 +117,7 @@ def _check_first_wave(found: Preview, waves: list[Wave], behind: frozenset[Place
 
 def _warn_of_untested(context: Context, found: Preview) -> None:
     created = len(found.plan.to_create)
-    overridden = len(work_of(found.plan)[Reach.OVERRIDE])
+    overridden = len(work_of(found.plan, found.wanted)[Reach.OVERRIDE])
     untested = []
     if created:
         untested.append(f"{counted(created, 'instance')} will be created at once")

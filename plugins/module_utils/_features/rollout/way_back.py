@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from ..._engine.context import Context
@@ -172,10 +173,15 @@ def _not_saved(rollout: Rollout) -> StackSetError:
 
 def _keeps_new_secrets(rollout: Rollout, baseline: Baseline, hidden: frozenset[str]) -> bool:
     """A rollback takes hidden values back only by giving others than the rollout does."""
-    new = {name: value for name, value in (rollout.forward.options["parameters"] or {}).items() if name in hidden}
-    old = (rollout.back.options["parameters"] if rollout.back else None) or {}
+    new = {name: value for name, value in _parameters_of(rollout.forward).items() if name in hidden}
+    old = _parameters_of(rollout.back)
     given_anew = new and all(_is_given(old.get(name)) and old[name] != value for name, value in new.items())
     return baseline.secrets_differ and not given_anew
+
+
+def _parameters_of(entry: Entry | None) -> Mapping[str, object]:
+    definition = entry.wanted.definition if entry else None
+    return (definition.parameters if definition else None) or {}
 
 
 def _is_given(value: object) -> bool:

@@ -82,7 +82,7 @@ def overlaid(entry: Mapping[str, object], override: Mapping[str, object]) -> dic
 
     def family(key: str) -> str:
         stem = option_stem(key)
-        return stem if stem.endswith("template") else names.get(key, key)
+        return stem if stem.endswith(("template", "parameters_file")) else names.get(key, key)
 
     replaced = set(map(family, override))
     kept = {key: value for key, value in entry.items() if family(key) not in replaced}
