@@ -6,6 +6,7 @@
   vars_files: [vars/shared.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    stacksets_playbook_variables: deploy_(state|purge_instances|max_parallel|outputs_role_name|files_dir)
     # A playbook that runs by name has its own folder inside the collection, so paths start at the current one.
     stacksets_plan_file: "{{ apply_plan_file | default('', true) | trim }}"
   tasks:

@@ -6,6 +6,7 @@
   vars_files: [vars/shared.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    stacksets_playbook_variables: drift_(stack_sets|max_age|fail)
     drift_named: >-
       {{ [drift_stack_sets | default([], true)] | flatten | join(" ") | replace(",", " ") | split | unique | list }}
   module_defaults:

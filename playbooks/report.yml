@@ -6,6 +6,7 @@
   vars_files: [vars/shared.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    stacksets_playbook_variables: report_(path|stack_sets|plans|title)
   module_defaults:
     group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
   pre_tasks:
