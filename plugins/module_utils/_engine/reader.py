@@ -177,6 +177,11 @@ class Reader:
             organization = accounts_if_readable(self._context, f"tell {question}")
         if organization is None:
             return live
+        if may_detach and not all(account.state_known for account in organization.accounts.values()):
+            self._context.warn(
+                "detach_unreachable: this botocore does not show which accounts are suspended, so their instances are "
+                "planned and counted as deletions until AWS has passed them over. Run: pip install --upgrade boto3"
+            )
         closed = organization.inactive if may_detach else frozenset()
         return replace(live, reopened=organization.surely_active & skipped, closed=closed)
 

@@ -91,6 +91,26 @@ def test_a_suspension_that_only_the_removal_shows_is_detached_in_the_same_run(aw
     assert service or warned(result, "cannot tell which accounts are suspended")
 
 
+@models
+@pytest.mark.parametrize("with_approval", [False, True])
+def test_an_old_botocore_that_drops_the_state_gets_a_warning_and_the_same_end(aws, monkeypatch, service, with_approval):
+    task = {**purge_to_c(aws, service), "max_deletions": 2}
+    aws.world.suspend_account(A)
+    call = aws.world.call
+
+    def without_states(*request):
+        reply = call(*request)
+        for account in reply.get("Accounts", ()):
+            account.pop("State", None)
+            account.pop("Status", None)
+        return reply
+
+    monkeypatch.setattr(aws.world, "call", without_states)
+    assert warned(ok(aws.stack_set(**(approved(aws, task) if with_approval else task))), "upgrade boto3")
+    assert (places(aws), deleted(aws), retained(aws)) == (grid([C]), grid([B]), grid([A]))
+    aws.is_idle(aws.stack_set, **task)
+
+
 def test_a_stack_that_refuses_its_deletion_fails_the_task_and_only_a_rerun_detaches_it(aws):
     task = purge_to_c(aws, False)
     aws.world.protect_stack(NAME, B, R1)
