@@ -30,6 +30,11 @@ TASKS = """
     - ansible.builtin.import_role: {name: owner}
     - name: vaulted file
       stacksets.aws.cfn_stack_set: {name: vaulted, template: vaulted.yml}
+    - name: vaulted parameters
+      stacksets.aws.cfn_stack_set:
+        name: coded
+        template_body: {Parameters: {Code: {Type: String}}, Resources: {Topic: {Type: 'AWS::SNS::Topic'}}}
+        parameters_file: parameters.yml
     - name: JSON through a lookup
       stacksets.aws.cfn_stack_set: {name: json, template_body: "{{ lookup('file', 'queue.json') }}"}
     - name: the same JSON as a file
@@ -67,6 +72,7 @@ def run(tmp_path_factory):
         "roles/owner/files/windows.yml": WINDOWS_TEMPLATE,
         "files/windows.yml": "Resources: {NotTheRolesFile: {Type: 'AWS::SNS::Topic'}}",
         "files/vaulted.yml": VAULTED_TEMPLATE,
+        "files/parameters.yml": "Code: 007\n",
         "files/queue.json": json.dumps(JSON_TEMPLATE),
         "password": "of-this-test",
     }
@@ -76,7 +82,7 @@ def run(tmp_path_factory):
     vault = f"--vault-password-file={folder}/password"
     with Sandbox() as sandbox:
         subprocess.run(
-            [BIN / "ansible-vault", "encrypt", vault, folder / "files/vaulted.yml"],
+            [BIN / "ansible-vault", "encrypt", vault, folder / "files/vaulted.yml", folder / "files/parameters.yml"],
             env=environment(sandbox),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -92,6 +98,10 @@ def test_a_roles_own_file_is_sent_byte_for_byte(run):
 
 def test_a_vaulted_template_is_decrypted(run):
     assert run.snapshot("vaulted")["template"] == VAULTED_TEMPLATE
+
+
+def test_a_vaulted_file_of_parameters_is_decrypted_and_read_as_written(run):
+    assert run.snapshot("coded")["parameters"] == {"Code": "007"}
 
 
 def test_json_through_a_lookup_stays_json(run):

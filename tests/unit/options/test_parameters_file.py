@@ -141,3 +141,12 @@ def test_a_rollback_takes_nothing_from_the_file_of_the_change(aws, entry, file, 
     result = failed(rolling_out(aws)(entry, lambda wave: False, waves=[{"accounts": [A]}], rollback=rollback))
     ok(result["went_back"])
     assert {(held["P"], held["Q"]) for held in by_account(aws, "parameters").values()} == {("d", "q")}
+
+
+@pytest.mark.parametrize("key", [None, "a key that is long enough"])
+def test_a_secret_that_changes_between_waves_reaches_no_instance(aws, entry, file, key):
+    file.write_text("P: new\nToken: planned")
+    entry["no_echo_fingerprint_key"] = key
+    result = rolling_out(aws)(entry, lambda wave: file.write_text("P: new\nToken: edited"), waves=[{"accounts": [A]}])
+    tokens = {account: held["Token"] for account, held in by_account(aws, "parameters").items()}
+    assert (result["failed"], tokens) == (bool(key), {A: "planned", B: "none" if key else "planned"})

@@ -260,3 +260,21 @@ def test_acknowledging_auto_deployment_silences_its_warnings_and_keeps_an_approv
     assert ["acknowledge_auto_deployment: true" in warning for warning in dry["warnings"]] == [True, True]
     real = ok(aws.instances(**task, acknowledge_auto_deployment=True, expected_plan=dry["plan"]["checksum"]))
     assert (real["changed"], real["warnings"]) == (True, [])
+
+
+def test_a_rollout_without_targets_takes_the_rules_of_the_whole_set_through_the_waves(aws):
+    self_managed(aws, A, B)
+    entry, seen = {"name": NAME, "override_rules": [rule({"P": "x"})]}, []
+    waves = {"waves": [{"accounts": [B]}], "waves_cover": "everything"}
+    ok(rolling_out(aws)(entry, lambda wave: seen.append(overrides(aws)), **waves))
+    assert seen == [{A: {}, B: {"P": "x"}}, {A: {"P": "x"}, B: {"P": "x"}}]
+
+
+def test_a_rule_s_failed_override_is_retried_under_the_same_approval(aws):
+    service_managed(aws, X, Y)
+    task = {"name": NAME, "override_rules": [rule({"P": "all"}), tagged("prod", P="prod")]}
+    task["expected_plan"] = checksum(aws.stack_set, **task)
+    aws.world.fail_account(B, times=1)
+    failed(aws.stack_set(**task))
+    ok(aws.stack_set(**task))
+    assert overrides(aws) == {A: {"P": "prod"}, B: {"P": "prod"}, C: {"P": "all"}}

@@ -94,6 +94,14 @@ def test_a_released_checksum_approves_its_task_and_no_other(aws, name):
     assert warned(result, "version 1")
 
 
+@pytest.mark.parametrize("newer", [{"override_rules": []}, {"detach_unreachable": True}], ids=str)
+def test_a_released_checksum_does_not_approve_what_a_newer_option_does(aws, newer):
+    task = {**prepared(aws, "purge"), "expected_plan": RECORDED["purge"]["checksum"], **newer}
+    if "detach_unreachable" in newer:
+        aws.world.suspend_account(B)
+    assert f"none of those covers {next(iter(newer))}" in aws.refuses(aws.stack_set, **task)
+
+
 @pytest.mark.parametrize("name", [name for name in TASKS if name not in ("canary", "groups", "units")])
 def test_a_task_without_approval_waves_or_overrides_writes_operation_ids_as_they_were_released(aws, monkeypatch, name):
     assert operation_ids(aws, monkeypatch, prepared(aws, name)) == RECORDED[name]["operation_ids"]
