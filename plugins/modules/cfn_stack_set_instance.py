@@ -130,6 +130,17 @@ EXAMPLES = r"""
     parameter_overrides:
       RetentionDays: 365
 
+- name: Encrypt everywhere, and keep logs for longest in one OU
+  stacksets.aws.cfn_stack_set_instance:
+    stack_set_name: baseline
+    deployment_targets:
+      organizational_unit_ids: [/Workloads]
+    regions: [us-east-1, eu-west-1]
+    override_rules:
+      - parameter_overrides: {Encrypt: true}
+      - organizational_unit_ids: [/Workloads/Prod]
+        parameter_overrides: {RetentionDays: 3653}
+
 - name: Add a region, leaving out one OU and one account
   stacksets.aws.cfn_stack_set_instance:
     stack_set_name: baseline

@@ -69,7 +69,9 @@ options:
     type: bool
     default: false
   files_dir:
-    description: A folder on the controller to search first for templates, in its C(files) subfolder and then in itself.
+    description:
+      - A folder on the controller to search first for templates and parameter files, in its C(files) subfolder and
+        then in itself.
     type: path
 notes:
   - O(wait_timeout) is for the whole task. A set that others come after is awaited even with O(wait=false).

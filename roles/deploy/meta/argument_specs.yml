@@ -31,7 +31,7 @@ argument_specs:
         type: str
         default: ""
       deploy_files_dir:
-        description: A folder to search first for templates.
+        description: A folder to search first for templates and parameter files.
         type: str
         default: ""
       deploy_require_approval:

@@ -47,7 +47,7 @@ argument_specs:
         default: ""
         version_added: 1.1.0
       rollout_files_dir:
-        description: A folder to search first for templates and the task file.
+        description: A folder to search first for templates, parameter files and the task file.
         type: str
         default: ""
       rollout_require_approval:
