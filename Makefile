@@ -24,7 +24,8 @@ MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 	'tests/integration/test_playbooks.py::test_target[accounts]' \
 	'tests/integration/test_playbooks.py::test_target[stack_output]' \
 	tests/integration/test_pull_requests.py::test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure \
-	$(patsubst %,tests/integration/test_%.py,fleet_roles input inventory launch progress secrets setup_errors stopping survey)
+	$(patsubst %,tests/integration/test_%.py,changed_values fleet_roles input inventory launch progress secrets \
+		settings setup_errors stopping survey)
 
 .PHONY: help demo test integration lint gates sanity docs-lint importer docs-check packaging versions $(CORES) clients \
 	opentofu bench model docs changelog changelog-lint picture build lock clean

@@ -10,7 +10,7 @@ minor_changes:
   - A failure's message has one block for each cause, with the names of the accounts.
   - Options have limits of depth and size, which docs/input.md lists. Python before 3.10 gets a message with the cure.
   - >-
-    The sandbox serves ``DescribeType``, and has four new switches and the fault ``concurrent_modification``. It enforces
+    The sandbox serves ``DescribeType``, and has five new switches and the fault ``concurrent_modification``. It enforces
     a parameter's constraints and the region in a template's URL, and its drift detection overwrites ``LastOperationId``.
 bugfixes:
   - A task that gives only tags, a description, roles or capabilities now retries its failed update.

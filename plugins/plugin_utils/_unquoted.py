@@ -7,9 +7,11 @@ from datetime import datetime
 
 from ..module_utils._model.errors import key_name, listing
 from ..module_utils._model.unquoted import QUOTE_IT, may_be_octal
+from ._spelling import was_respelled
 
 _TEMPLATES = frozenset(("template_body", "execution_role_template_body"))
 _TEXTS = frozenset(("tags", "default_tags", "account_tags", "description", "external_id", "title"))
+_SENT_AS_TEXT = _TEMPLATES | _TEXTS | {"parameters", "parameter_overrides"}
 _Path = tuple[str, ...]
 
 
@@ -26,6 +28,12 @@ def unquoted_warnings(arguments: Mapping[str, object]) -> Iterator[str]:
 def _doubt(path: _Path, value: object) -> str | None:
     if isinstance(value, datetime):
         return f"YAML took this for a time, and it is sent in the form 2030-01-31T10:00:00+00:00. {QUOTE_IT}"
+    # A number that is large enough to be an account id has a warning of its own.
+    if _SENT_AS_TEXT.intersection(path) and not may_be_octal(value) and was_respelled(value):
+        return (
+            "YAML read this as a number and changed its digits, as it turns 0755 into 493 and 12:30 into 750. "
+            "Put the value in quotes, or write the number in plain digits."
+        )
     if not (isinstance(value, float) or may_be_octal(value)):
         return None
     if _TEMPLATES.intersection(path):

@@ -1,11 +1,12 @@
 """Input that only real Ansible can damage."""
 
 import json
+import re
 import subprocess
 import sys
 
 import pytest
-from support.playbooks import ROOT, environment, run_playbook
+from support.playbooks import BIN, ROOT, environment, run_playbook
 from support.plays import run_tasks
 from support.scenes import template
 
@@ -59,6 +60,22 @@ def test_a_changed_value_is_never_sent_in_silence_and_an_endless_one_is_refused(
     timed = stacksets_sandbox.world.snapshot("time")
     assert (timed["parameters"], timed["tags"]) == ({"P": "2031-02-03T04:05:06"}, {"until": "2031-02-03"})
     assert "wait_timeout is inf" in said["endless"]
+
+
+def test_a_small_number_whose_digits_yaml_has_changed_is_named(stacksets_sandbox, tmp_path):
+    if "core 2.16" in subprocess.check_output([BIN / "ansible", "--version"], stdin=subprocess.DEVNULL, text=True):
+        pytest.skip("this ansible-core does not keep where a value was written")
+    respelled = {"Octal": "0755", "Clock": "12:30", "Hex": "0x1F", "Grouped": "1_000", "Signed": "&a +49"}
+    plain = {"Plain": "493", "Zero": "0", "Negative": "-5"}
+    values = "".join(f"      {name}: {text}\r\n" for name, text in {**respelled, **plain}.items())
+    (tmp_path / "base.yml").write_text(template(**{name: {} for name in (*respelled, *plain)}))
+    (tmp_path / "sets.yml").write_text(
+        f"deploy_stack_sets:\n  - name: a\n    template: base.yml\n    parameters:\n{values}"
+    )
+    variables = {"stacksets_vars_file": f"{tmp_path}/sets.yml"}
+    output = " ".join(run_playbook(stacksets_sandbox, "stacksets.aws.deploy", "--check", variables=variables).split())
+    (places,) = re.findall(r"WARNING\]: ([^:]*): YAML read this as a number", output)
+    assert re.findall(r"parameters\.(\w+)", places) == list(respelled)
 
 
 @pytest.mark.parametrize("module", MODULES)

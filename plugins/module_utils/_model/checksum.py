@@ -17,7 +17,7 @@ from .errors import StackSetError
 
 NO_SET = "0"
 _NO_PREVIEW = "0"
-CHANGE_DIGITS = 9
+CHANGE_DIGITS = 8
 WORK_DIGITS = 18
 DRY_RUN_CURE = "Run the task in check mode again, and approve its plan.checksum."
 

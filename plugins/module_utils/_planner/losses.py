@@ -11,15 +11,15 @@ from .._model.plan import Plan
 from .._model.preview import Affected, Reason
 from .subsets import digest_of
 
-# A checksum has room for this many. One with changes of the set has little left.
-_MAX_LOSSES, _MAX_BESIDE_CHANGES = 12, 2
+# A checksum has room for this many digests of changes and losses together.
+_MAX_DIGESTS = 13
 _EVERYWHERE = "all"
 
 
 def losses_of(plan: Plan) -> frozenset[str]:
     """Return a digest for each lost resource, or one for all of them where there are too many."""
     digests = _each(plan)
-    room = _MAX_BESIDE_CHANGES if plan.changes else _MAX_LOSSES
+    room = max(1, _MAX_DIGESTS - len(plan.changes))
     return digests if len(digests) <= room else frozenset((_together(digests),))
 
 

@@ -13,6 +13,12 @@ from ansible_collections.stacksets.aws.plugins.module_utils._model.operation_ids
     read_mark,
 )
 from ansible_collections.stacksets.aws.plugins.module_utils._model.plan import Plan
+from ansible_collections.stacksets.aws.plugins.module_utils._model.preview import (
+    Action,
+    Affected,
+    Change,
+    ResourcePreview,
+)
 from ansible_collections.stacksets.aws.plugins.module_utils._model.regions import REGIONS
 from ansible_collections.stacksets.aws.plugins.module_utils._model.settings import SETTINGS
 from ansible_collections.stacksets.aws.plugins.module_utils._model.wanted import Wanted
@@ -457,15 +463,21 @@ def test_a_retry_of_an_ordinary_update_finishes_no_rollout(aws):
     assert ok(aws.stack_set(name=NAME, template_body=NEW))["plan"]["finishes_rollout"] == 0
 
 
-def test_the_longest_checksum_has_under_300_characters_at_100_000_removals():
+@pytest.mark.parametrize(("changed", "lost"), [(13, 1), (13, 20), (6, 7), (1, 12), (0, 13)])
+def test_the_longest_checksum_has_under_300_characters_at_100_000_removals(changed, lost):
     removed = {Place(f"{number:012}", region): "" for number in range(5000) for region in REGIONS[:20]}
     others = dict.fromkeys([Place(A, R1)], "")
     changes = (*SETTINGS, "template", "parameters", "execution_role_template", "output_bucket", "force_update")
+    assert len(changes) == 13
     stack_set = StackSet(NAME, f"{NAME}:1")
-    plan = Plan("update", changes, stack_set, stack_set, others, others, removed, targets_added=frozenset([(X, R1)]))
-    intent = Intent.of(Wanted(stack_set_id(NAME, "name")), Live(R1, stack_set))
-    checksum = replace(checksum_of(intent, plan, checksums.Anchor(2**44, 3)), waves="0" * 10)
-    assert (len(removed), len(str(checksum)) < 300) == (100_000, True)
+    plan = Plan("update", changes[:changed], stack_set, stack_set, others, others, removed)
+    losses = [Change(f"Key{number}", "AWS::KMS::Key", Action.DELETE, policy="Delete") for number in range(lost)]
+    preview = ResourcePreview(resources=tuple(Affected(change, frozenset(others)) for change in losses))
+    plan = replace(plan, preview=preview, targets_added=frozenset([(X, R1)]))
+    intent = Intent.of(Wanted(stack_set_id(NAME, "name"), detach_unreachable=True), Live(R1, stack_set))
+    checksum = replace(checksum_of(intent, plan, checksums.Anchor(2**44 - 1, 3)), waves="0" * 10)
+    assert (len(removed), all(checksum.work.values()), bool(checksum.losses)) == (100_000, True, True)
+    assert len(str(checksum)) < 300
     assert checksums.read_checksum(str(checksum)) == checksum
 
 

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Rules for overrides, a file of parameters, and an instance that cannot be deleted
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   vars:
     module: cfn_stack_set
     set_name: "{{ prefix }}-rules-and-files"
@@ -12,7 +15,7 @@
     - name: Test, and clean up
       block:
         - name: Deploy with a file of parameters and two rules
-          ansible.builtin.include_tasks: ../../steps/converges.yml
+          ansible.builtin.include_tasks: ../common/steps/converges.yml
           vars:
             arguments:
               name: "{{ set_name }}"
@@ -49,7 +52,7 @@
                   {{ lookup('sandbox', 'make_inoperable', stack_set=set_name, account=account.prod_data.id, region=home_region) }}
 
             - name: Keep only one OU
-              ansible.builtin.include_tasks: ../../steps/converges.yml
+              ansible.builtin.include_tasks: ../common/steps/converges.yml
               vars:
                 arguments:
                   name: "{{ set_name }}"
@@ -68,4 +71,4 @@
                   - lookup('sandbox', 'retained_stacks') | map(attribute='account') | list == [account.prod_data.id]
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
