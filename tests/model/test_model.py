@@ -12,12 +12,17 @@ from stacksets_sandbox import World
 from support.model_runs import NAME, SHARDS, Stage, play_shard
 from support.oracle import expect, instances_of, parameters_after
 from support.scenarios import PASSING_FAULTS, env_of, name_of, scenarios
+from support.scenes import warned
 
 # Random tasks can be wrong in these ways. Any other refusal is a fault.
 REFUSALS = re.compile(
     "with different parameter_overrides|so INTERSECTION cannot reach it|AWS reaches .* only by making"
     "|update_targets|AWS cannot delete the stack of|there is no stack set|Nothing is purged on that basis"
 )
+
+
+def units_removed(result):
+    return {unit for units in result["plan"]["targets_removed"].values() for unit in units}
 
 
 class Killed(BaseException):
@@ -203,6 +208,10 @@ class Run(Stage):
         if hides_targets and (expected.doomed or dry["plan"]["targets_removed"]):
             # Such a target can only be inferred. Where a removal ends the grounds for that, the task makes sure of it.
             moved_on["targets_added"] = None
+        deletes_set = dry["plan"]["stack_set"] == "delete"
+        if (hides_targets and deletes_set) or warned(dry, "AWS does not list the regions"):
+            moved_on["targets_removed"] = None
+            assert units_removed(result) == units_removed(dry)
         assert (result["changed"], {**result["plan"], **moved_on}) == (dry["changed"], {**dry["plan"], **moved_on})
         self.world.settle()
         self.check_converged(step, before, expected)

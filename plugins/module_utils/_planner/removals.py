@@ -77,6 +77,8 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
             f"{listing(sorted(candidates & held))} stays a target: it holds instances of accounts that have moved to "
             "another OU. Remove those by naming their accounts."
         )
+    if targets.all_regions:
+        _warn_of_unknown_regions(candidates - held, live, notes)
     return Removals(frozenset(places), frozenset(candidates - held), "state: absent")
 
 
@@ -102,6 +104,8 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
             f"purge_instances: {listing(sorted(candidates & held))} is in no group, but stays a target, "
             "because removing it would delete a wanted instance."
         )
+    unwanted = {target for target in candidates - held if not any(_within(target.unit, s.units, live) for s in scopes)}
+    _warn_of_unknown_regions(unwanted, live, notes)
     return Removals(frozenset(live.instances.keys() - wanted), frozenset(candidates - held), "in no group")
 
 
@@ -213,6 +217,16 @@ def _held_targets(staying: set[Place], live: Live) -> set[UnitTarget]:
 
 def _units_in_unknown_regions(live: Live) -> frozenset[str]:
     return live.unlisted_units - {target.unit for target in live.targets}
+
+
+def _warn_of_unknown_regions(going: set[UnitTarget], live: Live, notes: Notes) -> None:
+    """Only the read after the removal can show that such an OU is a target in more regions."""
+    units = live.unlisted_units & {target.unit for target in going & live.targets}
+    if units:
+        notes.warnings.append(
+            f"AWS does not list the regions in which {listing(sorted(units))} is a target. If there are more than the "
+            "plan shows, the task ends the target there too. It has no stacks there."
+        )
 
 
 def _in_likely_regions(unit: str, live: Live) -> set[UnitTarget]:

@@ -23,6 +23,7 @@ from support.scenes import (
     self_managed,
     sent,
     service_managed,
+    warned,
     written,
 )
 
@@ -92,6 +93,15 @@ def test_a_dry_run_names_each_region_in_which_an_unlisted_ou_is_ended(aws):
 
     assert removed["plan"]["targets_removed"] == {R1: [X], R2: [X]}
     assert live(aws)["targets"] == {X: [R3]}
+
+
+@pytest.mark.parametrize("shown", ["listed", "empty"])
+def test_a_purge_warns_where_it_cannot_name_every_region_of_an_ou(aws, shown):
+    aws.world.set_switch("targets_without_auto_deployment", shown)
+    service_managed(aws, X, Y)
+    purge = {"stack_instances": [in_units(Y)], "purge_instances": True, "max_deletions": -1}
+    result = aws.converges(aws.stack_set, name=NAME, **purge)
+    assert warned(result, "does not list the regions", X) == (shown == "empty")
 
 
 @pytest.mark.parametrize("known_by", ["name", "stack_set_id", "arn"])
