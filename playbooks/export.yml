@@ -1,0 +1,27 @@
+---
+- name: Export stack sets
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  vars_files: [vars/shared.yml]
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+  module_defaults:
+    group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
+  pre_tasks:
+    - name: Load the variables
+      ansible.builtin.import_tasks: tasks/variables.yml
+  tasks:
+    # A playbook that runs by name has its own folder inside the collection, so paths start at the current one.
+    - name: Write the variables file and the templates
+      stacksets.aws.cfn_stack_set_export:
+        dest: "{{ export_dest | default('', true) | trim | default('stacksets-export', true) | expanduser | realpath }}"
+        stack_sets: "{{ export_stack_sets | default('') }}"
+        force: "{{ export_force | default('', true) | trim | default(false, true) }}"
+      register: export_result
+
+    - name: Show the summary
+      ansible.builtin.debug:
+        msg:
+          - "Stack sets exported: {{ export_result.stack_sets | length }}"
+          - "Next: ansible-playbook stacksets.aws.plan -e stacksets_vars_file={{ export_result.path | quote }}"

@@ -1,0 +1,104 @@
+"""Finds the shortest way to say which accounts of one region belong to which group."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from .tree import Tree
+
+# Costs are counted in names of accounts. Accounts without an instance have the group None.
+_UNIT_COST = 1.5
+# A self-managed set knows no OUs, so a few accounts that happen to fill one stay a list.
+_SELF_MANAGED_UNIT_COST = 3.5
+_EXTRA_GROUP_COST = 6
+_LONGEST_EXCLUSION_OF_ALL = 10
+_GROUPS_TRIED = 2
+
+
+class Part(NamedTuple):
+    """A part is an OU less its exclusions. Parts of one layer never lie within each other."""
+
+    group: int
+    layer: int
+    unit: str
+    excluded: tuple[str, ...]
+
+
+class Cover(NamedTuple):
+    cost: float = 0
+    # What the part around this cover has to exclude.
+    excluded: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+    # The accounts that no part gives the right group.
+    listed: tuple[str, ...] = ()
+
+
+class Coverer:
+    """Each OU gets one group or none, and the nearest choice above an account decides. So no groups overlap."""
+
+    def __init__(self, tree: Tree, groups: Mapping[str, int | None], targets: Collection[str] | None) -> None:
+        """It does not matter where an account that `groups` lacks ends up. A self-managed set has no `targets`."""
+        self._tree = tree
+        self._groups = groups
+        self._targets = targets
+        self._tally = tree.tally({account: group for account, group in groups.items() if group is not None})
+        self._known: dict[tuple[str, int | None], Cover] = {}
+
+    def cover(self, unit: str) -> Cover:
+        return self._best(unit, None)
+
+    def cover_target(self, unit: str, auto_deploys: bool) -> Cover:
+        """Where accounts that join this OU get a stack, the cover names the OU itself, whatever that costs."""
+        whole = min((self._switched(unit, None, group) for group in self._likely(unit) or [0]), key=_cost)
+        if not self._tally[unit] and whole.cost > _LONGEST_EXCLUSION_OF_ALL:
+            return Cover(parts=(Part(0, 0, unit, (unit,)),))
+        partial = self._inside(unit, None)
+        enough = partial.listed or (partial.parts and not auto_deploys)
+        return partial if enough and partial.cost < whole.cost else whole
+
+    def _likely(self, unit: str) -> list[int]:
+        return [group for group, _count in self._tally[unit].most_common(_GROUPS_TRIED)]
+
+    def _best(self, unit: str, around: int | None) -> Cover:
+        others = [group for group in (None, *self._likely(unit)) if group != around]
+        return min((self._inside(unit, around), *(self._switched(unit, around, group) for group in others)), key=_cost)
+
+    def _inside(self, unit: str, group: int | None) -> Cover:
+        """Cover what lies in an OU that has this group."""
+        if (unit, group) not in self._known:
+            odd = tuple(account for account in self._tree.accounts[unit] if self._groups.get(account, group) != group)
+            excluded = () if group is None else odd
+            listed = tuple(account for account in odd if self._groups[account] is not None)
+            own = Cover(len(excluded) + len(listed), excluded, (), listed)
+            self._known[unit, group] = _joined(
+                [own, *(self._best(child, group) for child in self._tree.children[unit])]
+            )
+        return self._known[unit, group]
+
+    def _switched(self, unit: str, around: int | None, group: int | None) -> Cover:
+        """Cover an OU that has another group than what lies around it."""
+        inner = self._inside(unit, group)
+        cost, parts = inner.cost, inner.parts
+        if group is not None:
+            cost += self._cost_of_naming(unit)
+            parts = (Part(group, 0, unit, inner.excluded), *(part._replace(layer=part.layer + 1) for part in parts))
+        elif inner.parts or inner.listed:
+            cost += _EXTRA_GROUP_COST
+        if around is None:
+            return Cover(cost, (), parts, inner.listed)
+        return Cover(cost + _UNIT_COST, (unit,), parts, inner.listed)
+
+    def _cost_of_naming(self, unit: str) -> float:
+        if self._targets is None:
+            return _SELF_MANAGED_UNIT_COST
+        return 0 if unit in self._targets else _UNIT_COST
+
+
+def _cost(cover: Cover) -> float:
+    return cover.cost
+
+
+def _joined(covers: Iterable[Cover]) -> Cover:
+    costs, excluded, parts, listed = zip(*covers, strict=True)
+    return Cover(sum(costs), sum(excluded, ()), sum(parts, ()), sum(listed, ()))

@@ -1,0 +1,99 @@
+"""The diff of the export's files. People put secrets into the old ones, so it shows only what cannot be one."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..._model.errors import StackSetError
+from ..._model.secrets import Secrets, hidden_names
+from ..._results.budget import Diff, fitted_diff
+from ..._results.markup import without_controls
+from ..._template.defaults import composed
+from ..._template.masking import defaults_of, without_defaults
+from ..._template.template import checked, summary_if_readable
+from ..._template.tree import normalized, parse
+from .files import Change
+from .reading import FoundSet
+
+_WITHHELD = "(withheld, since it may hold a secret)"
+_LONGEST_LINE = 300
+_PARAMETERS = ("parameters", "parameter_overrides")
+_PUBLIC = frozenset((
+    "stacksets_region", "stacksets_call_as", "stacksets_allowed_caller_account_ids", "deploy_stack_sets", "name",
+    "description", "template", "capabilities", "permission_model", "administration_role_arn", "execution_role_name",
+    "auto_deployment", "enabled", "retain_stacks_on_account_removal", "depends_on", "managed_execution", "purge_tags",
+    "stack_instances", "deployment_targets", "organizational_unit_ids", "exclude_organizational_units", "accounts",
+    "exclude_accounts", "account_filter_type", "regions", "override_rules", "retry_outdated",
+))  # fmt: skip
+
+
+def export_diff(changes: Sequence[Change], variables_file: Path, sets: Sequence[FoundSet], secrets: Secrets) -> Diff:
+    hidden = {name for found in sets for name in found.hiding.names}
+    public = {found.stack_set.name: found.summary.parameters.keys() - found.hiding.names for found in sets}
+    parts = {}
+    for change in changes:
+        before = normalized(change.before.decode("utf-8", "replace")) if change.before else ""
+        new = normalized(change.after.decode("utf-8")).split("\n")[:-1]
+        old = _variables(before, new, public) if change.path == variables_file else _template(before, hidden)
+        parts[str(change.path)] = [{"prepared": _compared(old, new, str(change.path), secrets)}]
+    return fitted_diff(parts)
+
+
+def _compared(old: list[str], new: list[str], path: str, secrets: Secrets) -> str:
+    lines = difflib.unified_diff(old, new, f"before: {path}", f"after: {path}", lineterm="")
+    shown = (secrets.scrub(line) if line.startswith("-") and not line.startswith("---") else line for line in lines)
+    text = "".join(f"{without_controls(line[:_LONGEST_LINE])}\n" for line in shown)
+    return text or f"{path}: changed where this diff cannot show it\n"
+
+
+def _template(text: str, hidden: Collection[str]) -> list[str]:
+    if not text:
+        return []
+    try:
+        hidden = hidden_names(hidden, summary_if_readable(checked(text, "dest")), None)
+    except StackSetError:
+        return [_WITHHELD]
+    secrets = Secrets()
+    secrets.add(defaults_of(text, hidden))
+    return secrets.scrub(without_defaults(text, hidden) or _WITHHELD).splitlines()
+
+
+def _variables(text: str, new: list[str], public: Mapping[str, Collection[str]]) -> list[str]:
+    lines, known = text.splitlines(), set(new)
+    try:
+        # This refuses aliases and endless nesting, which the walk below could not take.
+        parse(text)
+        doubtful = set(_doubtful_lines(composed(text), public, ()))
+    except StackSetError:
+        doubtful = set(range(len(lines)))
+    return [
+        line if line in known or not (number in doubtful or "#" in line) else _WITHHELD
+        for number, line in enumerate(lines)
+    ]
+
+
+def _doubtful_lines(node: Any, public: Mapping[str, Collection[str]], parameters: Collection[str]) -> Iterator[int]:
+    """Yield the lines with anything that an export would not write. `parameters` are the public ones of this set."""
+    if node.id != "mapping":
+        for item in node.value if node.id == "sequence" else ():
+            yield from _doubtful_lines(item, public, parameters)
+        return
+    for key, value in node.value:
+        if key.value == "name" and value.id == "scalar":
+            parameters = public.get(value.value, ())
+    for key, value in node.value:
+        if key.value in _PARAMETERS and value.id == "mapping":
+            for name, given in value.value:
+                if name.id != "scalar" or name.value not in parameters or given.id != "scalar":
+                    yield from _lines(name, given)
+        elif key.id == "scalar" and key.value in _PUBLIC:
+            yield from _doubtful_lines(value, public, parameters)
+        elif key.value != "tags" or value.id != "mapping" or any(item.id != "scalar" for _tag, item in value.value):
+            yield from _lines(key, value)
+
+
+def _lines(key: Any, value: Any) -> range:
+    return range(key.start_mark.line, value.end_mark.line + 1)

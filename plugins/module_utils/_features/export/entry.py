@@ -1,0 +1,145 @@
+"""Turns one stack set into its entry of `deploy_stack_sets`, and proves that the entry changes nothing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..._model.errors import StackSetError, counted, listing
+from ..._model.ids import parse_id
+from ..._model.parameters import Value
+from ..._model.summary import Declaration
+from ..._options.spec import SHARED, STACK_SET
+from ..._options.validation import validated
+from ..._options.wanted import wanted_stack_set
+from ..._planner.checksums import filled_in_by_aws
+from ..._planner.planner import make_plan
+from ..._template.template import summary_if_readable
+from .instances import instance_options
+from .notes import DAMAGE, Notes, may_be_damaged
+from .reading import FoundSet
+from .templates import TemplateFile, template_file
+from .tree import Tree
+from .values import ValueFilter, as_option
+
+
+@dataclass(frozen=True)
+class Entry:
+    options: dict[str, Any]
+    notes: Notes
+    template: TemplateFile | None
+
+
+def entry_for(found: FoundSet, tree: Tree, stem: str) -> Entry:
+    notes, stack_set = Notes(), found.stack_set
+    template = template_file(found, stem, notes)
+    options = {
+        "name": stack_set.name,
+        "description": _description(found, notes),
+        "template": template.name if template and template.exact else None,
+        "parameters": _parameters(found, notes),
+        "capabilities": sorted(stack_set.capabilities),
+        "permission_model": stack_set.permission_model if stack_set.service_managed else None,
+        **_roles(found, notes),
+        "auto_deployment": _auto_deployment(found, notes),
+        "managed_execution": stack_set.managed_execution,
+    }
+    given = {option: value for option, value in options.items() if value}
+    entry = Entry({**given, **_tags(found, notes), **instance_options(found, tree, notes)}, notes, template)
+    if difference := _difference(entry, found):
+        notes.warn("name", f"This entry does not match the set exactly. {found.hiding.secrets.scrub(difference)}")
+    return entry
+
+
+def _description(found: FoundSet, notes: Notes) -> str | None:
+    text = found.stack_set.description or ""
+    if found.hiding.secrets.scrub(text) != text:
+        notes.warn("description", "The description repeats a NoEcho value, and is missing here. Deploy keeps it.")
+        return None
+    if may_be_damaged(text):
+        notes.warn("description", f"The description holds '?'. {DAMAGE} Check it.")
+    return text
+
+
+def _parameters(found: FoundSet, notes: Notes) -> dict[str, object]:
+    values, declared = ValueFilter(found), found.summary.parameters
+    # Deploy asks AWS for the defaults of a small template, and reads those of a large one itself.
+    as_read = summary_if_readable((found.stack_set.template or "").removeprefix("?")).parameters
+    chosen = [
+        (name, text)
+        for name, text in found.stack_set.parameters.items()
+        if name in declared and not (_is_default(text, declared[name]) and _is_default(text, as_read.get(name)))
+    ]
+    written = values.writable(chosen)
+    values.add_notes(notes, "parameters", "parameter")
+    return as_option(written)
+
+
+def _is_default(text: str, declaration: Declaration | None) -> bool:
+    if declaration is None or declaration.default is None or declaration.no_echo:
+        return False
+    return Value(declaration.default, is_list=declaration.is_list).matches(text)
+
+
+def _tags(found: FoundSet, notes: Notes) -> dict[str, object]:
+    own = {key: text for key, text in sorted(found.stack_set.tags.items()) if not key.lower().startswith("aws:")}
+    scrub = found.hiding.secrets.scrub
+    tags = {key: text for key, text in own.items() if text and (scrub(key), scrub(text)) == (key, text)}
+    if damaged := [key for key, text in tags.items() if may_be_damaged(key) or may_be_damaged(text)]:
+        notes.warn("tags", f"The tag {listing(damaged)} holds '?'. {DAMAGE} Check it.")
+    options: dict[str, object] = {"tags": tags} if tags else {}
+    if tags != own:
+        missing = scrub(listing(key for key in own if key not in tags))
+        notes.warn(
+            "tags", f"The tag {missing} is empty or repeats a NoEcho value, and is missing here. Deploy keeps it."
+        )
+        options["purge_tags"] = False
+    return options
+
+
+def _roles(found: FoundSet, notes: Notes) -> dict[str, str | None]:
+    stack_set = found.stack_set
+    if stack_set.service_managed and stack_set.has_custom_role:
+        notes.warn(
+            "execution_role_name",
+            "AWS does not show the template of a custom execution role. Deploy keeps the role, and needs your own "
+            "copy in execution_role_template to make the set again.",
+        )
+    defaults = filled_in_by_aws(stack_set)
+    options = ("administration_role_arn", "execution_role_name")
+    return {option: getattr(stack_set, option) for option in options if option not in defaults}
+
+
+def _auto_deployment(found: FoundSet, notes: Notes) -> dict[str, object]:
+    auto = found.stack_set.auto_deployment
+    if auto is None or not auto.enabled:
+        return {}
+    names = {arn: parse_id(arn).name for arn in auto.depends_on}
+    gone = sorted(name for arn, name in names.items() if found.live.dependencies.get(name) != arn)
+    if gone:
+        notes.warn(
+            "auto_deployment",
+            f"Auto-deployment depends on {listing(gone)}, which is deleted or may not be read. So depends_on is "
+            "missing here, and deploy leaves it as it is.",
+        )
+    options = {
+        "enabled": True,
+        "retain_stacks_on_account_removal": auto.retain_stacks,
+        "depends_on": [] if gone else sorted(names.values()),
+    }
+    return {option: value for option, value in options.items() if value}
+
+
+def _difference(entry: Entry, found: FoundSet) -> str | None:
+    """Plan the entry against what was read. That costs no call."""
+    options = dict(entry.options)
+    if entry.template and entry.template.exact:
+        options["template_body"] = entry.template.text
+    try:
+        plan = make_plan(wanted_stack_set(validated(options, {**SHARED, **STACK_SET})), found.live)
+    except StackSetError as error:
+        return f"Deploy would refuse it: {error.message}"
+    if not plan.stages:
+        return None
+    touched = counted(len(plan.to_create) + len(plan.to_update), "instance")
+    return f"Deploy would change {listing([*plan.changes, touched])}, so read its plan first."

@@ -1,0 +1,129 @@
+"""The options of an entry that say where its instances are, and what they override."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ..._model.errors import counted, listing
+from ..._model.live import Place
+from ..._planner.instance_state import InstanceState, state_of
+from .groups import GroupWriter
+from .notes import Notes
+from .reading import FoundSet, changing_operations
+from .rules import override_rules
+from .tree import Tree
+from .values import ValueFilter, as_option
+
+# None stands for overrides that are left as they are.
+_Overrides = Mapping[Place, "Mapping[str, str] | None"]
+# Rules read better than a group for each set of overrides, so they may be this many characters longer.
+_RULES_ALLOWANCE = 200
+
+
+def instance_options(found: FoundSet, tree: Tree, notes: Notes) -> dict[str, Any]:
+    live, service_managed = found.live, found.stack_set.service_managed
+    writer = GroupWriter(tree, live, found.stack_set, dict.fromkeys(live.instances, 0))
+    groups = [group for _kind, group in writer.groups()]
+    options = {"stack_instances": groups} if groups else {}
+    if writer.strays:
+        notes.warn(
+            "stack_instances",
+            f"No OU target holds the account of {counted(len(writer.strays), 'instance')} any more: "
+            f"{listing(writer.strays, 5)}. They are listed by account, and deploy may not be able to make them again.",
+        )
+    if not service_managed and any("deployment_targets" in group for group in groups):
+        notes.explain(
+            "stack_instances", "AWS stores only accounts for this set. Deploy adds those that join these OUs."
+        )
+    _warn_of_lost_targets(found, notes)
+    return {**_with_overrides(options, found, tree, notes), **_retries(found, notes)}
+
+
+def _with_overrides(options: dict[str, Any], found: FoundSet, tree: Tree, notes: Notes) -> dict[str, Any]:
+    if found.overrides_denied:
+        notes.warn(
+            "stack_instances",
+            "cloudformation:DescribeStackInstance is denied, so overrides are missing here. Deploy leaves them as "
+            "they are, and cannot restore one.",
+        )
+    values = ValueFilter(found)
+    overrides = _overrides(found, values, notes)
+    known = {place: given for place, given in overrides.items() if given is not None}
+    if not any(known.values()):
+        return options
+    chosen = {"stack_instances": _groups_by_overrides(found, tree, overrides)}
+    if len(known) == len(overrides):
+        with_rules = {**options, "override_rules": override_rules(tree, known)}
+        if len(json.dumps(with_rules)) <= len(json.dumps(chosen)) + _RULES_ALLOWANCE:
+            chosen = with_rules
+    values.add_notes(notes, list(chosen)[-1], "override")
+    return chosen
+
+
+def _overrides(found: FoundSet, values: ValueFilter, notes: Notes) -> _Overrides:
+    declared = found.summary.parameters.keys()
+    overrides = {
+        place: values.writable(stored.items()) if stored.keys() <= declared else None
+        for place, stored in found.live.overrides.items()
+    }
+    if stale := sorted(place for place, given in overrides.items() if given is None):
+        notes.warn(
+            "stack_instances",
+            f"The overrides of {listing(stale, 5)} name a parameter that the template no longer has. They are "
+            "missing here, and deploy leaves them as they are.",
+        )
+    return overrides
+
+
+def _groups_by_overrides(found: FoundSet, tree: Tree, overrides: _Overrides) -> list[dict[str, Any]]:
+    """A group can exclude accounts and a rule cannot, so this is shorter where a few accounts lack an override."""
+    keys = {place: None if given is None else tuple(given.items()) for place, given in sorted(overrides.items())}
+    kinds = [key for key, _count in Counter(keys.values()).most_common()]
+    numbers = {key: number for number, key in enumerate(kinds)}
+    numbered = {place: numbers[key] for place, key in keys.items()}
+    groups = []
+    for number, group in GroupWriter(tree, found.live, found.stack_set, numbered).groups():
+        pairs = kinds[number]
+        groups.append(group if pairs is None else {**group, "parameter_overrides": as_option(dict(pairs))})
+    return groups
+
+
+def _warn_of_lost_targets(found: FoundSet, notes: Notes) -> None:
+    live = found.live
+    if live.organization:
+        written = {target.unit for target in live.targets if target.unit in live.organization.units}
+        cause = "AWS does not say in which regions, or the OU was not found"
+    else:
+        written = {instance.unit or "" for instance in live.instances.values()}
+        cause = "no instance names it, and the organization could not be read"
+    if lost := sorted(found.stack_set.units - written):
+        paths = live.organization.paths if live.organization else {}
+        notes.warn(
+            "stack_instances",
+            f"The set also has the OU target {listing(paths.get(unit, unit) for unit in lost)}, which is missing "
+            f"here: {cause}. Deploy leaves it as it is.",
+        )
+
+
+def _retries(found: FoundSet, notes: Notes) -> dict[str, bool]:
+    """Someone may have halted a rollout on purpose, and the first deploy must not finish it."""
+    live = found.live
+    if busy := changing_operations(live):
+        notes.warn(
+            "stack_instances",
+            f"Operation {listing(operation.operation_id for operation in busy)} had not ended, so this may be only "
+            "a part of the set. Export it again afterwards.",
+        )
+    settled = (InstanceState.CURRENT, InstanceState.UNREACHABLE)
+    behind = sorted(place for place, instance in live.instances.items() if state_of(instance, live) not in settled)
+    if not behind:
+        return {}
+    notes.warn(
+        "retry_outdated",
+        f"The set has {counted(len(behind), 'instance')} that failed or that an update left out: "
+        f"{listing(behind, 5)}. Remove retry_outdated to have deploy bring them up to date.",
+    )
+    return {"retry_outdated": False}

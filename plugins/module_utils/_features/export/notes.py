@@ -1,0 +1,26 @@
+"""What the reader of one exported set has to know."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+DAMAGE = "AWS may have put it in the place of a character outside ASCII."
+
+
+@dataclass
+class Notes:
+    # By the option above which they stand.
+    comments: dict[str, list[str]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def explain(self, option: str, text: str) -> None:
+        self.comments.setdefault(option, []).append(text)
+
+    def warn(self, option: str, text: str) -> None:
+        """Every warning is a comment too."""
+        self.warnings.append(text)
+        self.explain(option, f"WARNING: {text}")
+
+
+def may_be_damaged(text: str) -> bool:
+    return "?" in text and text.isascii()

@@ -1,0 +1,203 @@
+"""Reads the stack sets, and then the organization, once for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..._aws.organizations import OrganizationReader
+from ..._aws.shared_reads import SharedReads
+from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
+from ..._engine.context import Context
+from ..._engine.hiding import Hiding
+from ..._engine.snapshot import SnapshotReader
+from ..._engine.waiter import wait_for
+from ..._model.errors import StackSetError, counted, listing, near_matches
+from ..._model.ids import parse_id
+from ..._model.live import Live, Operation, Place, StackSet
+from ..._model.organization import Organization
+from ..._model.summary import Summary
+from ..._template.template import summary_if_readable, with_constraints
+from .options import ExportRequest
+
+_CONTROL_TOWER = "AWSControlTower"
+_DELEGATED = "DELEGATED_ADMIN"
+_OVERRIDES_A_LINE = 200
+
+
+@dataclass(frozen=True)
+class FoundSet:
+    stack_set: StackSet
+    live: Live
+    hiding: Hiding
+    overrides_denied: bool = False
+
+    @property
+    def summary(self) -> Summary:
+        return self.live.summary or Summary()
+
+
+@dataclass
+class Found:
+    sets: list[FoundSet] = field(default_factory=list)
+    organization: Organization | None = None
+    control_tower: list[str] = field(default_factory=list)
+    # These are about no one set that is exported.
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_all(context: Context, request: ExportRequest) -> Found:
+    found = Found()
+    for api in _chosen(context, request, found):
+        try:
+            stack_set = _read_set(context, api)
+        except StackSetError as error:
+            if request.named or not _is_denial(error):
+                raise
+            found.warnings.append(f"{api.reference} is left out, because it may not be read. {error.message}")
+            continue
+        if stack_set:
+            found.sets.append(stack_set)
+        elif request.named:
+            _report_missing(context, api)
+    found.sets.sort(key=lambda item: (item.stack_set.name.lower(), item.stack_set.name))
+    if any(item.live.instances or item.stack_set.units for item in found.sets):
+        _add_organization(context, found)
+    return found
+
+
+def changing_operations(live: Live) -> list[Operation]:
+    return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
+
+
+def _chosen(context: Context, request: ExportRequest, found: Found) -> list[StackSetApi]:
+    if request.named:
+        return [context.api(stack_set, request.call_as) for stack_set in request.named]
+    names = sorted(set(active_set_names(context.aws, request.call_as)))
+    found.control_tower = [name for name in names if name.startswith(_CONTROL_TOWER)]
+    if request.call_as != _DELEGATED and (delegated := _delegated_sets(context)):
+        found.warnings.append(
+            f"This account is a delegated administrator, and the organization's own sets are left out: "
+            f"{listing(delegated, 5)}. Export them into another folder, with call_as: {_DELEGATED}."
+        )
+    return [StackSetApi(context.aws, name, request.call_as) for name in names if name not in found.control_tower]
+
+
+def _delegated_sets(context: Context) -> list[str]:
+    """AWS refuses this question unless the caller is a delegated administrator."""
+    try:
+        return sorted(active_set_names(context.aws, _DELEGATED))
+    except StackSetError as error:
+        if error.ends_task:
+            raise
+        return []
+
+
+def _report_missing(context: Context, api: StackSetApi) -> None:
+    try:
+        offer = near_matches(api.reference, active_set_names(context.aws, api.call_as))
+    except StackSetError as error:
+        if not _is_denial(error):
+            raise
+        offer = "Correct the name, region or call_as."
+    where = f"in {context.aws.region} for call_as {api.call_as}"
+    context.report_unmet([f"stack_sets: there is no stack set {api.reference!r} {where}. {offer}"])
+
+
+def _read_set(context: Context, api: StackSetApi) -> FoundSet | None:
+    """A set that is deleted while it is being read is as missing as one deleted before."""
+    try:
+        live = _at_rest(context, api)
+        return _with_details(context, api, live, live.stack_set) if live.stack_set else None
+    except StackSetError as error:
+        if error.code != SET_NOT_FOUND:
+            raise
+        return None
+
+
+def _at_rest(context: Context, api: StackSetApi) -> Live:
+    """Half a deployment would be written down as a list of exclusions."""
+    reader = SnapshotReader(context, api, lambda operations: True)
+    live = reader.read()
+    while changing_operations(live) and context.wait and not context.check_mode:
+        reader.remember(wait_for(context, api, changing_operations(live)))
+        live = reader.read()
+    return live
+
+
+def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: StackSet) -> FoundSet:
+    context.progress.say(f"{stack_set.name}: {counted(len(live.instances), 'instance')}")
+    hiding = Hiding(context, stack_set)
+    live = replace(live, summary=_summary(api, stack_set), dependencies=_dependencies(context, api, stack_set))
+    try:
+        # Without a parameter there is nothing to override, which spares a call for each instance.
+        overrides = _overrides(context, api, sorted(live.instances)) if stack_set.parameters else {}
+    except StackSetError as error:
+        if not _is_denial(error):
+            raise
+        return FoundSet(stack_set, live, hiding, overrides_denied=True)
+    for name, value in {pair for values in overrides.values() for pair in values.items() if pair[0] in hiding.names}:
+        hiding.learn({name: value})
+    return FoundSet(stack_set, replace(live, overrides=overrides), hiding)
+
+
+def _summary(api: StackSetApi, stack_set: StackSet) -> Summary:
+    try:
+        return with_constraints(api.summary(), stack_set.template)
+    except StackSetError as error:
+        if not (_is_denial(error) or error.code == "ValidationError"):
+            raise
+        return summary_if_readable((stack_set.template or "").removeprefix("?"))
+
+
+def _dependencies(context: Context, api: StackSetApi, stack_set: StackSet) -> dict[str, str | None]:
+    """Return the ARN that each dependency's name stands for now."""
+    arns: dict[str, str | None] = {}
+    for arn in stack_set.auto_deployment.depends_on if stack_set.auto_deployment else ():
+        name = parse_id(arn).name
+        try:
+            other = StackSetApi(context.aws, name, api.call_as).describe()
+        except StackSetError as error:
+            if not _is_denial(error):
+                raise
+            other = None
+        arns[name] = other.arn if other else None
+    return arns
+
+
+def _overrides(context: Context, api: StackSetApi, places: Sequence[Place]) -> dict[Place, Mapping[str, str]]:
+    overrides: dict[Place, Mapping[str, str]] = {}
+    for start in range(0, len(places), _OVERRIDES_A_LINE):
+        if start:
+            context.progress.say(f"{api.reference}: overrides of {start:,} of {len(places):,} instances read")
+        described = context.aws.each(api.instance, places[start : start + _OVERRIDES_A_LINE])
+        overrides.update({place: found[1] if found else {} for place, found in described.items()})
+    return overrides
+
+
+def _add_organization(context: Context, found: Found) -> None:
+    reader, organization, problem = OrganizationReader(context.aws, SharedReads()), None, None
+    try:
+        organization = reader.read()
+        organization = reader.with_paths(organization)
+    except StackSetError as error:
+        problem = error.message
+        if _is_denial(error) and organization:
+            found.warnings.append(f"OUs are given by id, and those without accounts are missing. {problem}")
+        elif _is_denial(error):
+            found.warnings.append(f"The organization may not be read, so every account is listed by id. {problem}")
+        elif error.code != "AWSOrganizationsNotInUseException":
+            raise
+    found.organization = organization
+    found.sets = [replace(item, live=_placed(item.live, organization, problem)) for item in found.sets]
+
+
+def _placed(live: Live, organization: Organization | None, problem: str | None) -> Live:
+    if organization is None:
+        return replace(live, organization_problem=problem)
+    skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
+    return replace(live.within(organization), reopened=organization.surely_active & skipped)
+
+
+def _is_denial(error: StackSetError) -> bool:
+    return error.code.startswith("AccessDenied")

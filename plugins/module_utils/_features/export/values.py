@@ -1,0 +1,65 @@
+"""Decides which values of parameters and overrides are written down, and which are left to AWS to keep."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from ..._model.constraints import violation
+from ..._model.errors import listing
+from ..._model.summary import Declaration
+from ..._model.text import MASK
+from .notes import DAMAGE, Notes, may_be_damaged
+from .reading import FoundSet
+
+
+def as_option(values: Mapping[str, str]) -> dict[str, object]:
+    return {name: {"use_previous_value": True} if text == MASK else text for name, text in values.items()}
+
+
+class ValueFilter:
+    def __init__(self, found: FoundSet) -> None:
+        self._found = found
+        self._hidden: set[str] = set()
+        self._repeating: set[str] = set()
+        self._refused: set[str] = set()
+        self._damaged: set[str] = set()
+        # Many instances have the same value, and a pattern is slow to check.
+        self._text = cache(self._checked)
+
+    def writable(self, values: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """A value that cannot be written becomes the mask."""
+        return {name: self._text(name, text) for name, text in sorted(values)}
+
+    def add_notes(self, notes: Notes, option: str, noun: str) -> None:
+        """Tell of the values so far. `noun` is what one of them is called."""
+        if self._hidden:
+            example = f'{min(self._hidden)}: "{{{{ vault_{min(self._hidden).lower()} }}}}"'
+            notes.explain(
+                option,
+                f"NoEcho values stay as AWS has them. A new {'set' if noun == 'parameter' else 'instance'} needs "
+                f"them, and so does a change: write {example}, and keep that variable in Ansible Vault.",
+            )
+        kept = "It is not written here, and stays as AWS has it."
+        for names, problem in (
+            (self._repeating, f"repeats the value or the default of a NoEcho parameter. {kept}"),
+            (self._refused, f"has a value that the template does not allow. {kept}"),
+            (self._damaged, f"holds '?'. {DAMAGE} Check it, since the next update sends it as it stands here."),
+        ):
+            if names:
+                notes.warn(option, f"The {noun} {listing(sorted(names))} {problem}")
+
+    def _checked(self, name: str, text: str) -> str:
+        found = self._found
+        declaration = found.summary.parameters.get(name, Declaration())
+        if name in found.hiding.names or declaration.no_echo or text == MASK:
+            self._hidden.add(name)
+        elif found.hiding.secrets.scrub(text) != text:
+            self._repeating.add(name)
+        elif violation(text, declaration, shown=False):
+            self._refused.add(name)
+        else:
+            if may_be_damaged(text):
+                self._damaged.add(name)
+            return text
+        return MASK
