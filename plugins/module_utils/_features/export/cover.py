@@ -55,7 +55,8 @@ class Coverer:
             return Cover(parts=(Part(0, 0, unit, (unit,)),))
         partial = self._inside(unit, None)
         enough = partial.listed or (partial.parts and not auto_deploys)
-        return partial if enough and partial.cost < whole.cost else whole
+        extra = _EXTRA_GROUP_COST if partial.listed and partial.parts else 0
+        return partial if enough and partial.cost + extra < whole.cost else whole
 
     def _likely(self, unit: str) -> list[int]:
         return [group for group, _count in self._tally[unit].most_common(_GROUPS_TRIED)]

@@ -21,12 +21,12 @@ from .reading import FoundSet
 _WITHHELD = "(withheld, since it may hold a secret)"
 _LONGEST_LINE = 300
 _PARAMETERS = ("parameters", "parameter_overrides")
+_STRUCTURES = ("deploy_stack_sets", "stack_instances", "deployment_targets", "override_rules", "auto_deployment")
 _PUBLIC = frozenset((
-    "stacksets_region", "stacksets_call_as", "stacksets_allowed_caller_account_ids", "deploy_stack_sets", "name",
-    "description", "template", "capabilities", "permission_model", "administration_role_arn", "execution_role_name",
-    "auto_deployment", "enabled", "retain_stacks_on_account_removal", "depends_on", "managed_execution", "purge_tags",
-    "stack_instances", "deployment_targets", "organizational_unit_ids", "exclude_organizational_units", "accounts",
-    "exclude_accounts", "account_filter_type", "regions", "override_rules", "retry_outdated",
+    "stacksets_region", "stacksets_call_as", "stacksets_allowed_caller_account_ids", "name", "description", "template",
+    "capabilities", "permission_model", "administration_role_arn", "execution_role_name", "enabled", "depends_on",
+    "retain_stacks_on_account_removal", "managed_execution", "purge_tags", "organizational_unit_ids", "accounts",
+    "exclude_organizational_units", "exclude_accounts", "account_filter_type", "regions", "retry_outdated",
 ))  # fmt: skip
 
 
@@ -62,38 +62,51 @@ def _template(text: str, hidden: Collection[str]) -> list[str]:
 
 
 def _variables(text: str, new: list[str], public: Mapping[str, Collection[str]]) -> list[str]:
-    lines, known = text.splitlines(), set(new)
-    try:
-        # This refuses aliases and endless nesting, which the walk below could not take.
-        parse(text)
-        doubtful = set(_doubtful_lines(composed(text), public, ()))
-    except StackSetError:
-        doubtful = set(range(len(lines)))
+    lines, known, root = text.splitlines(), set(new), _nodes(text)
+    doubtful = set(_doubtful_lines(root, public, ()) if root else range(len(lines)))
     return [
         line if line in known or not (number in doubtful or "#" in line) else _WITHHELD
         for number, line in enumerate(lines)
     ]
 
 
+def _nodes(text: str) -> Any:
+    """Return None for a file that cannot be walked, such as one with aliases or endless nesting."""
+    try:
+        import yaml
+    except ImportError:
+        return None
+    try:
+        parse(text)
+        return composed(text)
+    except (StackSetError, yaml.YAMLError):
+        return None
+
+
 def _doubtful_lines(node: Any, public: Mapping[str, Collection[str]], parameters: Collection[str]) -> Iterator[int]:
     """Yield the lines with anything that an export would not write. `parameters` are the public ones of this set."""
-    if node.id != "mapping":
-        for item in node.value if node.id == "sequence" else ():
-            yield from _doubtful_lines(item, public, parameters)
-        return
-    for key, value in node.value:
+    if node.id == "scalar":
+        yield from _lines(node, node)
+    for item in node.value if node.id == "sequence" else ():
+        yield from _doubtful_lines(item, public, parameters)
+    pairs = node.value if node.id == "mapping" else ()
+    for key, value in pairs:
         if key.value == "name" and value.id == "scalar":
             parameters = public.get(value.value, ())
-    for key, value in node.value:
-        if key.value in _PARAMETERS and value.id == "mapping":
-            for name, given in value.value:
-                if name.id != "scalar" or name.value not in parameters or given.id != "scalar":
-                    yield from _lines(name, given)
-        elif key.id == "scalar" and key.value in _PUBLIC:
+    for key, value in pairs:
+        if key.value in _STRUCTURES:
             yield from _doubtful_lines(value, public, parameters)
-        elif key.value != "tags" or value.id != "mapping" or any(item.id != "scalar" for _tag, item in value.value):
+        elif key.value in (*_PARAMETERS, "tags") and value.id == "mapping":
+            for name, given in value.value:
+                if not (_is_flat(name, given) and (key.value == "tags" or name.value in parameters)):
+                    yield from _lines(name, given)
+        elif not (_is_flat(key, value) and key.value in _PUBLIC):
             yield from _lines(key, value)
 
 
-def _lines(key: Any, value: Any) -> range:
-    return range(key.start_mark.line, value.end_mark.line + 1)
+def _is_flat(key: Any, value: Any) -> bool:
+    return all(node.id == "scalar" for node in (key, *(value.value if value.id == "sequence" else [value])))
+
+
+def _lines(first: Any, last: Any) -> range:
+    return range(first.start_mark.line, last.end_mark.line + 1)

@@ -124,6 +124,6 @@ def _retries(found: FoundSet, notes: Notes) -> dict[str, bool]:
     notes.warn(
         "retry_outdated",
         f"The set has {counted(len(behind), 'instance')} that failed or that an update left out: "
-        f"{listing(behind, 5)}. Remove retry_outdated to have deploy bring them up to date.",
+        f"{listing(behind, 5)}. Deploy tries again once you remove retry_outdated.",
     )
     return {"retry_outdated": False}

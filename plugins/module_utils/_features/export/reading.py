@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from ..._aws.organizations import OrganizationReader
 from ..._aws.shared_reads import SharedReads
@@ -11,7 +12,7 @@ from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
 from ..._engine.context import Context
 from ..._engine.hiding import Hiding
 from ..._engine.snapshot import SnapshotReader
-from ..._engine.waiter import wait_for
+from ..._engine.waiter import catching_up, wait_for
 from ..._model.errors import StackSetError, counted, listing, near_matches
 from ..._model.ids import parse_id
 from ..._model.live import Live, Operation, Place, StackSet
@@ -23,6 +24,8 @@ from .options import ExportRequest
 _CONTROL_TOWER = "AWSControlTower"
 _DELEGATED = "DELEGATED_ADMIN"
 _OVERRIDES_A_LINE = 200
+_LAG_SECONDS = 10
+_MAX_REREADS = 5
 
 
 @dataclass(frozen=True)
@@ -122,7 +125,21 @@ def _at_rest(context: Context, api: StackSetApi) -> Live:
     while changing_operations(live) and context.wait and not context.check_mode:
         reader.remember(wait_for(context, api, changing_operations(live)))
         live = reader.read()
+    for _pause in islice(catching_up(context, "the instances of the last operation"), _MAX_REREADS):
+        if not _may_lag(live, context.deadline.clock.now()):
+            break
+        live = reader.read()
     return live
+
+
+def _may_lag(live: Live, now: float) -> bool:
+    """A task takes a fresh create that shows on no instance for one that changed nothing. A file lasts longer."""
+    ended = [(item.ended.timestamp(), item) for item in live.operations.values() if item.ended]
+    if not ended:
+        return False
+    end, last = max(ended, key=lambda pair: pair[0])
+    unseen = all(instance.last_operation_id != last.operation_id for instance in live.instances.values())
+    return last.action == "CREATE" and last.total_count != 0 and now - end < _LAG_SECONDS and unseen
 
 
 def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: StackSet) -> FoundSet:
@@ -181,11 +198,11 @@ def _add_organization(context: Context, found: Found) -> None:
         organization = reader.read()
         organization = reader.with_paths(organization)
     except StackSetError as error:
-        problem = error.message
+        problem, action = error.message, context.aws.actions[-1]
         if _is_denial(error) and organization:
-            found.warnings.append(f"OUs are given by id, and those without accounts are missing. {problem}")
+            found.warnings.append(f"{action} is denied, so OUs are given by id, and empty ones are missing.")
         elif _is_denial(error):
-            found.warnings.append(f"The organization may not be read, so every account is listed by id. {problem}")
+            found.warnings.append(f"{action} is denied, so every account is listed by id.")
         elif error.code != "AWSOrganizationsNotInUseException":
             raise
     found.organization = organization

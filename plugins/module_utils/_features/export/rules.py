@@ -78,7 +78,8 @@ class _Painter:
     def _within(self, unit: str, around: str | None, layer: int) -> Iterator[tuple[_Selector, str]]:
         value = self._worth_a_rule(unit, around)
         if value is not None:
-            yield _Selector(layer, unit), value
+            holds_all = self._tally[unit].total() == len(self._values)
+            yield _Selector(0, _EVERYWHERE) if holds_all else _Selector(layer, unit), value
             around, layer = value, layer + 1
         for child in self._tree.children[unit]:
             yield from self._within(child, around, layer)

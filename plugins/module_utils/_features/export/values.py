@@ -34,12 +34,11 @@ class ValueFilter:
     def add_notes(self, notes: Notes, option: str, noun: str) -> None:
         """Tell of the values so far. `noun` is what one of them is called."""
         if self._hidden:
-            example = f'{min(self._hidden)}: "{{{{ vault_{min(self._hidden).lower()} }}}}"'
+            name = min(self._hidden)
             notes.explain(
-                option,
-                f"NoEcho values stay as AWS has them. A new {'set' if noun == 'parameter' else 'instance'} needs "
-                f"them, and so does a change: write {example}, and keep that variable in Ansible Vault.",
+                option, "NoEcho values stay as AWS has them. To change one, or to restore it, give it from Vault:"
             )
+            notes.explain(option, f'{name}: "{{{{ vault_{name.lower()} }}}}"')
         kept = "It is not written here, and stays as AWS has it."
         for names, problem in (
             (self._repeating, f"repeats the value or the default of a NoEcho parameter. {kept}"),
