@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 from stacksets_sandbox import Sandbox
 from stacksets_sandbox.environment import isolated
+from support.exports import variables_in
 from support.harness import Harness
-from support.playbooks import ROOT, environment
+from support.playbooks import ROOT, environment, run_playbook
 
 HERE = Path(__file__).parent
 
@@ -28,6 +29,25 @@ def sandbox():
 @pytest.fixture
 def ours(sandbox):
     return Harness(sandbox.world, sandbox.url)
+
+
+@pytest.fixture
+def exported_and_idle(tmp_path):
+    """Runs the playbooks `export` and `deploy`, proves that neither writes to AWS, and returns the file's entries."""
+
+    def run(sandbox, account=None, **variables):
+        folder = tmp_path / f"export-{account}"
+        sandbox.world.clear_calls()
+        for playbook, more in (
+            ("export", {"export_dest": str(folder), **variables}),
+            ("deploy", {"stacksets_vars_file": str(folder / "stacksets.yml")}),
+        ):
+            output = run_playbook(sandbox, f"stacksets.aws.{playbook}", variables=more, account=account)
+        assert "changed=0" in output, output
+        assert sandbox.world.writes() == []
+        return {entry["name"]: entry for entry in variables_in(folder)["deploy_stack_sets"]}
+
+    return run
 
 
 @pytest.fixture(scope="session")

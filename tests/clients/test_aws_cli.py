@@ -25,7 +25,7 @@ def cli(sandbox, run_tool):
     return run
 
 
-def test_the_life_of_a_self_managed_set(cli, sandbox, ours):
+def test_the_life_of_a_self_managed_set(cli, sandbox, ours, exported_and_idle):
     where = f"--stack-set-name web --accounts {PROD_WEB} {DEV_APP} --regions us-east-1 eu-west-1"
     cli(
         "cloudformation create-stack-set --stack-set-name web --tags 'Key=cost centre,Value=R&D'"
@@ -66,6 +66,10 @@ def test_the_life_of_a_self_managed_set(cli, sandbox, ours):
         ],
     )
 
+    exported = exported_and_idle(sandbox)["web"]
+    assert exported["parameters"] == {"Token": {"use_previous_value": True}}
+    assert exported["override_rules"] == [{"parameter_overrides": {"RetentionDays": "7"}}]
+
     delete = "cloudformation delete-stack-set --stack-set-name web"
     assert "(StackSetNotEmptyException)" in cli(delete, refused=True)
     cli(f"cloudformation delete-stack-instances {where} --no-retain-stacks")
@@ -75,7 +79,7 @@ def test_the_life_of_a_self_managed_set(cli, sandbox, ours):
     assert "(StackSetNotFoundException)" in cli("cloudformation describe-stack-set --stack-set-name web", refused=True)
 
 
-def test_a_delegated_administrator_deploys_to_nested_ous(cli, sandbox, ours):
+def test_a_delegated_administrator_deploys_to_nested_ous(cli, sandbox, ours, exported_and_idle):
     named = "--stack-set-name baseline --call-as DELEGATED_ADMIN"
     cli(
         f"cloudformation create-stack-set {named} --permission-model SERVICE_MANAGED --managed-execution Active=true"
@@ -98,6 +102,8 @@ def test_a_delegated_administrator_deploys_to_nested_ous(cli, sandbox, ours):
 
     ours.account = AUDIT
     ours.is_idle(ours.instances, id=f"baseline,{WORKLOADS},eu-west-1,DELEGATED_ADMIN")
+    exported = exported_and_idle(sandbox, AUDIT, stacksets_call_as="DELEGATED_ADMIN")["baseline"]
+    assert exported["stack_instances"][0]["deployment_targets"] == {"organizational_unit_ids": ["/Workloads"]}
 
 
 def test_it_pages_through_a_fleet_that_our_modules_made(cli, sandbox, ours):

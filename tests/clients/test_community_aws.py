@@ -39,7 +39,7 @@ def with_both_collections(sandbox, run_tool):
     return lambda playbook, *arguments: run_tool(sandbox, "clients/bin/ansible-playbook", playbook, *arguments).stdout
 
 
-def test_its_set_is_adopted_with_no_write(sandbox, write_playbook, with_both_collections):
+def test_its_set_is_adopted_with_no_write(sandbox, write_playbook, with_both_collections, exported_and_idle):
     # It sleeps for 15 s unless the operation has ended by its first look.
     sandbox.world.configure(operation_seconds=0)
     tolerance = {"fail_count": 1, "parallel_count": 2}
@@ -56,6 +56,12 @@ def test_its_set_is_adopted_with_no_write(sandbox, write_playbook, with_both_col
     assert re.search(r"ok=1 +changed=0", output), output
     assert sandbox.world.writes() == []
     assert sandbox.world.snapshot("web") == before
+    assert exported_and_idle(sandbox)["web"] == {
+        **DEFINITION,
+        "template": "web.yml",
+        "parameters": {"Encrypt": "true", "RetentionDays": "90"},
+        "stack_instances": [{"accounts": ["dev", "prod-web"], "regions": ["eu-west-1", "us-east-1"]}],
+    }
 
 
 def test_it_updates_and_removes_a_set_of_ours(sandbox, ours, write_playbook, with_both_collections):

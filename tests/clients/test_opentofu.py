@@ -78,6 +78,16 @@ def test_its_sets_are_adopted_with_no_write(project):
     assert project.world.writes() == []
 
 
+def test_its_sets_are_exported_and_then_idle(project, exported_and_idle):
+    exported = exported_and_idle(project.sandbox)
+    assert exported.keys() == INSTANCES.keys()
+    assert exported["queue"]["parameters"] == {"Delay": "5", "Token": {"use_previous_value": True}}
+    assert exported["baseline"]["override_rules"] == [
+        {"regions": ["us-east-1"], "parameter_overrides": {"RetentionDays": "365"}}
+    ]
+    assert "alerts" in exported_and_idle(project.sandbox, AUDIT, stacksets_call_as="DELEGATED_ADMIN")
+
+
 @pytest.mark.parametrize("attribute", ["id", "stack_set_id", "arn"])
 def test_a_stored_id_names_the_set(project, attribute):
     ours, stored = Harness(project.world, project.sandbox.url), project.stored()["aws_cloudformation_stack_set.logs"]
