@@ -20,6 +20,7 @@ class Change(NamedTuple):
 
 
 def changes_in(folder: Path, texts: Mapping[str, str]) -> list[Change]:
+    _check_links(folder, texts)
     changes = [Change(folder / name, _read(folder / name), text.encode("utf-8")) for name, text in texts.items()]
     # Git on Windows checks files out with other line ends, which change neither a template nor a variable.
     return [item for item in changes if item.before is None or _unix(item.before) != _unix(item.after)]
@@ -46,6 +47,18 @@ def write(changes: Sequence[Change], move: Callable[[str, str], None]) -> None:
         raise StackSetError(
             f"dest: could not write {str(path)!r}: {error.strerror}. Give a folder that this user may write to."
         ) from None
+
+
+def _check_links(folder: Path, texts: Mapping[str, str]) -> None:
+    """Through links, one set's template could overwrite another's."""
+    first: dict[str, str] = {}
+    for name, text in texts.items():
+        other = first.setdefault(os.path.realpath(folder / name), name)
+        if texts[other] != text:
+            raise StackSetError(
+                f"dest: {other} and {name} in {str(folder)!r} lead to one file, and the export has different texts "
+                "for them. Remove the link, or give another folder."
+            )
 
 
 def _read(path: Path) -> bytes | None:

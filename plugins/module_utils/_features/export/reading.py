@@ -69,6 +69,11 @@ def read_all(context: Context, request: ExportRequest) -> Found:
     return found
 
 
+def template_of(stack_set: StackSet) -> str:
+    """AWS may give a byte-order mark back as a question mark."""
+    return (stack_set.template or "").removeprefix("?")
+
+
 def changing_operations(live: Live) -> list[Operation]:
     return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
 
@@ -133,7 +138,7 @@ def _at_rest(context: Context, api: StackSetApi) -> Live:
 
 
 def _may_lag(live: Live, now: float) -> bool:
-    """A task takes a fresh create that shows on no instance for one that changed nothing. A file lasts longer."""
+    """A fresh create that shows on no instance either changed nothing, or is missing from the list so far."""
     ended = [(item.ended.timestamp(), item) for item in live.operations.values() if item.ended]
     if not ended:
         return False
@@ -164,7 +169,7 @@ def _summary(api: StackSetApi, stack_set: StackSet) -> Summary:
     except StackSetError as error:
         if not (_is_denial(error) or error.code == "ValidationError"):
             raise
-        return summary_if_readable((stack_set.template or "").removeprefix("?"))
+        return summary_if_readable(template_of(stack_set))
 
 
 def _dependencies(context: Context, api: StackSetApi, stack_set: StackSet) -> dict[str, str | None]:

@@ -50,8 +50,8 @@ def export_sets(context: Context, request: ExportRequest, move: Callable[[str, s
     if differing and not request.force:
         raise StackSetError(
             f"dest: {request.dest!r} has {counted(len(differing), 'file')} that the export would overwrite: "
-            f"{listing(differing)}. Nothing was written. Give another folder, or set force: true; in check mode "
-            "with --diff, that shows what would be lost."
+            f"{listing(differing)}. Nothing was written. Give another folder, or set force (export_force in "
+            "the playbook) to true. With --check --diff, that shows what would be lost."
         )
     if changes and not context.check_mode:
         context.deadline.check_stop()

@@ -50,12 +50,20 @@ def test_a_file_that_differs_is_overwritten_only_with_force(aws, exported, name,
     before = contents(exported)
 
     for check_mode in (True, False):
-        assert not lacking(failed(export(aws, exported, check_mode=check_mode))["msg"], name, "force: true")
+        assert not lacking(failed(export(aws, exported, check_mode=check_mode))["msg"], name, "set force")
     assert ok(export(aws, exported, force=True, check_mode=True))["changed"]
     assert contents(exported) == before
 
     ok(export(aws, exported, force=True, stack_sets="baseline"))
     assert contents(exported) == {**before, name: wanted}
+
+
+def test_two_templates_never_land_in_one_file(aws, exported):
+    (exported / "files" / "linked.yml").symlink_to("baseline.yml")
+    create_set(aws, OLD, "linked")
+    before = contents(exported)
+    assert "lead to one file" in failed(export(aws, exported, force=True))["msg"]
+    assert contents(exported) == before
 
 
 def test_a_full_disk_changes_no_file(aws, exported, monkeypatch):
