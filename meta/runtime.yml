@@ -15,3 +15,4 @@ action_groups:
     - cfn_stack_set_roles
     - cfn_stack_set_access
     - cfn_stack_set_report
+    - cfn_stack_set_export

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..figures import Figure
-from . import calls, concurrency, inventory, preview, results, scale, small_fleet, waiting
+from . import calls, concurrency, export, inventory, preview, results, scale, small_fleet, waiting
 
 ROWS: dict[str, Callable[[], list[Figure]]] = {
     "idle": small_fleet.idle,
@@ -20,6 +20,7 @@ ROWS: dict[str, Callable[[], list[Figure]]] = {
     "operations": calls.many_operations,
     "many-sets": calls.many_sets,
     "inventory": inventory.large_organization,
+    "export": export.twelve_sets,
     "results": results.sizes,
     "preview": preview.beside_none,
     "preview-growth": preview.growth,

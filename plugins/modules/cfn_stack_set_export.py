@@ -48,6 +48,7 @@ attributes:
     support: full
     details: Lines of an existing file are withheld where they may hold a secret.
 extends_documentation_fragment:
+  - stacksets.aws.connection
   - stacksets.aws.shared
   - stacksets.aws.attributes
 """

@@ -6,6 +6,7 @@ from functools import partial
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.access import ACCESS, ensure_access
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.options import ROLES, wanted_roles
 from ansible_collections.stacksets.aws.plugins.module_utils._features.drift.options import DRIFT, wanted_detection
+from ansible_collections.stacksets.aws.plugins.module_utils._features.export.options import EXPORT, read_export_request
 from ansible_collections.stacksets.aws.plugins.module_utils._features.info.options import INFO, read_query
 from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.options import (
     OPERATION,
@@ -50,6 +51,7 @@ MODULES = {
     "access": (ACCESS, _access, {}),
     "roles": _module(ROLES, wanted_roles),
     "drift": _module(DRIFT, wanted_detection, name=NAME),
+    "export": _module(EXPORT, read_export_request, dest="export"),
     "info": _module(INFO, read_query),
     "operation": _module(OPERATION, read_operation_request, name=NAME, operation_ids=["all"]),
     "report": _module(REPORT, read_report_request, path=f"{os.devnull}.html"),

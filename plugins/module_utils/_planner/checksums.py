@@ -92,7 +92,7 @@ def visible_parameters(stack_set: StackSet, hidden: Collection[str]) -> dict[str
     return {name: MASK if name in hidden else as_read_back(value) for name, value in stack_set.parameters.items()}
 
 
-def _filled_in_by_aws(stack_set: StackSet) -> set[str]:
+def filled_in_by_aws(stack_set: StackSet) -> set[str]:
     """A dry run ahead of a new set or permission model cannot know these settings."""
     if stack_set.service_managed:
         return {"administration_role_arn"} if stack_set.has_custom_role else set(_DEFAULT_ROLES)
@@ -110,7 +110,7 @@ def _kept(intent: Intent, stack_set: StackSet | None) -> str:
     state = _state(stack_set, intent.hidden)
     state["parameters"] = _without(visible_parameters(stack_set, intent.hidden), given_parameters)
     state["tags"] = _without(stack_set.tags, {*given_tags, *(key for key in stack_set.tags if key.startswith("aws:"))})
-    given = {*_filled_in_by_aws(stack_set), *definition.settings.keys() - {"tags"}}
+    given = {*filled_in_by_aws(stack_set), *definition.settings.keys() - {"tags"}}
     if definition.template:
         given.add("template")
     if step and step.saved:

@@ -20,6 +20,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
 from stacksets_sandbox import default_organization
+from support.exports import export
 from support.moves import SERVICE, Mover
 from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT
@@ -68,6 +69,12 @@ def organization(aws, tmp_path):
     for paths in (True, False):
         aws.world.set_switch("account_paths", paths)
         ok(aws.instances(name="base", deployment_targets=targets, regions=REGIONS, check_mode=True))
+
+
+def export_all(aws, tmp_path):
+    aws.world.start_foreign_operation("base", 5, "DELETE", organizational_unit_ids=[WORKLOADS], regions=REGIONS)
+    ok(export(aws, tmp_path, check_mode=True))
+    ok(export(aws, tmp_path))
 
 
 def deploy(aws, tmp_path):
@@ -158,6 +165,7 @@ READ = ("Plan", "Organization")
 JOBS = {
     "Plan": (plan, ("Organization",)),
     "Organization": (organization, ("Plan",)),
+    "Export": (export_all, ("Organization",)),
     "Deploy": (deploy, READ),
     "Remove": (remove, READ),
     "Stop": (stop, READ),

@@ -1,8 +1,11 @@
 ---
+- name: Check where the calls will go
+  ansible.builtin.import_playbook: ../common/destination.yml
+
 - name: Make a set that nobody has written down
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   tasks:
     - name: Make a folder
       ansible.builtin.tempfile:
@@ -49,7 +52,7 @@
 - name: Lose an instance and an override
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   tasks:
     - name: Lose them
       stacksets.aws.cfn_stack_set_instance:
@@ -68,7 +71,7 @@
 - name: Check the outcome
   hosts: localhost
   gather_facts: false
-  vars_files: [../../organization.yml]
+  vars_files: [../common/organization.yml]
   tasks:
     - name: Test, and clean up
       block:
@@ -89,7 +92,7 @@
               - again is not changed
       always:
         - name: Clean up
-          ansible.builtin.include_tasks: ../../steps/remove.yml
+          ansible.builtin.include_tasks: ../common/steps/remove.yml
 
         - name: Remove the folder
           ansible.builtin.file:
