@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._model.preview import Schema
 from .gateway import Gateway, Reply
 
 _NOT_FOUND = "TypeNotFoundException"
+_TYPE_NAME = re.compile(r"[A-Za-z0-9]{2,64}(::[A-Za-z0-9]{2,64}){2}(::MODULE)?")
 # Other calls sit out a long outage. This one is not worth that.
 _PATIENCE_SECONDS = 60
 _NO_CONNECTION = ("EndpointConnectionError", "ConnectTimeoutError", "ProxyConnectionError")
@@ -46,6 +48,10 @@ class Registry:
 
     def _read(self, kind: str, region: str) -> None:
         if (kind, region) in self._schemas or region in self.failures or self._is_out_of_reach(region):
+            return
+        if not _TYPE_NAME.fullmatch(kind):
+            # AWS would refuse the request itself, which would count against every other type in the region.
+            self._schemas[kind, region] = None
             return
         try:
             self._schemas[kind, region] = _schema(self._describe(kind, region))
