@@ -10,15 +10,15 @@ class ModuleDocFragment:
 options: {}
 attributes:
   check_mode:
-    description: Can run in check mode, where it makes no write call and predicts the result.
+    description: The module can run in check mode, where it changes nothing and predicts the result.
   diff_mode:
-    description: In diff mode, shows what changes or would change.
+    description: In diff mode, the module shows what changes or would change.
   action_group:
     description: Use C(group/stacksets.aws.aws) in C(module_defaults) to set defaults for this module.
     support: full
     membership:
       - stacksets.aws.aws
   async:
-    description: Can be used with the C(async) keyword. Such a task shows no progress lines.
+    description: The module can run with the C(async) keyword. Such a task shows no progress lines.
     support: full
 """

@@ -9,34 +9,37 @@ class ModuleDocFragment:
 options:
   access_key:
     description:
-      - The AWS access key id. Otherwise E(AWS_ACCESS_KEY_ID) or E(AWS_ACCESS_KEY), and then boto3's own sources.
-      - Needs O(secret_key), and cannot be combined with O(profile).
+      - The AWS access key id. If it is omitted, E(AWS_ACCESS_KEY_ID) or E(AWS_ACCESS_KEY) is used, and after those the
+        credentials that boto3 finds by itself.
+      - It needs O(secret_key), and cannot be combined with O(profile).
     type: str
     aliases: [aws_access_key_id, aws_access_key]
   secret_key:
-    description: The AWS secret access key. Otherwise E(AWS_SECRET_ACCESS_KEY) or E(AWS_SECRET_KEY).
+    description: The AWS secret access key. If it is omitted, E(AWS_SECRET_ACCESS_KEY) or E(AWS_SECRET_KEY) is used.
     type: str
     aliases: [aws_secret_access_key, aws_secret_key]
   session_token:
     description:
-      - The token of temporary credentials.
-      - Otherwise E(AWS_SESSION_TOKEN), which is never paired with a key from O(access_key).
+      - The session token of temporary credentials.
+      - If it is omitted, E(AWS_SESSION_TOKEN) is used, except when the key comes from O(access_key).
     type: str
     aliases: [aws_session_token]
   profile:
     description:
-      - A profile in the AWS config files. It takes precedence over keys in the environment.
-      - Otherwise E(AWS_PROFILE), where the environment holds no keys.
+      - The name of a profile in the AWS config files. It takes precedence over keys in the environment.
+      - If it is omitted and the environment holds no keys, E(AWS_PROFILE) is used.
     type: str
     aliases: [aws_profile]
   region:
     description:
-      - The region where the stack set lives, which need not be one where its stacks go.
-      - Otherwise E(AWS_REGION), E(AWS_DEFAULT_REGION) or the profile's region. One of these is required.
+      - The region that holds the stack set itself. The set's stacks may go to other regions.
+      - If it is omitted, E(AWS_REGION), E(AWS_DEFAULT_REGION) or the profile's region is used. One of them must be set.
     type: str
     aliases: [aws_region]
   endpoint_url:
-    description: A URL to call in place of AWS's endpoints. Otherwise E(AWS_URL), or boto3's E(AWS_ENDPOINT_URL).
+    description:
+      - A URL to call in place of AWS's own endpoints.
+      - If it is omitted, E(AWS_URL) or boto3's E(AWS_ENDPOINT_URL) is used.
     type: str
     aliases: [aws_endpoint_url]
   validate_certs:
@@ -44,7 +47,8 @@ options:
     type: bool
     default: true
   aws_ca_bundle:
-    description: A PEM file of certificate authorities, on the host that calls AWS. Otherwise E(AWS_CA_BUNDLE).
+    description:
+      - A PEM file of certificate authorities, on the host that calls AWS. If it is omitted, E(AWS_CA_BUNDLE) is used.
     type: path
   aws_config:
     description:
@@ -53,12 +57,12 @@ options:
     type: dict
   allowed_caller_account_ids:
     description:
-      - Refuse to run with credentials of any account but these.
-      - With O(assume_role), the role's account is the one that counts.
+      - The accounts whose credentials may be used. Credentials of any other account are refused.
+      - With O(assume_role), the account that is checked is the account of that role.
     type: list
     elements: raw
   assume_role:
-    description: A role to assume for all calls. Its credentials are renewed for as long as the task runs.
+    description: An IAM role to assume for all calls. Its credentials are renewed for as long as the task runs.
     type: dict
     suboptions:
       role_arn:
@@ -74,8 +78,10 @@ options:
         default: stacksets-aws
   call_as:
     description:
-      - V(DELEGATED_ADMIN) acts on the organization's service-managed sets from a delegated administrator's account.
-      - Where this is omitted, the value inside a Terraform ID applies, and otherwise V(SELF).
+      - Use V(DELEGATED_ADMIN) when the credentials belong to a delegated administrator, which is a member account that
+        may manage the organization's service-managed stack sets.
+      - The default is V(SELF), unless the set is named by a Terraform ID that holds a value, as
+        V(baseline,DELEGATED_ADMIN) does.
     type: str
     choices: [SELF, DELEGATED_ADMIN]
 requirements:
@@ -87,10 +93,10 @@ requirements:
     PLUGINS = r"""
 options:
   wait_timeout:
-    description: Seconds after which a call that AWS throttles, or that fails for a passing cause, is not tried again.
+    description: For how many seconds to retry a call that AWS throttles, or that fails with a temporary error.
     type: int
     default: 3600
 notes:
-  - This runs on the controller, so the Python that runs Ansible needs boto3. It sees the variables in the environment
-    of Ansible itself, and neither C(module_defaults) nor the C(environment) of a play or task.
+  - This plugin runs on the controller, so the Python that runs Ansible needs boto3. It reads the environment variables
+    of Ansible itself. It sees neither C(module_defaults) nor the C(environment) of a play or task.
 """

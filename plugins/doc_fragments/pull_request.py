@@ -8,29 +8,35 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   stack_sets:
-    description: The sets, as in M(stacksets.aws.cfn_stack_sets). It is required unless O(error) is given.
+    description:
+      - The stack sets, written as for M(stacksets.aws.cfn_stack_sets). This is required unless O(error) is given.
     type: list
     elements: dict
   state:
-    description: V(absent) removes every set. With V(present), an entry's own C(state) counts.
+    description: V(absent) removes every listed set. With V(present), each entry's own C(state) decides.
     type: str
     choices: [present, absent]
     default: present
   purge_instances:
-    description: Lets a set that is removed take its instances with it.
+    description: Whether removing a set also removes its instances. The C(max_deletions) of its entry still applies.
     type: bool
     default: false
   max_parallel:
-    description: The most sets to work on at once.
+    description: The largest number of sets to work on at the same time.
     type: int
     default: 20
   outputs_role_name:
-    description: The role to assume where an output is read in another account than the caller's.
+    description:
+      - The name of the IAM role to assume in order to read a stack's output in any account but the caller's own.
     type: str
   files_dir:
-    description: A folder on the controller to search first for templates, in its C(files) subfolder and then in itself.
+    description:
+      - A folder on the controller in which to look first for templates and parameter files. Its C(files) subfolder is
+        searched before the folder itself.
     type: path
   error:
-    description: A message to leave in the files, with which the task then fails. It reports a failure before this task.
+    description:
+      - A message about a failure that happened before this task. The task writes it into its files, and then fails with
+        it.
     type: str
 """

@@ -9,13 +9,15 @@ short_description: Split the ID of a stack set or of its instances
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Reads the IDs that AWS and Terraform give to stack sets and instances, as the modules' options do. It calls no API.
+  - This filter splits an ID that AWS or Terraform gives to a stack set or to its instances. An instance is the set's
+    stack in one account and region.
+  - It accepts the same forms as the modules' options do, and makes no call to AWS.
 options:
   _input:
     description:
-      - A stack set's name, id or ARN.
-      - Or a Terraform ID, as C(NAME,CALL_AS), C(NAME,ACCOUNT_ID,REGION) or C(NAME,OU_ID/OU_ID,REGION).
-        The last two may end in C(,CALL_AS).
+      - A stack set's name, id or ARN, or a Terraform ID.
+      - A Terraform ID has the form C(NAME,CALL_AS), C(NAME,ACCOUNT_ID,REGION) or C(NAME,OU_ID/OU_ID,REGION), where
+        C(OU_ID) is the id of an organizational unit (OU). The last two forms may end in C(,CALL_AS).
     type: str
     required: true
 seealso:
@@ -43,7 +45,7 @@ _value:
       description: The stack set's name.
       type: str
     call_as:
-      description: V(SELF) or V(DELEGATED_ADMIN). Null where the ID does not say.
+      description: V(SELF) or V(DELEGATED_ADMIN). It is null if the ID does not say.
       type: str
     accounts:
       description: The instance's account id, if the ID names one.
@@ -54,7 +56,9 @@ _value:
       type: list
       elements: str
     regions:
-      description: The instance's region. Empty for a stack set, whose ARN holds only the region where the set lives.
+      description:
+        - The instance's region. The list is empty for a stack set, whose ARN names only the region that holds the set
+          itself.
       type: list
       elements: str
 """

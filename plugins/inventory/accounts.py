@@ -9,13 +9,16 @@ short_description: The accounts of an AWS organization, grouped by OU and by sta
 version_added: 1.1.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Makes a host of each active account, with a local connection and the Python that runs Ansible. It only reads AWS.
-  - The name of the inventory file ends in C(stacksets_accounts.yml) or C(stacksets_accounts.yaml).
+  - This plugin makes a host of each active account in an AWS organization. Each host uses a local connection and the
+    Python that runs Ansible. The plugin only reads AWS.
+  - The name of the inventory file must end in C(stacksets_accounts.yml) or C(stacksets_accounts.yaml).
   - Each host has the variables C(account_id), C(account_name), C(organizational_unit_path), C(account_tags) and
-    C(stack_sets). The last holds the status of each instance by set and region, which is V(CURRENT), V(OUTDATED) or
-    V(INOPERABLE). Nothing in them is run as Jinja.
-  - Each OU is a group inside that of its parent, such as C(ou_Workloads_Prod) inside C(ou_Workloads).
-    The accounts that have an instance of a set are a group, such as C(stack_set_audit_log) for C(audit-log).
+    C(stack_sets). Their values are never run as Jinja.
+  - C(stack_sets) holds the status of the account's instances, by set and region. An instance is a set's stack in one
+    account and region, and its status is V(CURRENT), V(OUTDATED) or V(INOPERABLE).
+  - Each organizational unit (OU) becomes a group inside the group of its parent, such as C(ou_Workloads_Prod) inside
+    C(ou_Workloads). Each set becomes a group of the accounts that have an instance of it, such as
+    C(stack_set_audit_log) for C(audit-log).
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.connection.plugins
@@ -23,37 +26,40 @@ extends_documentation_fragment:
   - ansible.builtin.inventory_cache
 options:
   plugin:
-    description: The name of this plugin, which marks the file as its own.
+    description: The name of this plugin. It tells Ansible which plugin reads the file.
     type: str
     required: true
     choices: [stacksets.aws.accounts]
   stack_sets:
     description:
-      - The names of the sets whose instances are read. A set that does not exist is a warning.
-      - By default these are all active sets that O(region) and O(call_as) show. V([]) reads none.
+      - The names of the sets whose instances are read. A set that does not exist gives a warning.
+      - By default, the plugin reads all active sets that it finds with O(region) and O(call_as). With V([]), it reads
+        none.
     type: list
     elements: str
   read_account_tags:
     description:
-      - Whether to read the tags, which takes a call for each account. Without them, C(account_tags) is undefined.
+      - Whether to read the accounts' tags, which takes one call for each account. With V(false), C(account_tags) is
+        undefined.
     type: bool
     default: true
   name_hosts_by:
     description:
-      - With V(name), a host has its account's name. Spaces and punctuation other than dots and hyphens become an
-        underscore, since patterns give them a meaning. So C(Log Archive) is C(Log_Archive).
-      - It has the account's id where that name repeats, has 12 digits, is C(localhost), or is that of a group or of
-        an earlier inventory's host.
-      - With V(id), every host has its account's id.
+      - With V(name), a host is named after its account. Spaces and punctuation other than dots and hyphens become
+        underscores, because they have a meaning in host patterns. For example, C(Log Archive) becomes C(Log_Archive).
+      - The account's id is used instead if the name is not unique, consists of 12 digits, is C(localhost), or is
+        already the name of a group or of a host from an earlier inventory.
+      - With V(id), every host is named after its account's id.
     type: str
     choices: [name, id]
     default: name
 notes:
-  - The options of this plugin and of the connection may hold templates, with lookups and extra variables, and values
-    from the vault.
-  - A read that AWS denies is an error, because a missing group would widen a pattern that excludes it.
-  - A cached inventory serves only the same file, caller, endpoint and options. A run asks STS who the caller is, and
-    reads nothing else from AWS.
+  - The options of this plugin, including the connection options, may hold Jinja with lookups and extra variables, and
+    values from Ansible Vault.
+  - If AWS denies a read, the plugin fails. Otherwise a group could be missing, and a host pattern that excludes that
+    group would match too many hosts.
+  - A cached inventory is used only for the same file, caller, endpoint and options. A run that uses the cache asks STS
+    who the caller is, and reads nothing else from AWS.
 seealso:
   - plugin: stacksets.aws.stack_output
     plugin_type: lookup

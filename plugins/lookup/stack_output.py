@@ -9,15 +9,17 @@ short_description: Read outputs of a stack that a stack set has deployed
 version_added: 1.1.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Finds one instance of a stack set, and returns outputs of its stack as text. It only reads AWS.
-  - Only the account that holds a stack can read its outputs, so any but the caller's own needs O(outputs_role_name).
-  - An instance that is behind its set gives the outputs that its stack has, with a warning.
+  - This lookup returns outputs of one instance of a stack set, as text. An instance is the set's stack in one account
+    and region. The lookup only reads AWS.
+  - A stack's outputs can be read only from inside its account. For any account but the caller's own, you therefore need
+    O(outputs_role_name).
+  - If the instance is not up to date with its set, the lookup warns and returns the outputs that the stack has now.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.connection.plugins
 options:
   _terms:
-    description: The keys of the outputs, one by one or as a list. They all come from one read of the stack.
+    description: The names of the outputs, as separate arguments or as a list. The stack is read once for all of them.
     type: list
     elements: str
     required: true
@@ -28,16 +30,19 @@ options:
     aliases: [stack_set_name]
   account:
     description:
-      - The id or the name of the account that holds the stack. A name takes a list of the organization's accounts.
-      - It may be omitted where only one instance is left without it.
+      - The id or the name of the account that holds the stack. To resolve a name, the lookup has to list the
+        organization's accounts.
+      - You can omit this if the other options already select a single instance.
     type: raw
   stack_region:
     description:
-      - The region of the stack, while O(region) is where the set lives.
-      - It may be omitted where only one instance is left without it.
+      - The region of the stack. It can differ from O(region), which is the region that holds the set itself.
+      - You can omit this if the other options already select a single instance.
     type: str
   outputs_role_name:
-    description: The name of a role in that account, which the caller may assume and which may describe the stack.
+    description:
+      - The name of an IAM role in the stack's account. The caller must be allowed to assume it, and the role must be
+        allowed to describe the stack.
     type: str
 notes:
   - Ansible runs a lookup again at each use of a variable that holds it. To read once, store the result with

@@ -10,10 +10,15 @@ short_description: Manage a CloudFormation stack set
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Creates, updates or deletes a stack set, and optionally its instances. An instance is the set's stack in one
-    account and region.
-  - The task reads what is in AWS, runs the fewest operations that reach what it asks for, and reads back.
-    It deletes no stack unless O(purge_instances) is V(true).
+  - This module is meant for users.
+  - It creates, updates or deletes a stack set, which is one CloudFormation template that AWS deploys to many accounts
+    and regions. It can also manage the set's instances. An instance is the set's stack in one account and region, and
+    its overrides are parameter values that replace those of the set.
+  - A self-managed set deploys through IAM roles that you create. A service-managed set deploys through AWS
+    Organizations, to the accounts in organizational units (OUs). An OU that AWS has recorded for the set is an OU
+    target.
+  - The task compares its options with what is in AWS, runs the fewest operations that remove the difference, and reads
+    the result back. It deletes no stack unless O(purge_instances) is V(true).
 options:
   name:
     description: The set's name, id or ARN, or a Terraform ID such as V(baseline,DELEGATED_ADMIN).
@@ -23,14 +28,16 @@ options:
   state:
     description:
       - Whether the set should exist.
-      - V(absent) fails on a set with instances, unless O(purge_instances) is V(true).
+      - V(absent) fails if the set has instances, unless O(purge_instances) is V(true).
     type: str
     choices: [present, absent]
     default: present
   template:
     description:
-      - A template file on the controller, found as M(ansible.builtin.copy) finds C(src). It may be vaulted.
-      - It is sent untouched. For Jinja, put P(ansible.builtin.template#lookup) into O(template_body).
+      - The path of a template file on the controller. It is looked up like the C(src) of M(ansible.builtin.copy), and
+        may be encrypted with Ansible Vault.
+      - The file is sent unchanged. To render Jinja first, use the lookup P(ansible.builtin.template#lookup) in
+        O(template_body).
       - A new set needs one of O(template), O(template_body) and O(template_url).
     type: str
   template_body:
@@ -38,165 +45,190 @@ options:
     type: raw
   template_url:
     description:
-      - The template as C(https://BUCKET.s3.REGION.amazonaws.com/KEY), C(s3://BUCKET/KEY) or C(ssm-doc://DOCUMENT_ARN).
-      - Its content is read through the AWS API and compared. Where it cannot be read and the set exists, that is an
-        error unless O(force_update) is V(true).
+      - The template's address, as C(https://BUCKET.s3.REGION.amazonaws.com/KEY), C(s3://BUCKET/KEY) or
+        C(ssm-doc://DOCUMENT_ARN).
+      - The task reads the template through the AWS API in order to compare it with the set's. If the set exists and the
+        template cannot be read, the task fails unless O(force_update) is V(true).
     type: str
   template_bucket:
     description:
-      - An existing S3 bucket, as C(BUCKET) or C(BUCKET/PREFIX), for a template over 51,200 bytes.
-      - Such a template is uploaded under the SHA-256 of its content, by default below C(stacksets/), and only when
-        it has to be sent. The upload is never deleted.
+      - An existing S3 bucket, as C(BUCKET) or C(BUCKET/PREFIX). It is needed for a template of more than 51,200 bytes,
+        which AWS accepts only from S3.
+      - The task uploads such a template only when it has to send it, and never deletes the upload. The object is named
+        after the SHA-256 of its content, and the default prefix is C(stacksets/).
     type: str
   parameters:
     description:
-      - The template's parameters by name. Unknown names and missing required ones are errors, and so is a value that
-        breaks one of the template's constraints. The AWS CLI's list of C(ParameterKey) and C(ParameterValue) works too.
-      - Integers become text, and lists are joined by commas. A float is an error unless the parameter is a C(Number),
-        since YAML turns C(1.10) into C(1.1). A boolean takes the spelling in C(AllowedValues), or else C(true) or
-        C(false). A null counts as not listed. A value has 4,096 bytes at most.
-      - "V({use_previous_value: true}) or V(****) keeps a value, and V({value: x}) is V(x)."
-      - 'A blank NoEcho value keeps the stored one. To blank it, write V({value: ""}).'
+      - The values of the template's parameters, by name. The AWS CLI's list of C(ParameterKey) and C(ParameterValue)
+        works too.
+      - The task fails on an unknown name, a missing required parameter, a value that breaks one of the template's
+        constraints, or a value of more than 4,096 bytes.
+      - An integer becomes text, and a list is joined with commas. A boolean is spelled as in the parameter's
+        C(AllowedValues), or else as C(true) or C(false). A null counts as omitted.
+      - A float is an error unless the parameter has the type C(Number), because YAML turns C(1.10) into C(1.1).
+      - "To keep the value that the set has, write V({use_previous_value: true}) or V(****). V({value: x}) means the
+        same as V(x)."
+      - 'A NoEcho parameter is one whose value the template tells AWS to hide. A blank value for it keeps the stored
+        value. To make it empty, write V({value: ""}).'
     type: dict
   parameters_file:
     description:
-      - A file of parameters in JSON or YAML, found as O(template) is. It may be vaulted. O(parameters) lies over it.
-      - It holds a mapping of names to values, the AWS CLI's list of C(ParameterKey) and C(ParameterValue) or of
-        C(NAME=VALUE), or CodePipeline's configuration, of which only C(Parameters) is read.
+      - The path of a JSON or YAML file of parameters. It is looked up like O(template), and may be encrypted with
+        Ansible Vault. Values in O(parameters) take precedence over those in the file.
+      - The file can hold a mapping of names to values, the AWS CLI's list of C(ParameterKey) and C(ParameterValue), a
+        list of C(NAME=VALUE), or a CodePipeline configuration. Only C(Parameters) is read from a CodePipeline
+        configuration.
       - Values stay as they are written, so C(007), C(no) and C(1.10) need no quotes. Jinja is not run on them.
     type: str
     version_added: 1.1.0
   parameters_file_body:
-    description: O(parameters_file) as text, such as P(ansible.builtin.template#lookup) gives.
+    description:
+      - The content of a parameters file as text, for example from the lookup P(ansible.builtin.template#lookup). Use it
+        in place of O(parameters_file).
     type: raw
     version_added: 1.1.0
   purge_parameters:
     description:
-      - Where O(parameters) or O(parameters_file) is given, those that neither lists return to the template's default.
-      - A NoEcho parameter, and one with no default, keeps its value either way.
+      - Whether the parameters that you do not list return to the template's defaults. This applies only if
+        O(parameters) or O(parameters_file) is given.
+      - A NoEcho parameter and a parameter without a default keep their values either way.
     type: bool
     default: true
   capabilities:
-    description: What the template is allowed to do. One that it needs and lacks is an error before any write.
+    description:
+      - What you allow the template to do. If it needs a capability that is missing, the task fails before it changes
+        anything.
     type: list
     elements: str
     choices: [CAPABILITY_IAM, CAPABILITY_NAMED_IAM, CAPABILITY_AUTO_EXPAND]
   description:
-    description: The set's description, of 1,024 characters at most. A blank one counts as omitted.
+    description: The set's description, of at most 1,024 characters. A blank value counts as omitted.
     type: str
   administration_role_arn:
     description:
-      - The role that CloudFormation assumes for a self-managed set.
-        AWS's default is C(AWSCloudFormationStackSetAdministrationRole).
-      - Ignored on a service-managed set.
+      - The IAM role that CloudFormation assumes in order to manage a self-managed set. AWS's default is
+        C(AWSCloudFormationStackSetAdministrationRole).
+      - It is ignored for a service-managed set.
     type: str
   execution_role_name:
     description:
-      - The role that deploys in each account. For a self-managed set, AWS's default is
+      - The IAM role that deploys the stack in each account. For a self-managed set, AWS's default is
         C(AWSCloudFormationStackSetExecutionRole).
-      - On a service-managed set, the name of the role that O(execution_role_template) makes, which starts with
-        C(stacksets-exec-custom-). Any other name is ignored there.
+      - For a service-managed set, this names the role that O(execution_role_template) creates, and starts with
+        C(stacksets-exec-custom-). Any other name is ignored for such a set.
     type: str
   execution_role_template:
     description:
-      - A template file that makes a custom execution role for a service-managed set, found as O(template) is.
-        Such a set needs one for transforms and nested stacks.
-      - Needs O(execution_role_name) and V(CAPABILITY_NAMED_IAM).
-      - AWS never shows this template, so the task records its digest in an operation's id. On a set where no task
-        has recorded one, it warns; O(force_update) then sends and records the template.
+      - The path of a template that creates a custom execution role for a service-managed set. Such a set needs one in
+        order to use transforms or nested stacks. The file is looked up like O(template).
+      - This option needs O(execution_role_name) and the capability V(CAPABILITY_NAMED_IAM).
+      - AWS never shows this template again, so the task records a hash of it in the id of an operation. If no task has
+        recorded one for the set, the task warns. Use O(force_update) then, to send the template and record it.
     type: str
   execution_role_template_body:
-    description: O(execution_role_template) as text or as a mapping.
+    description: The execution role's template as text or as a mapping, in place of O(execution_role_template).
     type: raw
   execution_role_template_url:
-    description: O(execution_role_template) at a URL, in the forms of O(template_url).
+    description: The address of the execution role's template, written as for O(template_url).
     type: str
   use_admin_execution_role:
     description:
-      - Take a service-managed set from its custom execution role back to the one that AWS provides.
-      - Cannot be combined with O(execution_role_name) or O(execution_role_template).
+      - Whether to switch a service-managed set from its custom execution role back to the role that AWS provides.
+      - It cannot be combined with O(execution_role_name) or O(execution_role_template).
     type: bool
     default: false
   output_bucket:
     description:
-      - The S3 bucket where AWS stores a service-managed set's execution role template.
-      - AWS shows it only once a role template is stored there. Until then it goes out with every create and update,
-        but cannot cause one.
+      - The S3 bucket in which AWS stores the execution role template of a service-managed set.
+      - AWS shows this setting only after it has stored such a template. Until then, the task sends the bucket with
+        every create and update, but a new bucket alone causes no update.
     type: str
   tags:
     description:
-      - Tags for the set and its stacks, over O(default_tags). 50 at most.
+      - Tags for the set and its stacks. They take precedence over O(default_tags). A set can have at most 50 tags.
       - A change of tags updates every instance.
     type: dict
   purge_tags:
-    description: Where O(tags) is given, remove the tags that neither it nor O(default_tags) lists.
+    description:
+      - Whether to remove the tags that neither O(tags) nor O(default_tags) lists. This applies only if O(tags) is
+        given.
     type: bool
     default: true
   permission_model:
     description:
-      - V(SELF_MANAGED) deploys through roles that you made, and V(SERVICE_MANAGED) through AWS Organizations.
-      - A new set is V(SELF_MANAGED) where this is omitted; it is never inferred from other options.
-        It can change only while the set has no instances and no OU targets.
+      - Whether the set is self-managed or service-managed.
+      - If this is omitted, a new set is V(SELF_MANAGED), whatever the other options say. The model can change only
+        while the set has no instances and no OU targets.
     type: str
     choices: [SELF_MANAGED, SERVICE_MANAGED]
   auto_deployment:
-    description: What a service-managed set does when accounts join and leave its OUs. Off on a new set that omits it.
+    description:
+      - What a service-managed set does when accounts join or leave its OU targets. If this is omitted, a new set has
+        auto-deployment turned off.
     type: dict
     suboptions:
       enabled:
-        description: Deploy to accounts that join, and remove the instances of those that leave.
+        description: Whether AWS deploys to accounts that join, and removes the instances of accounts that leave.
         type: bool
       retain_stacks_on_account_removal:
-        description: An account that leaves keeps its stack.
+        description: Whether an account that leaves keeps its stack.
         type: bool
       depends_on:
-        description: Stack sets, by name or ARN, that are deployed to a joining account before this one.
+        description: The stack sets, by name or ARN, that AWS deploys to a joining account before this one.
         type: list
         elements: str
   managed_execution:
     description:
-      - Let AWS run operations side by side where they do not conflict, and queue those that do.
-      - "A boolean, or V({active: true})."
+      - Whether AWS runs operations that do not conflict at the same time, and queues those that do.
+      - "Give a boolean, or a mapping such as V({active: true})."
     type: raw
   stack_instances:
     description:
-      - Groups of instances that should exist, each like a M(stacksets.aws.cfn_stack_set_instance) task.
-      - One instance in two groups with different overrides is an error.
+      - The instances that should exist, in groups. Each group has targets, regions and overrides, like one
+        M(stacksets.aws.cfn_stack_set_instance) task.
+      - It is an error if two groups give different overrides to the same instance.
     type: list
     elements: dict
     aliases: [stack_instances_group]
     suboptions:
       accounts:
         description:
-          - Account ids or names. Give this or O(stack_instances[].deployment_targets).
-          - M(stacksets.aws.cfn_stack_set_instance) says how a service-managed set reaches them.
+          - The accounts to deploy to, by id or name. Give either this or O(stack_instances[].deployment_targets).
+          - M(stacksets.aws.cfn_stack_set_instance) explains how a service-managed set reaches single accounts.
         type: list
         elements: raw
         aliases: [account_id]
       deployment_targets:
         description:
-          - Accounts by their place in the organization. An empty OU is a valid target.
-          - A service-managed set never reaches the management account. On a self-managed set, OUs expand to their
-            active accounts, the management account included.
-          - Accounts that auto-deployment adds later get neither filters nor overrides. The task warns of that.
+          - The accounts to deploy to, chosen by their place in the organization. An OU without accounts is a valid
+            target.
+          - A service-managed set never deploys to the organization's management account. For a self-managed set, an OU
+            stands for all of its active accounts, including the management account.
+          - Filters and overrides do not apply to the accounts that auto-deployment adds later. The task warns about
+            that.
         type: dict
         suboptions:
           organizational_unit_ids:
-            description: OUs or the root, by id or by a path such as V(/Workloads/Prod EU). V(/) is the root.
+            description:
+              - The OUs, by id or by a path such as V(/Workloads/Prod EU). The root's id, or V(/), means the whole
+                organization.
             type: list
             elements: raw
           accounts:
-            description: Account ids or names, combined with the OUs as the filter type says.
+            description: Accounts by id or name. C(account_filter_type) says how they combine with the OUs.
             type: list
             elements: raw
           accounts_url:
-            description: An S3 object with more account ids, as a list, a JSON array or a table. 10 MB at most.
+            description:
+              - The address of an S3 object of at most 10 MB that holds more account ids, as a plain list, a JSON array
+                or a CSV table.
             type: str
           account_filter_type:
             description:
-              - Required where both OUs and accounts are given.
-              - V(NONE) is all accounts in the OUs, V(INTERSECTION) only the listed ones, which must be in the OUs,
-                V(DIFFERENCE) all but the listed ones, and V(UNION) the listed ones as well.
+              - How the listed accounts combine with the OUs. This is required if you give both.
+              - V(NONE) selects all accounts in the OUs. V(INTERSECTION) selects only the listed accounts, which must be
+                in the OUs. V(DIFFERENCE) selects the accounts in the OUs except the listed ones. V(UNION) selects the
+                accounts in the OUs and the listed ones.
             type: str
             choices: [NONE, INTERSECTION, DIFFERENCE, UNION]
           exclude_organizational_units:
@@ -208,46 +240,54 @@ options:
             type: list
             elements: raw
           account_tags:
-            description: Keep only the accounts with all of these tags. A list as a value matches any of its items.
+            description:
+              - Keep only the accounts that have all of these tags. To allow several values of a tag, give a list.
             type: dict
           include_nested:
-            description: V(false) keeps only the accounts that are directly in the OUs.
+            description:
+              - Whether to include the accounts in nested OUs. V(false) keeps only the accounts that are directly in the
+                given OUs.
             type: bool
             default: true
       regions:
-        description:
-          - The regions where the stacks go. Required.
+        description: The regions to deploy to. Every group must have them.
         type: list
         elements: raw
       parameter_overrides:
         description:
-          - Exactly these overrides, on every instance in the targets. V({}) clears them.
-          - Values are written as in O(parameters).
+          - The overrides that every instance in this group should have. Other overrides are removed, so V({}) clears
+            them all.
+          - Write the values as in O(parameters).
         type: dict
   purge_instances:
     description:
-      - With O(state=present), remove every instance and OU target that no group covers. That needs O(stack_instances)
-        and O(max_deletions). An OU target that still holds a wanted instance stays, with a warning.
-      - With O(state=absent), remove all instances, and then the set.
+      - With O(state=present), whether to remove every instance and OU target that is in no group of O(stack_instances).
+        You must then give both O(stack_instances) and O(max_deletions). An OU target that still holds a wanted instance
+        stays, with a warning.
+      - With O(state=absent), whether to remove all instances before removing the set.
     type: bool
     default: false
   update_targets:
     description:
-      - Update only these instances now, as a canary or a wave. The rest stay C(OUTDATED) and are no change for this
-        task; a later wave, or the task without this option, brings them up to date.
-      - AWS stores the new definition with the first wave, so instances that are created afterwards get it too.
+      - Limits an update to some instances, so that you can try a change on a few accounts or roll it out in stages,
+        called waves.
+      - The other instances stay C(OUTDATED), which this task does not count as a change. A later wave, or the same task
+        without this option, updates them.
+      - AWS stores the new template and parameters in the set during the first wave, so any instance that is created
+        afterwards gets them too.
     type: dict
     suboptions:
       accounts:
-        description: Account ids or names.
+        description: The accounts to update, by id or name.
         type: list
         elements: raw
       organizational_unit_ids:
-        description: OUs by id or path. Their accounts are updated in addition to O(update_targets.accounts).
+        description: The OUs whose accounts are updated, by id or path. They add to O(update_targets.accounts).
         type: list
         elements: raw
       regions:
-        description: Only in these regions. Without accounts and OUs, every instance in them.
+        description:
+          - Limits the update to these regions. If you give no accounts or OUs, every instance in them is updated.
         type: list
         elements: raw
 extends_documentation_fragment:
@@ -261,9 +301,9 @@ attributes:
   diff_mode:
     support: full
 notes:
-  - Two templates are equal when only line ends, a byte-order mark, comments or layout differ. Scalars compare as
-    written, so C(1.10) is not C(1.1).
-  - A template is UTF-8 text of at most 1 MB, nested at most 100 levels deep.
+  - Two templates count as equal if they differ only in line ends, a byte-order mark, comments or layout. Values are
+    compared as they are written, so C(1.10) differs from C(1.1).
+  - A template must be UTF-8 text of at most 1 MB, nested at most 100 levels deep.
 seealso:
   - module: stacksets.aws.cfn_stack_set_instance
   - module: stacksets.aws.cfn_stack_set_info
@@ -356,12 +396,12 @@ EXAMPLES = r"""
 
 RETURN = r"""
 stack_set_name:
-  description: The stack set's name, also where the set does not exist afterwards.
+  description: The stack set's name. It is returned even if the set does not exist after the task.
   returned: success, and failures once the set has been read
   type: str
   sample: baseline
 plan:
-  description: What the task did, or in check mode would do. After a failure, what it set out to do.
+  description: What the task did, or what it would do in check mode. After a failure, this is what it set out to do.
   returned: unless the task fails before it reads the stack set
   type: dict
   contains:
@@ -370,57 +410,63 @@ plan:
       type: str
       choices: [none, create, update, delete]
     changes:
-      description: The names of the set's options that differ.
+      description: The names of the set's options that differ from what is in AWS.
       type: list
       elements: str
       sample: [parameters, template]
     to_create:
-      description: New instances, as sorted account ids by region.
+      description: The instances that are created, as sorted account ids by region.
       type: dict
       sample: {eu-west-1: ["555555555555", "666666666666"]}
     to_update:
-      description: Instances that are updated, in the same form. A new definition updates every instance.
+      description:
+        - The instances that are updated, as account ids by region. A new template, new parameters or new tags update
+          every instance.
       type: dict
     to_delete:
-      description: Instances that are removed with their stacks, in the same form.
+      description: The instances that are removed together with their stacks, as account ids by region.
       type: dict
     to_detach:
-      description: Instances that are removed while their stacks stay, in the same form.
+      description: The instances that are removed while their stacks stay, as account ids by region.
       type: dict
     counts:
-      description: The number of instances in each of those four.
+      description: The number of instances in each of C(to_create), C(to_update), C(to_delete) and C(to_detach).
       type: dict
       sample: {to_create: 2, to_update: 0, to_delete: 0, to_detach: 0}
     targets_added:
-      description: OUs that become targets, as ids by region.
+      description: The OUs that become OU targets of the set, as ids by region.
       type: dict
       sample: {eu-west-1: [ou-ab12-33333333]}
     targets_removed:
-      description: OUs that stop being targets, in the same form.
+      description: The OUs that stop being OU targets of the set, as ids by region.
       type: dict
     finishes_rollout:
-      description: How many of the instances to update were left out by a canary or a wave whose rollout has halted.
+      description:
+        - How many of the instances to update had been left out by an earlier update that was limited to some instances
+          and then went no further.
       type: int
       version_added: 1.1.0
     resources:
       description:
-        - What happens to the resources in the stacks, with one entry for each logical id and outcome.
-        - The most destructive come first, and at most 1,000 are listed. It is empty where nothing is written.
+        - What happens to the resources in the stacks. There is one entry for each resource and outcome.
+        - The most destructive outcomes come first, and at most 1,000 are listed. The list is empty if the task changes
+          nothing.
       type: list
       version_added: 1.1.0
       elements: dict
       contains:
         logical_id:
-          description: The resource's logical id. V(*) stands for a whole stack.
+          description: The resource's name in the template. V(*) stands for a whole stack.
           type: str
         type:
-          description: Its type.
+          description: The resource's type.
           type: str
           sample: AWS::KMS::Key
         action:
           description:
-            - With V(retain) it leaves the stack and lives on. With V(rejected) AWS will refuse the change.
-            - In doubt it is V(unknown), and never V(modify).
+            - What happens to the resource. V(retain) means that it leaves the stack but is not deleted. V(rejected)
+              means that AWS will refuse the change.
+            - If the task cannot tell, the action is V(unknown), and never V(modify).
           type: str
           choices: [delete, replace, maybe_replace, unknown, rejected, retain, modify, add]
         properties:
@@ -428,26 +474,33 @@ plan:
           type: list
           elements: str
         because:
-          description: Those of them that force a replacement, or that AWS refuses to change.
+          description: The changed properties that force a replacement, or that AWS refuses to change.
           type: list
           elements: str
         reason:
-          description: Why it goes, or why that is in doubt, in words for people. Null where there is no more to say.
+          description:
+            - A sentence on why the resource is lost, or why the outcome is uncertain. It is null if there is no more to
+              say.
           type: str
         policy:
-          description: The fate of the old resource, as V(Delete), V(Retain) or V(Snapshot). Null where none can go.
+          description:
+            - What AWS does with the old resource, which is V(Delete), V(Retain) or V(Snapshot). It is null if no
+              resource can be lost.
           type: str
         stateful:
-          description: Whether its type holds data or keys.
+          description: Whether resources of this type hold data or keys.
           type: bool
         count:
           description: The number of instances with this outcome.
           type: int
         instances:
-          description: Those instances, as account ids by region. A long list is cut, and holds fewer than C(count).
+          description:
+            - The instances with this outcome, as account ids by region. A long list is shortened, and then holds fewer
+              than C(count).
           type: dict
     permissions:
-      description: Each grant that a policy gains or loses. Gains come first, and at most 400 are listed.
+      description:
+        - Each permission that a policy in the template gains or loses. Gains come first, and at most 400 are listed.
       type: list
       version_added: 1.1.0
       elements: dict
@@ -456,18 +509,19 @@ plan:
           description: The resource that holds the policy.
           type: str
         change:
-          description: Whether the grant comes or goes.
+          description: Whether the permission is added or removed.
           type: str
           choices: [added, removed]
         grant:
-          description: The effect, action, resource, principal and condition as one line, or a managed policy.
+          description:
+            - The permission's effect, action, resource, principal and condition on one line, or a managed policy.
           type: str
           sample: allow s3:* on *
         count:
-          description: The number of instances.
+          description: The number of instances that this applies to.
           type: int
     problems:
-      description: What will probably fail. At most 100 are listed.
+      description: The changes that will probably fail in AWS. At most 100 are listed.
       type: list
       version_added: 1.1.0
       elements: dict
@@ -476,30 +530,32 @@ plan:
           description: The resource at fault, or V(*) for the whole template.
           type: str
         message:
-          description: The problem and its cure.
+          description: What the problem is, and how to fix it.
           type: str
         count:
-          description: The number of instances.
+          description: The number of instances that this applies to.
           type: int
     preview_counts:
-      description: How many entries each of those three lists has before it is cut.
+      description: How many entries C(resources), C(permissions) and C(problems) have before they are shortened.
       type: dict
       version_added: 1.1.0
       sample: {resources: 3, permissions: 1, problems: 0}
     sequential_steps:
       description:
-        - How many stack deployments run one after another under O(operation_preferences), if none fails.
-        - Over 100, a warning gives preferences that would shorten it.
+        - How many stack deployments run one after another with the given O(operation_preferences), if none fails.
+        - If there are more than 100, a warning suggests faster preferences.
       type: int
       version_added: 1.1.0
     complete:
-      description: V(false) where the organization could not be read, so that more accounts may be touched.
+      description:
+        - V(false) if the organization could not be read. The task may then touch more accounts than the plan lists.
       type: bool
     checksum:
-      description: The value for O(expected_plan).
+      description: The value to give as O(expected_plan) in order to approve this plan.
       type: str
 stack_set:
-  description: The set after the task, as predicted in check mode. Null where it does not exist then.
+  description:
+    - The set as it is after the task. In check mode, this is a prediction. It is null if the set does not exist then.
   returned: with RV(plan)
   type: dict
   contains:
@@ -507,10 +563,10 @@ stack_set:
       description: The set's name.
       type: str
     stack_set_id:
-      description: Its id. Null in a dry run of its creation.
+      description: The set's id. It is null in check mode if the set has yet to be created.
       type: str
     arn:
-      description: Its ARN. Null in a dry run of its creation.
+      description: The set's ARN. It is null in check mode if the set has yet to be created.
       type: str
     status:
       description: Its status in AWS.
@@ -520,7 +576,7 @@ stack_set:
       description: Its description, or null.
       type: str
     parameters:
-      description: Every parameter by name, defaults included. Hidden values are V(****).
+      description: The value of every parameter by name, including defaults. A hidden value is shown as V(****).
       type: dict
     tags:
       description: Its tags.
@@ -533,13 +589,15 @@ stack_set:
       description: V(SELF_MANAGED) or V(SERVICE_MANAGED).
       type: str
     administration_role_arn:
-      description: The administration role, also where AWS filled it in.
+      description: The ARN of the administration role, even if AWS chose it.
       type: str
     execution_role_name:
-      description: The execution role, also where AWS filled it in.
+      description: The name of the execution role, even if AWS chose it.
       type: str
     auto_deployment:
-      description: Holds C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). Null on a self-managed set.
+      description:
+        - The settings C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). It is null for a self-managed
+          set.
       type: dict
     managed_execution:
       description: Whether managed execution is on.
@@ -554,9 +612,10 @@ stack_set:
       elements: str
 instance_counts:
   description:
-    - C(total), and a count for each detailed status in lower case, over the instances in O(stack_instances).
-      Where the task has no groups, or purges, over all of the set's.
-    - In check mode, these are the instances as they are now.
+    - The number of instances in C(total), and the number with each detailed status under that status in lower case.
+    - It counts the instances in O(stack_instances). If the task has no groups or purges instances, it counts all
+      instances of the set.
+    - In check mode, it counts the instances as they are now.
   returned: with RV(plan)
   type: dict
   sample: {total: 4, succeeded: 3, failed: 1, cancelled: 0, pending: 0, running: 0, inoperable: 0,
@@ -578,13 +637,15 @@ stack_instances:
       description: Its region.
       type: str
     organizational_unit_id:
-      description: The OU that AWS reports for it. Null on a self-managed set.
+      description: The OU that AWS reports for the instance. It is null for a self-managed set.
       type: str
     stack_id:
       description: Its stack's ARN, or null where it has no stack.
       type: str
     status:
-      description: V(CURRENT), V(OUTDATED) or V(INOPERABLE).
+      description:
+        - V(CURRENT) if the stack is up to date with the set, and V(OUTDATED) if it is not. V(INOPERABLE) means that AWS
+          failed to delete the stack, and now leaves it out of updates.
       type: str
     detailed_status:
       description: How its last operation went.
@@ -597,7 +658,7 @@ stack_instances:
       description: The result of the last drift detection.
       type: str
 operations:
-  description: The operations that the task started. Empty in check mode.
+  description: The operations that the task started. The list is empty in check mode.
   returned: with RV(plan)
   type: list
   elements: dict
@@ -623,25 +684,25 @@ operations:
       type: int
 failures:
   description:
-    - Failed instances, grouped by cause, the largest group first.
-    - There are at most 50 groups, the last of which then takes all further causes. They share 2,000 listed instances
-      evenly. M(stacksets.aws.cfn_stack_set_info) has every instance with its reason.
+    - The failed instances, grouped by cause, with the largest group first.
+    - There are at most 50 groups, and the last one collects any further causes. At most 2,000 instances are listed,
+      shared evenly among the groups. M(stacksets.aws.cfn_stack_set_info) returns every instance with its reason.
   returned: with RV(plan)
   type: list
   elements: dict
   contains:
     reason:
-      description: AWS's reason, with placeholders where it differs by account, region or request id.
+      description: The reason that AWS gave, with placeholders for the account, the region and the request id.
       type: str
     count:
-      description: How many instances failed for it, listed or not.
+      description: How many instances failed for this reason, including those that are not listed.
       type: int
     instances:
-      description: Their C(account) and C(region).
+      description: The C(account) and C(region) of each instance.
       type: list
       elements: dict
     hint:
-      description: The usual cure.
+      description: What usually fixes this failure.
       type: str
 cancelled_count:
   description: How many instances AWS never tried, because an operation failed or was stopped.
@@ -649,24 +710,27 @@ cancelled_count:
   type: int
 skipped_instances:
   description:
-    - The C(account), C(region), C(reason) and C(hint) of each instance that cannot be reached, 1,000 at most.
-    - These are in suspended accounts, C(INOPERABLE), or in the management account of a service-managed set.
+    - The C(account), C(region), C(reason) and C(hint) of each instance that AWS cannot deploy to. At most 1,000 are
+      listed.
+    - Such an instance is in a suspended account, has the status C(INOPERABLE), or would put a service-managed set into
+      the management account.
   returned: with RV(plan)
   type: list
   elements: dict
 skipped_count:
-  description: How many instances cannot be reached, listed or not.
+  description: How many instances were skipped, including those that are not listed.
   returned: with RV(plan)
   type: int
 unverified_parameters:
   description:
-    - The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
-    - Also those of an SSM type or with a dynamic reference, since only AWS looks up what they point to.
+    - The NoEcho parameters whose values the task could not compare. O(no_echo_fingerprint_key) makes them comparable.
+    - It also lists the parameters that have an SSM type or hold a dynamic reference, because only AWS looks up the
+      values behind them.
   returned: with RV(plan)
   type: list
   elements: str
 timed_out:
-  description: V(true). The operation that the message names is still running.
+  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
   returned: when O(wait_timeout) has passed
   type: bool
 resource_actions:

@@ -10,25 +10,29 @@ short_description: Prepare an organization for service-managed stack sets
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Activates trusted access between StackSets and AWS Organizations, waits until it shows, and registers delegated
-    administrators. It never deactivates trusted access.
-  - Changes need the management account's credentials. With a delegated administrator's, the task succeeds where nothing
-    differs. O(call_as) is not needed for that.
+  - This module stands behind the role C(stacksets.aws.bootstrap), which is what most users run.
+  - A service-managed stack set deploys through AWS Organizations, which must first trust StackSets. AWS calls that
+    trusted access. The module activates it and waits until AWS reports it as active. It never deactivates it.
+  - It also registers delegated administrators, which are member accounts that may manage service-managed sets.
+  - Any change needs credentials of the organization's management account. With those of a delegated administrator, the
+    task succeeds if there is nothing to change, and it does not need O(call_as) for that.
 options:
   name:
-    description: Taken as by every module of the collection, and not used. Access holds for all stack sets.
+    description:
+      - This option is ignored, because trusted access applies to all stack sets. Every module of the collection accepts
+        it.
     type: str
     aliases: [stack_set_name]
   delegated_administrators:
     description:
-      - Accounts, by id or name, that may manage service-managed stack sets. AWS allows five.
-      - Each can deploy anything to every member account.
+      - The accounts to register as delegated administrators, by id or name. AWS allows five.
+      - Each of them can deploy anything to every member account.
     type: list
     elements: raw
   purge_delegated_administrators:
     description:
-      - Deregister those that O(delegated_administrators) does not list.
-      - An empty list is then an error. To deregister all, give O(delegated_administrators=none).
+      - Whether to deregister the delegated administrators that O(delegated_administrators) does not list.
+      - An empty list is then an error. To deregister all of them, give O(delegated_administrators=none).
     type: bool
     default: false
 attributes:
@@ -56,19 +60,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 plan:
-  description: What differed.
+  description: What the task changed, or what it would change in check mode.
   returned: always
   type: dict
   contains:
     activate:
-      description: Whether trusted access was off.
+      description: Whether trusted access had to be activated.
       type: bool
     to_register:
-      description: Accounts that become delegated administrators.
+      description: The accounts that become delegated administrators.
       type: list
       elements: str
     to_deregister:
-      description: Accounts that cease to be.
+      description: The accounts that stop being delegated administrators.
       type: list
       elements: str
 management_account:
@@ -76,11 +80,11 @@ management_account:
   returned: always
   type: str
 trusted_access:
-  description: Whether trusted access is activated afterwards. With O(wait=false) it may not show yet.
+  description: Whether trusted access is active after the task. With O(wait=false), AWS may not report it as active yet.
   returned: success
   type: bool
 delegated_administrators:
-  description: The ids of all delegated administrators for StackSets afterwards.
+  description: The ids of all delegated administrators for StackSets after the task.
   returned: success
   type: list
   elements: str

@@ -10,35 +10,42 @@ short_description: Detect drift in a CloudFormation stack set, down to the prope
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Has AWS compare every stack of the set with its template, and returns each difference, expected beside actual.
-  - The task is never C(changed). Drift is a warning, unless O(fail_on_drift) is set.
-  - Other operations are waited out first. A detection that is already under way is joined, not repeated.
-  - An instance that cannot be checked fails the task, unless O(ignore_failed_instances) is set, and never hides the
-    others. For that, the failure tolerance is 100% unless O(operation_preferences) gives one.
+  - This module is meant for users.
+  - Drift is a difference between a stack's resources and its template, usually from a change made by hand. The module
+    asks AWS to check every instance of a stack set for drift, which is called a detection. An instance is the set's
+    stack in one account and region.
+  - It returns each difference with the expected and the actual value. Drift gives a warning, unless O(fail_on_drift) is
+    set. The task never reports C(changed).
+  - The task first waits for other operations on the set. If a detection is already running, the task uses its result
+    and does not start another.
+  - An instance that cannot be checked fails the task, unless O(ignore_failed_instances) is set. AWS still checks all
+    the other instances, because the task sets the failure tolerance to 100% unless O(operation_preferences) gives one.
 options:
   name:
-    description: The stack set's name, id or ARN. A missing set is an error, and in check mode a warning.
+    description: The stack set's name, id or ARN. If the set does not exist, the task fails, or warns in check mode.
     type: str
     required: true
     aliases: [stack_set_name]
   max_age:
     description:
-      - Use the last detection if it ended at most this many seconds ago. V(0) detects every time.
-      - One whose failures would fail the task is not used.
+      - Reuse the last detection if it ended at most this many seconds ago. V(0) starts a new detection every time.
+      - A detection is not reused if it had failures that would fail the task.
     type: int
     default: 0
   fail_on_drift:
-    description: Fail where any instance has drifted. The task then waits for the result, whatever O(wait) says.
+    description:
+      - Whether to fail if any instance has drifted. The task then waits for the result, even with O(wait=false).
     type: bool
     default: false
   max_differences:
     description:
-      - The most entries in RV(drifted); V(-1) is all. Each drifted instance costs a call.
+      - The largest number of entries to return in RV(drifted). V(-1) returns all of them. Reading the differences takes
+        one call for each drifted instance.
       - RV(drifted_instances) and RV(drift_counts) are always complete.
     type: int
     default: 1000
   no_log_parameters:
-    description: Parameters to hide as if they were NoEcho.
+    description: The names of parameters whose values to hide, as if the template marked them as secret with C(NoEcho).
     type: list
     elements: str
 extends_documentation_fragment:
@@ -48,15 +55,18 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: It starts no detection and returns the last one's result, however old. O(fail_on_drift) applies to that.
+    details:
+      - The task starts no detection. It returns the result of the last one, however old that is, and O(fail_on_drift)
+        applies to that result.
   diff_mode:
     support: none
     details: Ansible shows a diff only for a change. The differences are in RV(drifted).
 notes:
-  - A property that the set's template fills from a NoEcho parameter, from one in O(no_log_parameters), or from a
-    Secrets Manager or SecureString reference is shown as V(****). A secret that gets there in another way, such as
-    through another resource's attribute or by hand, cannot be recognized. Use C(no_log) on the task for that.
-  - AWS checks one account at a time unless O(operation_preferences) asks for more.
+  - A property is shown as V(****) if the set's template fills it from a NoEcho parameter, from a parameter in
+    O(no_log_parameters), or from a reference to Secrets Manager or to a SecureString.
+  - The task cannot recognize a secret that reaches a property in another way, such as through another resource's
+    attribute or by hand. In that case, use C(no_log) on the task.
+  - AWS checks one account at a time, unless O(operation_preferences) asks for more.
 seealso:
   - module: stacksets.aws.cfn_stack_set_info
 """
@@ -85,12 +95,13 @@ EXAMPLES = r"""
 RETURN = r"""
 drift_status:
   description:
-    - V(DRIFTED) if any instance has drifted, else V(UNKNOWN) if any could not be checked, else V(IN_SYNC).
-    - V(NOT_CHECKED) where there is no result, as with O(wait=false) or a set without stacks.
+    - V(DRIFTED) if any instance has drifted. Otherwise it is V(UNKNOWN) if any instance could not be checked, and
+      V(IN_SYNC) if all match the template.
+    - It is V(NOT_CHECKED) if there is no result, as with O(wait=false) or for a set without stacks.
   returned: always
   type: str
 drift_counts:
-  description: Instances in C(total), C(drifted), C(in_sync), C(unknown) and C(not_checked).
+  description: The numbers of instances, under the keys C(total), C(drifted), C(in_sync), C(unknown) and C(not_checked).
   returned: always
   type: dict
 drifted_instances:
@@ -99,7 +110,7 @@ drifted_instances:
   type: dict
   sample: {eu-west-1: ["555555555555"]}
 drifted:
-  description: An entry for each property that differs and each resource that is gone.
+  description: One entry for each property that differs, and one for each resource that was deleted.
   returned: always
   type: list
   elements: dict
@@ -108,14 +119,20 @@ drifted:
     region: {description: The stack's region., type: str}
     resource: {description: The resource's logical id., type: str, sample: AuditLog}
     resource_type: {description: The resource's type., type: str, sample: "AWS::Logs::LogGroup"}
-    physical_id: {description: The resource's own id. Masked where it has a hidden property., type: str}
-    status: {description: V(MODIFIED) or V(DELETED). For V(DELETED) the next four are null., type: str}
+    physical_id:
+      description: The id that AWS gave the resource. It is masked if the resource has a hidden property.
+      type: str
+    status:
+      description:
+        - V(MODIFIED) or V(DELETED). For a deleted resource, C(property), C(difference), C(expected) and C(actual) are
+          null.
+      type: str
     property: {description: The property's path., type: str, sample: /RetentionInDays}
     difference: {description: "V(NOT_EQUAL), V(ADD) or V(REMOVE).", type: str}
     expected: {description: The template's value., type: str, sample: "30"}
     actual: {description: The resource's value., type: str, sample: "1"}
 operation_id:
-  description: The detection that the result is from, or null.
+  description: The id of the detection that the result comes from, or null if there is none.
   returned: always
   type: str
 last_drift_check_timestamp:
@@ -135,7 +152,9 @@ operations:
     end_timestamp: {description: "When it ended, or null.", type: str}
     failed_count: {description: How many instances failed in it., type: int}
 failures:
-  description: Failed instances by cause, the largest first, each with C(reason), C(count), C(instances) and C(hint).
+  description:
+    - The failed instances, grouped by cause, with the largest group first. Each group has C(reason), C(count),
+      C(instances) and C(hint).
   returned: always
   type: list
   elements: dict
@@ -144,7 +163,9 @@ cancelled_count:
   returned: always
   type: int
 skipped_instances:
-  description: Suspended accounts, which are no failure, each with C(account), C(region), C(reason) and C(hint).
+  description:
+    - The instances in suspended accounts, which do not count as failures. Each has C(account), C(region), C(reason) and
+      C(hint).
   returned: always
   type: list
   elements: dict
@@ -154,7 +175,7 @@ stack_instances:
   type: list
   elements: dict
 timed_out:
-  description: True where O(wait_timeout) ran out. The operation goes on.
+  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
   returned: after a time-out
   type: bool
 """

@@ -10,34 +10,39 @@ short_description: Write the variables file and the templates of existing stack 
 version_added: 1.1.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Reads stack sets, and writes C(stacksets.yml), a variables file for the playbooks C(plan) and C(deploy), with each
-    template under C(files/). It changes nothing in AWS, and a plan of that file shows no change.
-  - The file gives OUs by path and accounts by name, has exclusions in place of long lists and rules in place of the
-    overrides of each instance, and leaves defaults out.
-  - NoEcho values are written as C(use_previous_value). A template that holds the default of a NoEcho parameter is
-    written with that masked, and the variables file does not name it.
-  - What the file cannot express, and text that AWS may have damaged, gets a warning and a comment.
-  - It waits for operations that are changing a set, except in check mode and with O(wait=false), where it warns.
-  - The playbook C(stacksets.aws.export) runs this module with the variables C(export_dest) (by default
-    C(stacksets-export)), C(export_stack_sets) and C(export_force).
+  - This module stands behind the playbook C(stacksets.aws.export), which is what most users run.
+  - It reads existing stack sets and describes them in C(stacksets.yml), a variables file for the playbooks C(plan) and
+    C(deploy). It writes each template into the folder C(files/). It changes nothing in AWS, and a plan made from the
+    exported file shows no change.
+  - The file is written to be read and edited. It names organizational units by path and accounts by name, and leaves
+    out defaults. It uses exclusions in place of long lists of accounts, and C(override_rules) in place of separate
+    parameter values for each account and region.
+  - AWS never shows the value of a NoEcho parameter, so the file says C(use_previous_value) for it. If a template holds
+    a default for such a parameter, it is written with that default masked, and the variables file does not refer to
+    that template.
+  - If the file cannot express something, or if AWS may have damaged some text, the task warns and leaves a comment in
+    the file.
+  - The task waits for operations that are changing a set. In check mode and with O(wait=false), it warns instead.
+  - The playbook takes O(dest) from the variable C(export_dest), whose default is C(stacksets-export). It takes
+    O(stack_sets) from C(export_stack_sets), and O(force) from C(export_force).
 options:
   dest:
-    description: The folder to write into, which is made if it is missing. No file in it is ever deleted.
+    description: The folder to write into. It is created if it is missing, and no file in it is ever deleted.
     type: path
     required: true
   stack_sets:
     description:
-      - The sets to export, by name, id or ARN. The variables file holds these alone.
-      - Where this is left out, all active sets are exported but Control Tower's, whose names begin with
+      - The sets to export, by name, id or ARN. The variables file holds only these sets.
+      - If this is omitted, all active sets are exported except those of Control Tower, whose names begin with
         C(AWSControlTower). An empty list is an error.
-      - One that does not exist is an error, and in check mode a warning.
+      - If a listed set does not exist, the task fails, or warns in check mode.
     type: list
     elements: str
     aliases: [name, stack_set_name]
   force:
     description:
-      - Whether to overwrite files that differ from the export.
-      - Without it, such a file fails the task before any is written, in check mode too.
+      - Whether to overwrite existing files that differ from the export.
+      - Without this option, such a file fails the task before anything is written. It does so in check mode too.
     type: bool
     default: false
 attributes:
@@ -46,7 +51,7 @@ attributes:
     details: No file is written.
   diff_mode:
     support: full
-    details: Lines of an existing file are withheld where they may hold a secret.
+    details: The diff leaves out lines of an existing file that may hold a secret.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared

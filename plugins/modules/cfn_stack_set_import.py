@@ -10,33 +10,41 @@ short_description: Adopt existing stacks into a CloudFormation stack set, or mov
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Makes existing stacks instances of a set, ten in each operation. No stack is created, replaced or deleted.
-  - Stacks that the set holds already are left alone, so a rerun continues where a failed one stopped.
-  - With O(stack_ids) it adopts stacks that are in no set. With O(from_stack_set) it moves those of another set, with
-    their overrides. Give one of the two.
-  - The set must exist, with the same template as the stacks.
+  - This module is meant for users.
+  - It turns existing stacks into instances of a stack set, which AWS calls importing them. An instance is the set's
+    stack in one account and region. No stack is created, replaced or deleted.
+  - Give O(stack_ids) to adopt stacks that belong to no set, or O(from_stack_set) to move the stacks of another set. A
+    moved stack keeps its overrides, which are parameter values that replace those of the set.
+  - The receiving set must already exist, and must have the same template as the stacks.
+  - The task imports ten stacks in each operation. It skips the stacks that are already in the set, so after a failure
+    you can run it again and it continues where it stopped.
 options:
   name:
-    description: The stack set's name, id or ARN. A missing set is an error, and in check mode a warning.
+    description: The stack set's name, id or ARN. If the set does not exist, the task fails, or warns in check mode.
     type: str
     required: true
     aliases: [stack_set_name]
   stack_ids:
     description:
-      - The stacks' ARNs, any number, at most one for each account and region.
-      - Where the set holds another stack in one of these places, the task fails before any write.
+      - The ARNs of the stacks to adopt. You can list any number of them, but only one for each account and region.
+      - If the set already has a different stack in one of those accounts and regions, the task fails before it changes
+        anything.
     type: list
     elements: raw
   from_stack_set:
     description:
-      - The name, id or ARN of the set whose stacks move here. Without O(accounts) and O(regions), all of them move.
-      - Both sets are checked before the first stack is released. The stacks then move ten at a time.
-      - Each stack keeps its parameter values. Where the two sets' values differ, the old one becomes an override.
-      - Stacks in suspended accounts stay where they are, with a warning.
+      - The name, id or ARN of the set whose stacks should move. All of its stacks move, unless you give O(accounts) or
+        O(regions).
+      - The task first checks both sets. It then releases ten stacks at a time from the old set, which leaves them in no
+        set, and imports them into the new one.
+      - Each stack keeps its parameter values. If the two sets have different values for a parameter, the old value
+        becomes an override.
+      - Stacks in suspended accounts stay in the old set, with a warning.
     type: str
     version_added: 1.1.0
   accounts:
-    description: With O(from_stack_set), move only these accounts' stacks, by id or name. An empty list is an error.
+    description:
+      - With O(from_stack_set), move only the stacks in these accounts, given by id or name. An empty list is an error.
     type: list
     elements: raw
     version_added: 1.1.0
@@ -47,24 +55,29 @@ options:
     version_added: 1.1.0
   journal_path:
     description:
-      - With O(from_stack_set), the file that stacks are written into before they are released, on the host that runs
-        the module. A rerun needs it to finish a move that was cut short, so put it where it outlives the job.
+      - With O(from_stack_set), the path of the journal, a file in which the task records each stack before releasing
+        it. The file is on the host that runs the module.
+      - A rerun needs the journal to finish an interrupted move, so choose a place that outlives the job.
       - The default is C(stacksets-move-SOURCE-to-NAME.json) in the module's working folder. With a local connection,
         that is the playbook's folder.
     type: path
     version_added: 1.1.0
   organizational_unit_ids:
     description:
-      - For a service-managed set, the OUs to map the stacks to, by id or path. Each account must be under one.
-      - A target that already covers an account in that region is always used. Otherwise, without this option, the task
-        takes an OU above the account that is a target in another region, or the account's parent.
-      - The OU becomes a target. Under auto-deployment that enrols the accounts that join it later, so there the task
-        adds only OUs that are named here.
-      - Required where the organization cannot be read.
+      - For a service-managed set, the organizational units (OUs) through which the set reaches the stacks, by id or
+        path. Each stack's account must be below one of them.
+      - If the set already targets an OU above the account in the stack's region, that OU is always used. Otherwise, if
+        this option is omitted, the task takes an OU above the account that the set targets in another region, or else
+        the account's parent.
+      - The chosen OU becomes a target of the set. If the set has auto-deployment, AWS then deploys to every account
+        that joins that OU, so the task adds only OUs that you list here.
+      - This option is required if the task cannot read the organization.
     type: list
     elements: raw
   no_log_parameters:
-    description: Parameters to hide as if they were NoEcho. Their values stay out of the journal too.
+    description:
+      - The names of parameters whose values to hide, as if the template marked them as secret with C(NoEcho). Their
+        values stay out of the journal too.
     type: list
     elements: str
 extends_documentation_fragment:
@@ -74,17 +87,19 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: The stacks themselves are in other accounts and are not read. With O(stack_ids), only the real run finds
-      out that one is missing, belongs to another set, or has another template. A move makes all its checks, and writes
-      no journal.
+    details:
+      - The task does not read the stacks themselves, which are in other accounts. With O(stack_ids), only a real run
+        finds out that a stack is missing, belongs to another set, or has another template. A move makes all of its
+        checks, but writes no journal.
   diff_mode:
     support: full
 notes:
-  - AWS imports no stack with NoEcho parameters, and none from the management account into a service-managed set. The
-    task refuses both before any write.
-  - With O(stack_ids), a failure tolerance in O(operation_preferences) holds for each operation of ten stacks. In a move
-    it holds for the whole task. Past it no more stacks are released, and those that were are still imported.
-  - A move waits for its operations whatever O(wait) says. Use C(async) to run it in the background.
+  - AWS cannot import a stack with NoEcho parameters, or a stack of the management account into a service-managed set.
+    The task refuses both before it changes anything.
+  - With O(stack_ids), the failure tolerance in O(operation_preferences) applies to each operation of ten stacks. In a
+    move, it applies to the whole task. Once it is exceeded, the task releases no more stacks, but still imports those
+    that it has released.
+  - A move waits for its operations even with O(wait=false). Use C(async) to run it in the background.
 seealso:
   - module: stacksets.aws.cfn_stack_set
   - module: stacksets.aws.cfn_stack_set_instance
@@ -114,7 +129,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 stack_set_name:
-  description: The stack set's name, also where the set does not exist afterwards.
+  description: The name of the receiving stack set. It is returned even if the set does not exist.
   returned: success, and failures once the set has been read
   type: str
   sample: baseline
@@ -129,25 +144,36 @@ journal_path:
   type: str
   version_added: 1.1.0
 plan:
-  description: What the task does, or in check mode would, in the shape of M(stacksets.aws.cfn_stack_set)'s plan.
+  description:
+    - What the task did, or what it would do in check mode. It has the form of the plan of
+      M(stacksets.aws.cfn_stack_set).
   returned: always
   type: dict
   contains:
     to_import: {description: The ids of the stacks to adopt., type: list, elements: str}
-    to_create: {description: "Their accounts by region: the instances that the set gains.", type: dict}
+    to_create:
+      description: The instances that the set gains, as account ids by region.
+      type: dict
     to_release:
-      description: In a move, the accounts by region whose stacks O(from_stack_set) releases.
+      description: In a move, the instances that O(from_stack_set) releases, as account ids by region.
       type: dict
       version_added: 1.1.0
     to_update:
-      description: In a move, the accounts by region whose overrides an earlier run has not yet restored.
+      description:
+        - In a move, the instances whose overrides an earlier run has not yet restored, as account ids by region.
       type: dict
       version_added: 1.1.0
-    counts: {description: The number of those in C(to_create)., type: dict}
+    counts:
+      description: The number of instances, under the key C(to_create).
+      type: dict
     targets_added: {description: "The OUs that become targets, by region.", type: dict}
-    complete: {description: False where the organization could not be read., type: bool}
+    complete:
+      description: V(false) if the organization could not be read.
+      type: bool
 instance_counts:
-  description: C(total), and a count for each detailed status in lower case, over the places of the task's stacks.
+  description:
+    - The number of instances in C(total), and the number with each detailed status under that status in lower case. It
+      counts only the accounts and regions of the task's stacks.
   returned: always
   type: dict
 operations:
@@ -163,7 +189,9 @@ operations:
     end_timestamp: {description: "When it ended, or null.", type: str}
     failed_count: {description: How many instances failed in it., type: int}
 failures:
-  description: Failed instances by cause, the largest first, each with C(reason), C(count), C(instances) and C(hint).
+  description:
+    - The failed instances, grouped by cause, with the largest group first. Each group has C(reason), C(count),
+      C(instances) and C(hint).
   returned: always
   type: list
   elements: dict
@@ -172,17 +200,20 @@ cancelled_count:
   returned: always
   type: int
 skipped_instances:
-  description: Suspended accounts, which are no failure, each with C(account), C(region), C(reason) and C(hint).
+  description:
+    - The instances in suspended accounts, which do not count as failures. Each has C(account), C(region), C(reason) and
+      C(hint).
   returned: always
   type: list
   elements: dict
 stack_instances:
-  description: The instances in the places of the task's stacks, as in M(stacksets.aws.cfn_stack_set_info).
+  description:
+    - The instances in the accounts and regions of the task's stacks, as in M(stacksets.aws.cfn_stack_set_info).
   returned: with O(return_instances)
   type: list
   elements: dict
 timed_out:
-  description: True where O(wait_timeout) ran out. The operation goes on.
+  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
   returned: after a time-out
   type: bool
 """

@@ -10,55 +10,63 @@ short_description: Describe CloudFormation stack sets, their instances and their
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Returns one stack set, or every active one in the region. It never writes and never waits for an operation.
-  - Without O(include), a set costs one call.
+  - This module is meant for users.
+  - It describes one stack set, or every active set in the region. It can add the set's instances, each of which is the
+    set's stack in one account and region. It changes nothing, and never waits for an operation.
+  - Without O(include), it makes one call for each set.
 options:
   name:
     description:
-      - The stack set's name, id or ARN. Where there is no such set, RV(stack_sets) is empty.
-      - Leave it out for every active set.
+      - The stack set's name, id or ARN. If there is no such set, RV(stack_sets) is empty.
+      - Omit it to describe every active set.
     type: str
     aliases: [stack_set_name]
   include:
     description:
-      - What else to read. V(template), V(stack_instances), V(operations) and V(targets) each add a key to the set.
-      - V(parameter_overrides) and V(outputs) add to each instance, and cost one call for each.
-      - V(account_names) adds each account's name and OU path. Where the organization cannot be read, the task warns
-        and both are null.
-      - The last three imply V(stack_instances), and so do the filters and O(return_instances).
+      - What else to read. V(template), V(stack_instances), V(operations) and V(targets) each add a key of that name to
+        the set.
+      - V(parameter_overrides) and V(outputs) add a key to each instance, which takes one call for each instance.
+      - V(account_names) adds each account's name, and the path of its organizational unit (OU). If the organization
+        cannot be read, both are null and the task warns.
+      - V(parameter_overrides), V(outputs) and V(account_names) imply V(stack_instances). So do O(return_instances) and
+        the options that filter instances.
     type: list
     elements: str
     choices: [template, stack_instances, operations, targets, parameter_overrides, outputs, account_names]
   accounts:
-    description: Only instances in these accounts, by id or by name.
+    description: Return only the instances in these accounts, given by id or name.
     type: list
     elements: raw
   regions:
-    description: Only instances in these regions.
+    description: Return only the instances in these regions.
     type: list
     elements: raw
   detailed_status:
-    description: Only instances with one of these detailed statuses.
+    description:
+      - Return only the instances with one of these detailed statuses, which say how an instance's last operation went.
     type: list
     elements: str
     choices: [PENDING, RUNNING, SUCCEEDED, FAILED, CANCELLED, INOPERABLE, SKIPPED_SUSPENDED_ACCOUNT, FAILED_IMPORT]
   drift_status:
-    description: Only instances with one of these results in the last drift detection.
+    description:
+      - Return only the instances that had one of these results when AWS last compared their resources with the
+        template.
     type: list
     elements: str
     choices: [DRIFTED, IN_SYNC, UNKNOWN, NOT_CHECKED]
   outputs_role_name:
     description:
-      - The role to assume in each account to read its stack's outputs. It needs C(cloudformation:DescribeStacks).
-      - The caller's own account needs none.
-      - An account that cannot be read gets C(outputs_error) and a warning, and the others are still returned.
+      - The name of the IAM role to assume in each account in order to read its stack's outputs. The role needs
+        C(cloudformation:DescribeStacks). No role is needed for the caller's own account.
+      - If an account cannot be read, its instances get C(outputs_error) and the task warns. The other outputs are still
+        returned.
     type: str
   max_operations:
-    description: How many of the newest operations to return for each set. V(-1) is all.
+    description: How many of the newest operations to return for each set. V(-1) returns all of them.
     type: int
     default: 100
   no_log_parameters:
-    description: Parameters to hide as if they were NoEcho.
+    description: The names of parameters whose values to hide, as if the template marked them as secret with C(NoEcho).
     type: list
     elements: str
 extends_documentation_fragment:
@@ -74,8 +82,8 @@ attributes:
     details: The module changes nothing.
 notes:
   - AWS's lists can lag a few seconds behind an operation that has just ended.
-  - NoEcho values are shown as V(****), in parameters, in overrides and as defaults in the template.
-  - AWS never tells a NoEcho parameter's value, so an output that repeats one cannot be recognized.
+  - The values of NoEcho parameters are shown as V(****) in parameters, in overrides and in the template's defaults.
+  - AWS never shows the value of a NoEcho parameter, so the task cannot recognize and mask an output that repeats one.
 seealso:
   - module: stacksets.aws.cfn_stack_set
   - module: stacksets.aws.cfn_stack_set_drift
@@ -126,7 +134,9 @@ stack_sets:
     administration_role_arn: {description: The role that CloudFormation administers the set with., type: str}
     execution_role_name: {description: The role that it assumes in each account., type: str}
     auto_deployment:
-      description: C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). Null on a self-managed set.
+      description:
+        - The settings C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). It is null for a self-managed
+          set.
       type: dict
     managed_execution: {description: Whether AWS queues operations., type: bool}
     organizational_unit_ids: {description: The OUs that are targets., type: list, elements: str}
@@ -134,25 +144,31 @@ stack_sets:
     drift_status: {description: "V(DRIFTED), V(IN_SYNC) or V(NOT_CHECKED), as last detected.", type: str}
     last_drift_check_timestamp: {description: "When drift was last detected, or null.", type: str}
     template:
-      description: The template's text, with hidden defaults masked. Null, with a warning, where they cannot be.
+      description:
+        - The template's text, with the defaults of hidden parameters masked. If they cannot be masked, it is null and
+          the task warns.
       returned: when included
       type: str
     targets:
       description:
-        - Each OU target's C(organizational_unit_id) and C(regions). Empty on a self-managed set.
-        - AWS may not tell the regions of a target that has no instance.
+        - The C(organizational_unit_id) and the C(regions) of each OU that the set targets. The list is empty for a
+          self-managed set.
+        - AWS may not report the regions of a target that has no instance.
       returned: when included
       type: list
       elements: dict
       sample: [{organizational_unit_id: ou-ab12-22222222, regions: [eu-west-1, us-east-1]}]
     operations:
-      description: Newest first, each with C(operation_id), C(action), C(status), C(status_reason),
-        C(creation_timestamp), C(end_timestamp) and C(failed_count).
+      description:
+        - The set's operations, newest first. Each has C(operation_id), C(action), C(status), C(status_reason),
+          C(creation_timestamp), C(end_timestamp) and C(failed_count).
       returned: when included
       type: list
       elements: dict
     instance_counts:
-      description: C(total), and a count for each detailed status in lower case, over the instances returned.
+      description:
+        - The number of returned instances in C(total), and the number with each detailed status under that status in
+          lower case.
       returned: with the instances
       type: dict
     stack_instances:
@@ -166,7 +182,11 @@ stack_sets:
         region: {description: The stack's region., type: str}
         organizational_unit_id: {description: "The OU that it was deployed through, or null.", type: str}
         stack_id: {description: "The stack's ARN, or null where there is no stack.", type: str}
-        status: {description: "V(CURRENT), V(OUTDATED) or V(INOPERABLE).", type: str}
+        status:
+          description:
+            - V(CURRENT) if the stack is up to date with the set, and V(OUTDATED) if it is not. V(INOPERABLE) means that
+              AWS failed to delete the stack, and now leaves it out of updates.
+          type: str
         detailed_status: {description: How its last operation went., type: str, sample: SUCCEEDED}
         status_reason: {description: "AWS's reason, or null.", type: str}
         drift_status: {description: "V(DRIFTED), V(IN_SYNC), V(UNKNOWN) or V(NOT_CHECKED).", type: str}

@@ -10,62 +10,75 @@ short_description: Manage the instances of a CloudFormation stack set
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Deploys an existing stack set to accounts, OUs and regions, sets their parameter overrides, or removes them.
-    An instance is the set's stack in one account and region.
-  - A task owns only the instances in its own targets, so several tasks can share one set.
-    It deletes no stack unless O(state=absent).
+  - This module is meant for users.
+  - It creates or removes the instances of an existing stack set, and sets their overrides. An instance is the set's
+    stack in one account and region, and its overrides are parameter values that replace those of the set.
+  - A task's targets are the accounts or organizational units (OUs) that it names, in its regions. The task manages only
+    the instances in its own targets, so several tasks can share one set. It deletes no stack unless O(state=absent).
+  - A self-managed set deploys through IAM roles that you create. A service-managed set deploys through AWS
+    Organizations, and AWS records the OUs that it deploys to as its OU targets. If such a set has auto-deployment, AWS
+    also deploys to every account that later joins one of them.
 options:
   stack_set_name:
     description:
       - The set's name, id or ARN, or a Terraform ID such as V(baseline,DELEGATED_ADMIN).
-      - Required unless O(id) is given.
+      - This is required unless O(id) is given.
     type: str
     aliases: [name]
   id:
     description:
-      - A Terraform ID in place of the name, targets and regions, as C(NAME,ACCOUNT_ID,REGION) or
-        C(NAME,OU_ID/OU_ID,REGION). Either may end in C(,CALL_AS).
-      - An OU in an ID means the whole OU, since the ID carries no filter.
+      - A Terraform ID that replaces the set's name, the targets and the regions. Write it as C(NAME,ACCOUNT_ID,REGION)
+        or C(NAME,OU_ID/OU_ID,REGION). Either form may end in C(,CALL_AS).
+      - An OU in an ID means all accounts in that OU, because an ID cannot hold a filter.
     type: str
   state:
-    description: V(absent) removes the instances in these targets, and nothing else. A missing set has none to remove.
+    description:
+      - Whether the instances should exist. V(absent) removes the instances in the task's targets and nothing else. If
+        the set does not exist, there is nothing to remove.
     type: str
     choices: [present, absent]
     default: present
   accounts:
     description:
-      - Account ids or names. Give this or O(deployment_targets); there is no default target.
-      - On a service-managed set, an account is reached through an existing OU target above it, or else its direct
-        parent. Where that would add a target under auto-deployment, and so enrol future accounts, it is an error
-        that shows the explicit form.
+      - The accounts to deploy to, by id or name. Give either this or O(deployment_targets), because there is no default
+        target.
+      - A service-managed set can reach an account only through an OU. The task uses an existing OU target above the
+        account, or else adds the account's parent as an OU target.
+      - If the set has auto-deployment, a new OU target would also deploy to future accounts. The task then fails
+        instead, and shows how to ask for that OU explicitly.
       - With O(state=absent), V(all) means every account.
     type: list
     elements: raw
     aliases: [account_id]
   deployment_targets:
     description:
-      - Accounts by their place in the organization. An empty OU is a valid target.
-      - A service-managed set never reaches the management account. On a self-managed set, OUs expand to their
-        active accounts, the management account included.
-      - Accounts that auto-deployment adds later get neither filters nor overrides. The task warns of that.
+      - The accounts to deploy to, chosen by their place in the organization. An OU without accounts is a valid target.
+      - A service-managed set never deploys to the organization's management account. For a self-managed set, an OU
+        stands for all of its active accounts, including the management account.
+      - Filters and overrides do not apply to the accounts that auto-deployment adds later. The task warns about that.
     type: dict
     suboptions:
       organizational_unit_ids:
-        description: OUs or the root, by id or by a path such as V(/Workloads/Prod EU). V(/) is the root.
+        description:
+          - The OUs, by id or by a path such as V(/Workloads/Prod EU). The root's id, or V(/), means the whole
+            organization.
         type: list
         elements: raw
       accounts:
-        description: Account ids or names, combined with the OUs as the filter type says.
+        description: Accounts by id or name. C(account_filter_type) says how they combine with the OUs.
         type: list
         elements: raw
       accounts_url:
-        description: An S3 object with more account ids, as a list, a JSON array or a table. 10 MB at most.
+        description:
+          - The address of an S3 object of at most 10 MB that holds more account ids, as a plain list, a JSON array or a
+            CSV table.
         type: str
       account_filter_type:
         description:
-          - Required where both OUs and accounts are given.
-          - V(NONE) is all accounts in the OUs, V(INTERSECTION) only the listed ones, which must be in the OUs,
-            V(DIFFERENCE) all but the listed ones, and V(UNION) the listed ones as well.
+          - How the listed accounts combine with the OUs. This is required if you give both.
+          - V(NONE) selects all accounts in the OUs. V(INTERSECTION) selects only the listed accounts, which must be in
+            the OUs. V(DIFFERENCE) selects the accounts in the OUs except the listed ones. V(UNION) selects the accounts
+            in the OUs and the listed ones.
         type: str
         choices: [NONE, INTERSECTION, DIFFERENCE, UNION]
       exclude_organizational_units:
@@ -77,22 +90,26 @@ options:
         type: list
         elements: raw
       account_tags:
-        description: Keep only the accounts that have all of these tags. A list as a value matches any of its items.
+        description: Keep only the accounts that have all of these tags. To allow several values of a tag, give a list.
         type: dict
       include_nested:
-        description: V(false) keeps only the accounts that are directly in the OUs.
+        description:
+          - Whether to include the accounts in nested OUs. V(false) keeps only the accounts that are directly in the
+            given OUs.
         type: bool
         default: true
   regions:
     description:
-      - The regions where the stacks go. Required unless O(id) is given.
+      - The regions to deploy to. This is required unless O(id) is given.
       - With O(state=absent), V(all) means every region.
     type: list
     elements: raw
   parameter_overrides:
     description:
-      - Exactly these overrides, on every instance in the targets. V({}) clears them; omitted, they stay as they are.
-      - Values are written as in O(stacksets.aws.cfn_stack_set#module:parameters).
+      - The overrides that every instance in the targets should have. Other overrides are removed, so V({}) clears them
+        all. If this is omitted, the overrides stay as they are.
+      - Write the values as in O(stacksets.aws.cfn_stack_set#module:parameters). As there, a NoEcho parameter is one
+        whose value the template tells AWS to hide.
     type: dict
 extends_documentation_fragment:
   - stacksets.aws.connection
@@ -175,12 +192,12 @@ EXAMPLES = r"""
 
 RETURN = r"""
 stack_set_name:
-  description: The stack set's name, also where the set does not exist afterwards.
+  description: The stack set's name. It is returned even if the set does not exist after the task.
   returned: success, and failures once the set has been read
   type: str
   sample: baseline
 plan:
-  description: What the task did, or in check mode would do. After a failure, what it set out to do.
+  description: What the task did, or what it would do in check mode. After a failure, this is what it set out to do.
   returned: unless the task fails before it reads the stack set
   type: dict
   contains:
@@ -189,36 +206,40 @@ plan:
       type: str
       choices: [none, create, update, delete]
     changes:
-      description: The names of the set's options that differ.
+      description: The names of the set's options that differ from what is in AWS.
       type: list
       elements: str
       sample: [parameters, template]
     to_create:
-      description: New instances, as sorted account ids by region.
+      description: The instances that are created, as sorted account ids by region.
       type: dict
       sample: {eu-west-1: ["555555555555", "666666666666"]}
     to_update:
-      description: Instances that are updated, in the same form. A new definition updates every instance.
+      description:
+        - The instances that are updated, as account ids by region. A new template, new parameters or new tags update
+          every instance.
       type: dict
     to_delete:
-      description: Instances that are removed with their stacks, in the same form.
+      description: The instances that are removed together with their stacks, as account ids by region.
       type: dict
     to_detach:
-      description: Instances that are removed while their stacks stay, in the same form.
+      description: The instances that are removed while their stacks stay, as account ids by region.
       type: dict
     counts:
-      description: The number of instances in each of those four.
+      description: The number of instances in each of C(to_create), C(to_update), C(to_delete) and C(to_detach).
       type: dict
       sample: {to_create: 2, to_update: 0, to_delete: 0, to_detach: 0}
     targets_added:
-      description: OUs that become targets, as ids by region.
+      description: The OUs that become OU targets of the set, as ids by region.
       type: dict
       sample: {eu-west-1: [ou-ab12-33333333]}
     targets_removed:
-      description: OUs that stop being targets, in the same form.
+      description: The OUs that stop being OU targets of the set, as ids by region.
       type: dict
     finishes_rollout:
-      description: How many of the instances to update were left out by a canary or a wave whose rollout has halted.
+      description:
+        - How many of the instances to update had been left out by an earlier update that was limited to some instances
+          and then went no further.
       type: int
       version_added: 1.1.0
     resources:
@@ -227,34 +248,36 @@ plan:
       version_added: 1.1.0
       elements: dict
     permissions:
-      description: The grants that come and go, as in M(stacksets.aws.cfn_stack_set).
+      description: The permissions that policies gain or lose, as in M(stacksets.aws.cfn_stack_set).
       type: list
       version_added: 1.1.0
       elements: dict
     problems:
-      description: What will probably fail, as in M(stacksets.aws.cfn_stack_set).
+      description: The changes that will probably fail in AWS, as in M(stacksets.aws.cfn_stack_set).
       type: list
       version_added: 1.1.0
       elements: dict
     preview_counts:
-      description: How many entries each of those three lists has before it is cut.
+      description: How many entries C(resources), C(permissions) and C(problems) have before they are shortened.
       type: dict
       version_added: 1.1.0
       sample: {resources: 3, permissions: 1, problems: 0}
     sequential_steps:
       description:
-        - How many stack deployments run one after another under O(operation_preferences), if none fails.
-        - Over 100, a warning gives preferences that would shorten it.
+        - How many stack deployments run one after another with the given O(operation_preferences), if none fails.
+        - If there are more than 100, a warning suggests faster preferences.
       type: int
       version_added: 1.1.0
     complete:
-      description: V(false) where the organization could not be read, so that more accounts may be touched.
+      description:
+        - V(false) if the organization could not be read. The task may then touch more accounts than the plan lists.
       type: bool
     checksum:
-      description: The value for O(expected_plan).
+      description: The value to give as O(expected_plan) in order to approve this plan.
       type: str
 stack_set:
-  description: The set after the task, as predicted in check mode. Null where it does not exist then.
+  description:
+    - The set as it is after the task. In check mode, this is a prediction. It is null if the set does not exist then.
   returned: with RV(plan)
   type: dict
   contains:
@@ -262,10 +285,10 @@ stack_set:
       description: The set's name.
       type: str
     stack_set_id:
-      description: Its id. Null in a dry run of its creation.
+      description: The set's id. It is null in check mode if the set has yet to be created.
       type: str
     arn:
-      description: Its ARN. Null in a dry run of its creation.
+      description: The set's ARN. It is null in check mode if the set has yet to be created.
       type: str
     status:
       description: Its status in AWS.
@@ -275,7 +298,7 @@ stack_set:
       description: Its description, or null.
       type: str
     parameters:
-      description: Every parameter by name, defaults included. Hidden values are V(****).
+      description: The value of every parameter by name, including defaults. A hidden value is shown as V(****).
       type: dict
     tags:
       description: Its tags.
@@ -288,13 +311,15 @@ stack_set:
       description: V(SELF_MANAGED) or V(SERVICE_MANAGED).
       type: str
     administration_role_arn:
-      description: The administration role, also where AWS filled it in.
+      description: The ARN of the administration role, even if AWS chose it.
       type: str
     execution_role_name:
-      description: The execution role, also where AWS filled it in.
+      description: The name of the execution role, even if AWS chose it.
       type: str
     auto_deployment:
-      description: Holds C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). Null on a self-managed set.
+      description:
+        - The settings C(enabled), C(retain_stacks_on_account_removal) and C(depends_on). It is null for a self-managed
+          set.
       type: dict
     managed_execution:
       description: Whether managed execution is on.
@@ -309,8 +334,9 @@ stack_set:
       elements: str
 instance_counts:
   description:
-    - C(total), and a count for each detailed status in lower case, over the task's targets.
-    - In check mode, these are the instances as they are now.
+    - The number of instances in the task's targets in C(total), and the number with each detailed status under that
+      status in lower case.
+    - In check mode, it counts the instances as they are now.
   returned: with RV(plan)
   type: dict
   sample: {total: 4, succeeded: 3, failed: 1, cancelled: 0, pending: 0, running: 0, inoperable: 0,
@@ -332,13 +358,15 @@ stack_instances:
       description: Its region.
       type: str
     organizational_unit_id:
-      description: The OU that AWS reports for it. Null on a self-managed set.
+      description: The OU that AWS reports for the instance. It is null for a self-managed set.
       type: str
     stack_id:
       description: Its stack's ARN, or null where it has no stack.
       type: str
     status:
-      description: V(CURRENT), V(OUTDATED) or V(INOPERABLE).
+      description:
+        - V(CURRENT) if the stack is up to date with the set, and V(OUTDATED) if it is not. V(INOPERABLE) means that AWS
+          failed to delete the stack, and now leaves it out of updates.
       type: str
     detailed_status:
       description: How its last operation went.
@@ -351,7 +379,7 @@ stack_instances:
       description: The result of the last drift detection.
       type: str
 operations:
-  description: The operations that the task started. Empty in check mode.
+  description: The operations that the task started. The list is empty in check mode.
   returned: with RV(plan)
   type: list
   elements: dict
@@ -377,25 +405,25 @@ operations:
       type: int
 failures:
   description:
-    - Failed instances, grouped by cause, the largest group first.
-    - There are at most 50 groups, the last of which then takes all further causes. They share 2,000 listed instances
-      evenly. M(stacksets.aws.cfn_stack_set_info) has every instance with its reason.
+    - The failed instances, grouped by cause, with the largest group first.
+    - There are at most 50 groups, and the last one collects any further causes. At most 2,000 instances are listed,
+      shared evenly among the groups. M(stacksets.aws.cfn_stack_set_info) returns every instance with its reason.
   returned: with RV(plan)
   type: list
   elements: dict
   contains:
     reason:
-      description: AWS's reason, with placeholders where it differs by account, region or request id.
+      description: The reason that AWS gave, with placeholders for the account, the region and the request id.
       type: str
     count:
-      description: How many instances failed for it, listed or not.
+      description: How many instances failed for this reason, including those that are not listed.
       type: int
     instances:
-      description: Their C(account) and C(region).
+      description: The C(account) and C(region) of each instance.
       type: list
       elements: dict
     hint:
-      description: The usual cure.
+      description: What usually fixes this failure.
       type: str
 cancelled_count:
   description: How many instances AWS never tried, because an operation failed or was stopped.
@@ -403,24 +431,27 @@ cancelled_count:
   type: int
 skipped_instances:
   description:
-    - The C(account), C(region), C(reason) and C(hint) of each instance that cannot be reached, 1,000 at most.
-    - These are in suspended accounts, C(INOPERABLE), or in the management account of a service-managed set.
+    - The C(account), C(region), C(reason) and C(hint) of each instance that AWS cannot deploy to. At most 1,000 are
+      listed.
+    - Such an instance is in a suspended account, has the status C(INOPERABLE), or would put a service-managed set into
+      the management account.
   returned: with RV(plan)
   type: list
   elements: dict
 skipped_count:
-  description: How many instances cannot be reached, listed or not.
+  description: How many instances were skipped, including those that are not listed.
   returned: with RV(plan)
   type: int
 unverified_parameters:
   description:
-    - The NoEcho parameters whose values could not be compared. See O(no_echo_fingerprint_key).
-    - Also those of an SSM type or with a dynamic reference, since only AWS looks up what they point to.
+    - The NoEcho parameters whose values the task could not compare. O(no_echo_fingerprint_key) makes them comparable.
+    - It also lists the parameters that have an SSM type or hold a dynamic reference, because only AWS looks up the
+      values behind them.
   returned: with RV(plan)
   type: list
   elements: str
 timed_out:
-  description: V(true). The operation that the message names is still running.
+  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
   returned: when O(wait_timeout) has passed
   type: bool
 resource_actions:

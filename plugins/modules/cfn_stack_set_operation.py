@@ -10,33 +10,37 @@ short_description: Wait for or stop operations on a CloudFormation stack set
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Waits for operations that another task or another tool started, and reports their failures by cause. Or stops them.
+  - This module is meant for users.
+  - An operation is one job in which AWS creates, updates, deletes or checks the instances of a stack set. An instance
+    is the set's stack in one account and region.
+  - The module waits for operations that another task or tool started, and reports their failures by cause. It can also
+    stop them.
 options:
   name:
-    description: The stack set's name, id or ARN. A missing set is an error, and in check mode a warning.
+    description: The stack set's name, id or ARN. If the set does not exist, the task fails, or warns in check mode.
     type: str
     required: true
     aliases: [stack_set_name]
   operation_ids:
     description:
-      - The operations' ids. One that the set does not have is an error, before any is stopped.
-      - V(all) is every running or queued one, and any that comes before the last has ended. It leaves out those that
-        ended before the task began, so name an operation whose outcome matters.
+      - The ids of the operations. If the set does not have one of them, the task fails before it stops any.
+      - V(all) means every running or queued operation, and any that is started before the last of them has ended. It
+        leaves out operations that ended before the task began, so give the id of an operation whose outcome matters.
     type: list
     elements: raw
     required: true
   state:
     description:
-      - V(finished) waits, and fails where an operation failed, was stopped, or has failed instances. One that has
-        already ended is judged in the same way. It is never a change.
-      - V(stopped) stops those that run or are queued, and waits until they have stopped. AWS lets stacks that are
-        under way finish, and rolls nothing back. Failed instances are a warning.
-      - With O(wait=false), the task takes one look and returns.
+      - V(finished) waits for the operations, and fails if one of them failed, was stopped, or has failed instances. An
+        operation that has already ended is judged in the same way. The task never reports a change.
+      - V(stopped) stops the running and queued operations, and waits until they have stopped. AWS finishes the stacks
+        that it is working on, and rolls nothing back. Failed instances give only a warning.
+      - With O(wait=false), the task reads the status once and returns.
     type: str
     choices: [finished, stopped]
     default: finished
   no_log_parameters:
-    description: Parameters to hide as if they were NoEcho.
+    description: The names of parameters whose values to hide, as if the template marked them as secret with C(NoEcho).
     type: list
     elements: str
 extends_documentation_fragment:
@@ -46,7 +50,7 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: It neither stops nor waits. Operations that have ended are judged as in a real run.
+    details: The task neither stops nor waits. It judges operations that have ended as a real run does.
   diff_mode:
     support: full
 seealso:
@@ -78,13 +82,13 @@ EXAMPLES = r"""
 
 RETURN = r"""
 plan:
-  description: What the task stops, or in check mode would.
+  description: What the task stopped, or what it would stop in check mode.
   returned: always
   type: dict
   contains:
     to_stop: {description: "The operations' ids, in the order of stopping.", type: list, elements: str}
 operations:
-  description: The operations that the task was about.
+  description: The operations that O(operation_ids) selected.
   returned: always
   type: list
   elements: dict
@@ -96,7 +100,9 @@ operations:
     end_timestamp: {description: "When it ended, or null.", type: str}
     failed_count: {description: How many instances failed in it., type: int}
 failures:
-  description: Failed instances by cause, the largest first, each with C(reason), C(count), C(instances) and C(hint).
+  description:
+    - The failed instances, grouped by cause, with the largest group first. Each group has C(reason), C(count),
+      C(instances) and C(hint).
   returned: always
   type: list
   elements: dict
@@ -105,17 +111,19 @@ cancelled_count:
   returned: always
   type: int
 skipped_instances:
-  description: Suspended accounts, which are no failure, each with C(account), C(region), C(reason) and C(hint).
+  description:
+    - The instances in suspended accounts, which do not count as failures. Each has C(account), C(region), C(reason) and
+      C(hint).
   returned: always
   type: list
   elements: dict
 stack_instances:
-  description: The instances whose last operation is one of these, as in M(stacksets.aws.cfn_stack_set_info).
+  description: The instances whose last operation is in RV(operations), as in M(stacksets.aws.cfn_stack_set_info).
   returned: with O(return_instances)
   type: list
   elements: dict
 timed_out:
-  description: True where O(wait_timeout) ran out. The operation goes on.
+  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
   returned: after a time-out
   type: bool
 """

@@ -10,28 +10,33 @@ short_description: Write a report of stack sets and plans, as a web page or as M
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Reads stack sets as M(stacksets.aws.cfn_stack_set_info) does, and writes one file. It has a summary, failures by
-    cause, plans, and each set's accounts by regions with status and drift. It changes nothing in AWS.
-  - The web page is self-contained, makes no request, and filters by OU, account and status. The Markdown stays under
-    60,000 bytes, to fit a comment on a pull request.
-  - The file holds no time of day, so an unchanged fleet gives an unchanged file. It holds no parameter values.
-  - Drift is the result of the last detection. M(stacksets.aws.cfn_stack_set_drift) runs a new one.
+  - This module stands behind the role C(stacksets.aws.report) and the playbook C(stacksets.aws.report), which are what
+    most users run.
+  - It reads stack sets and writes one file about them. It changes nothing in AWS. The file has a summary, the failures
+    grouped by cause, any plans that you give, and a table for each set. That table shows the status of each instance,
+    which is the set's stack in one account and region.
+  - The web page is one file that loads nothing else. You can filter it by organizational unit, account and status. The
+    Markdown form stays under 60,000 bytes, so that it fits into a comment on a pull request.
+  - The file holds no parameter values. It holds no time of day either, so it changes only when the sets do.
+  - The report also marks drift, which is a difference between a stack's resources and its template, as AWS last
+    detected it. M(stacksets.aws.cfn_stack_set_drift) runs a new detection.
 options:
   path:
-    description: The file to write, ending in C(.html) or C(.md). Missing folders are made.
+    description: The file to write. Its name must end in C(.html) or C(.md). Missing folders are created.
     type: path
     required: true
   stack_sets:
     description:
-      - The sets to show, by name, id or ARN. All active ones where this is left out or empty.
-      - One that does not exist and has no plan is an error, and in check mode a warning.
+      - The sets to show, by name, id or ARN. If this is omitted or empty, all active sets are shown.
+      - If a listed set does not exist and has no plan in O(plans), the task fails, or warns in check mode.
     type: list
     elements: str
     aliases: [name, stack_set_name]
   plans:
     description:
-      - Plans to show. A mapping of set names to the C(plan) that a module returned, a registered result (of a loop
-        too), a list of these, or any of them as JSON text.
+      - The plans to show. A plan is the C(plan) that a module such as M(stacksets.aws.cfn_stack_set) returns.
+      - Give a mapping of set names to plans, the registered result of a task or a loop, or a list of these. JSON text
+        works too.
     type: raw
   title:
     description: The report's heading.
@@ -75,15 +80,15 @@ path:
   returned: success
   type: str
 summary:
-  description: The report's verdict.
+  description: The state of all the sets in one sentence.
   returned: success
   type: str
   sample: Of 10 instances, 2 failed, 1 drifted.
 counts:
   description:
-    - The number of C(stack_sets), C(accounts), C(regions) and C(instances), and of instances that are C(current),
-      C(failed), C(inoperable), C(outdated), C(running), C(suspended) or C(drifted).
-    - A drifted instance is never counted as current, but may be counted under another status too.
+    - The numbers of C(stack_sets), C(accounts), C(regions) and C(instances), and the numbers of instances that are
+      C(current), C(failed), C(inoperable), C(outdated), C(running), C(suspended) or C(drifted).
+    - A drifted instance is never counted as current, but may also be counted under another status.
   returned: success
   type: dict
 """

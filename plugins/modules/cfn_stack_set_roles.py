@@ -10,44 +10,53 @@ short_description: Create the IAM roles that self-managed stack sets need
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Creates the administration role in the caller's account, and the execution role in each target account.
-  - The administration role may only assume the execution role. The execution role trusts only the administration
-    role, and gets C(cloudformation:*) and C(s3:*), which StackSets itself needs. Add what your templates need with
-    O(execution_actions), O(execution_statements) or O(execution_policy_arns).
-  - Its roles carry the tag C(stacksets.aws/managed). A role without it is someone else's, and is used as it is where it
-    suffices. Otherwise that account fails, unless O(extend_foreign_roles=true).
-  - An account that cannot be reached fails the task after all the others are done. With
-    O(ignore_failed_instances=true) it is a warning.
-  - It never deletes a role, and never takes trust from a principal that exists.
+  - This module stands behind the role C(stacksets.aws.bootstrap), which is what most users run.
+  - A self-managed stack set deploys through two IAM roles. CloudFormation assumes the administration role in the
+    caller's account, and from there the execution role in each target account. The module creates both.
+  - The administration role may do nothing but assume the execution role. The execution role trusts only the
+    administration role, and gets C(cloudformation:*) and C(s3:*), which StackSets itself needs. Add what your templates
+    need with O(execution_actions), O(execution_statements) or O(execution_policy_arns).
+  - The module tags its roles with C(stacksets.aws/managed), and treats a role without that tag as someone else's. It
+    uses such a role unchanged if the role has the needed trust and permissions. Otherwise that account fails, unless
+    O(extend_foreign_roles=true).
+  - If an account cannot be reached, the task finishes all the others and then fails. With
+    O(ignore_failed_instances=true), it warns instead.
+  - The module never deletes a role. It removes a principal from a trust policy only if that principal no longer exists.
 options:
   name:
-    description: An existing self-managed stack set, whose role names are used where the task gives none.
+    description:
+      - The name of an existing self-managed stack set. If the task gives no role names, it uses those of this set.
     type: str
     aliases: [stack_set_name]
   accounts:
     description:
-      - The accounts that get the execution role, by id or by name.
-      - Without this and O(deployment_targets), only the caller's own account gets one.
+      - The accounts that get the execution role, by id or name.
+      - If you give neither this nor O(deployment_targets), only the caller's own account gets the role.
     type: list
     elements: raw
     aliases: [account_id]
   deployment_targets:
-    description: The accounts that get the execution role, by OU. Suspended accounts are skipped.
+    description:
+      - The accounts that get the execution role, chosen by organizational unit (OU). Suspended accounts are skipped.
     type: dict
     suboptions:
       organizational_unit_ids:
-        description: OUs by id or path, with all below them. V(/) is the whole organization.
+        description: The OUs, by id or path. Each includes the OUs below it, and V(/) means the whole organization.
         type: list
         elements: raw
       accounts:
-        description: Accounts by id or name.
+        description: Accounts by id or name. C(account_filter_type) says how they combine with the OUs.
         type: list
         elements: raw
       accounts_url:
-        description: Refused by this module, which has to know the accounts.
+        description: This module refuses this option. List the accounts in the task instead.
         type: str
       account_filter_type:
-        description: How the accounts combine with the OUs. Required where both are given.
+        description:
+          - How the listed accounts combine with the OUs. This is required if you give both.
+          - V(NONE) selects all accounts in the OUs. V(INTERSECTION) selects only the listed accounts, which must be in
+            the OUs. V(DIFFERENCE) selects the accounts in the OUs except the listed ones. V(UNION) selects the accounts
+            in the OUs and the listed ones.
         type: str
         choices: [NONE, INTERSECTION, DIFFERENCE, UNION]
       exclude_organizational_units:
@@ -59,48 +68,61 @@ options:
         type: list
         elements: raw
       account_tags:
-        description: Only accounts with all of these tags. A list allows any of its values.
+        description: Keep only the accounts that have all of these tags. To allow several values of a tag, give a list.
         type: dict
       include_nested:
-        description: Whether accounts in the OUs below the given ones count.
+        description:
+          - Whether to include the accounts in nested OUs. V(false) keeps only the accounts that are directly in the
+            given OUs.
         type: bool
         default: true
   regions:
     description:
-      - The regions that stacks will go to. For each opt-in region among them, the administration role also trusts
-        that region's CloudFormation. The region itself must already be enabled in the accounts.
+      - The regions that stacks will be deployed to. This matters for opt-in regions, which an account must enable
+        before it can use them. The administration role is made to trust CloudFormation in each of those.
+      - The module does not enable a region, so do that first in each account.
     type: list
     elements: raw
   administration_role_name:
-    description: By default V(AWSCloudFormationStackSetAdministrationRole), which a set uses unless told otherwise.
+    description:
+      - The name of the administration role. The default is V(AWSCloudFormationStackSetAdministrationRole), which a
+        stack set uses unless it is given another.
     type: str
   execution_role_name:
-    description: By default V(AWSCloudFormationStackSetExecutionRole), which a set uses unless told otherwise.
+    description:
+      - The name of the execution role. The default is V(AWSCloudFormationStackSetExecutionRole), which a stack set uses
+        unless it is given another.
     type: str
   member_role_name:
-    description: The role to assume in each account but the caller's own, in order to work on IAM there.
+    description: The existing role that the task assumes in order to work on IAM in each account but the caller's own.
     type: str
     default: OrganizationAccountAccessRole
   execution_actions:
     description:
-      - IAM actions that the execution role may use on any resource, such as V(logs:*).
-      - Together with O(execution_statements) these are the whole of its inline policy C(stacksets-resources).
-        Without both, that policy is left as it is; V([]) removes it.
+      - The IAM actions that the execution role may use on any resource, such as V(logs:*).
+      - These actions and O(execution_statements) together replace the role's inline policy C(stacksets-resources). If
+        you omit both options, that policy stays as it is. V([]) removes it.
     type: list
     elements: str
   execution_statements:
-    description: IAM policy statements for the execution role. C(Effect) is C(Allow) where it is left out.
+    description: IAM policy statements for the execution role. A statement without C(Effect) gets C(Allow).
     type: list
     elements: dict
   execution_policy_arns:
-    description: Exactly these managed policies are attached to the execution role. Without it they stay as they are.
+    description:
+      - The managed policies that the execution role should have. Any other managed policy is detached. If this is
+        omitted, the attached policies stay as they are.
     type: list
     elements: str
   tags:
-    description: Tags for the module's own roles, over O(default_tags). Other tags stay.
+    description:
+      - Tags for the roles that this module made. They take precedence over O(default_tags). Other tags on the roles
+        stay.
     type: dict
   extend_foreign_roles:
-    description: Add the trust and permissions that someone else's role lacks, with a warning. Nothing is taken from it.
+    description:
+      - Whether to add missing trust and permissions to a role that someone else made. The task warns when it does so,
+        and takes nothing away from the role.
     type: bool
     default: false
 attributes:
@@ -113,7 +135,8 @@ extends_documentation_fragment:
   - stacksets.aws.shared
   - stacksets.aws.attributes
 notes:
-  - In judging whether someone else's role suffices, conditions, denials and permission boundaries are not evaluated.
+  - When it judges whether someone else's role has what is needed, the module does not evaluate conditions, denials or
+    permission boundaries.
 seealso:
   - module: stacksets.aws.cfn_stack_set_access
 """
@@ -138,21 +161,21 @@ EXAMPLES = r"""
 
 RETURN = r"""
 administration_role_arn:
-  description: For the option of this name in M(stacksets.aws.cfn_stack_set).
+  description: The value for the option of the same name in M(stacksets.aws.cfn_stack_set).
   returned: always
   type: str
   sample: arn:aws:iam::111111111111:role/AWSCloudFormationStackSetAdministrationRole
 execution_role_name:
-  description: For the option of this name in M(stacksets.aws.cfn_stack_set).
+  description: The value for the option of the same name in M(stacksets.aws.cfn_stack_set).
   returned: always
   type: str
 plan:
-  description: What differed.
+  description: What the task changed, or what it would change in check mode.
   returned: always
   type: dict
   contains:
     administration_role:
-      description: V(none), V(create) or V(update).
+      description: What happens to the administration role, which is V(none), V(create) or V(update).
       type: str
     to_create:
       description: Accounts that lacked the execution role.
@@ -163,12 +186,12 @@ plan:
       type: list
       elements: str
 ready_accounts:
-  description: Accounts whose execution role is now as asked, or would be.
+  description: The accounts whose execution role is now as the task asked, or would be after a real run.
   returned: always
   type: list
   elements: str
 skipped_accounts:
-  description: Suspended accounts among the targets, where the organization was read.
+  description: The suspended accounts among the targets. They are known only if the task read the organization.
   returned: always
   type: list
   elements: str
@@ -178,7 +201,9 @@ foreign_roles:
   type: list
   elements: str
 failures:
-  description: Accounts that are not ready, by cause, the largest first. Each has C(reason), C(count) and C(accounts).
+  description:
+    - The accounts that are not ready, grouped by cause, with the largest group first. Each group has C(reason),
+      C(count) and C(accounts).
   returned: always
   type: list
   elements: dict

@@ -10,10 +10,15 @@ short_description: Plan the rollout of a stack set's change in waves
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Checks a change, its waves and its rollback against AWS, and divides the instances into waves. It writes
-    nothing but the O(backup).
-  - The division depends on which instances the set has, not on how far the rollout has come, so a rerun gets the same.
-  - The role C(stacksets.aws.rollout) carries the plan out. Mappings and lists may be YAML or JSON text.
+  - This module stands behind the role C(stacksets.aws.rollout), which is what most users run.
+  - A rollout applies a change to a stack set's instances in stages, called waves. An instance is the set's stack in one
+    account and region. The change is usually to the set's definition, which is its template, parameters and tags. A
+    rollback returns the set to an earlier definition.
+  - This module only plans a rollout, and the role carries it out. The module checks the change, the waves and the
+    rollback against AWS, and divides the instances into waves. It writes nothing but the O(backup).
+  - The waves depend on which instances the set has, and not on how far the rollout has come, so a rerun gets the same
+    waves.
+  - You can give any mapping or list as YAML or JSON text.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared
@@ -21,46 +26,56 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Returns the same waves, with nothing to run, pause for or check, and writes no backup.
+    details: The task returns the same waves, but marks none to be run, paused after or checked. It writes no backup.
   diff_mode:
     support: partial
-    details: In check mode, returns the diff of the whole change.
+    details: In check mode, the task returns the diff of the whole change.
 options:
   stack_set:
-    description: The options of M(stacksets.aws.cfn_stack_set), without C(update_targets).
+    description:
+      - The change to roll out, written as the options of M(stacksets.aws.cfn_stack_set) without C(update_targets).
     type: dict
     required: true
   waves:
     description:
-      - Each has any of C(accounts), C(organizational_unit_ids) and C(regions), as in C(update_targets), or C(percent).
-      - C(percent) takes that share of all the set's accounts, rounded up, from those that are left, by account id.
-      - An instance belongs to the first wave that names it. A last wave is added for the rest.
-      - Required unless O(rollback_when=now).
+      - The waves, in order. A wave has either C(percent), or any of C(accounts), C(organizational_unit_ids) and
+        C(regions), which work as in the C(update_targets) of M(stacksets.aws.cfn_stack_set).
+      - C(percent) is a share of all the set's accounts, rounded up. The wave takes that many of the remaining accounts,
+        in the order of their ids.
+      - An instance belongs to the first wave that names it. A last wave is added for all remaining instances.
+      - The waves are required, unless the rollback is to happen V(now).
     type: list
     elements: dict
   waves_cover:
     description:
-      - With V(definition), new instances and changed overrides wait for the last wave, and a warning says so.
-      - V(everything) takes them through the waves too. Removals always come last.
+      - Which changes go through the waves. With V(definition), new instances and changed parameter overrides wait for
+        the last wave, and a warning says so.
+      - With V(everything), they go through the waves too. Instances are always removed last.
     type: str
     choices: [definition, everything]
     default: definition
     version_added: 1.1.0
   pause:
-    description: Seconds between a wave and its check, where the next wave has instances to update.
+    description:
+      - How many seconds to wait between a wave and its check. There is a pause only if the next wave has instances to
+        update.
     type: int
     default: 0
   check_tasks:
-    description: A task file on the controller to run after each wave. Here it is only found and parsed.
+    description:
+      - A task file on the controller, which the role runs after each wave. This module only finds and parses it.
     type: path
   rollback:
     description:
-      - V(previous) goes back to the template, parameters and tags that the set had before the first wave.
-      - Or a mapping of the options to go back to, usually C(template) and C(parameters).
-      - A rollback that would or might bring a part of the change to an instance without it is refused.
+      - What a rollback returns to. V(previous) means the definition that the set had before the first wave.
+      - You can instead give a mapping of the options to go back to, usually C(template) and C(parameters).
+      - The task refuses a rollback that would or might bring part of the change to an instance that does not have it
+        yet.
     type: raw
   rollback_when:
-    description: V(failure) goes back when a wave or its check fails, and V(now) in place of the rollout.
+    description:
+      - When to roll back. V(failure) does so when a wave or its check fails, and V(now) does so in place of the
+        rollout. With V(never), a failure only halts the rollout.
     type: str
     choices: [failure, now, never]
     default: failure
@@ -68,22 +83,28 @@ options:
     description:
       - A folder on the host that runs the task, or C(s3://BUCKET/PREFIX). The set's definition is saved there before
         the first wave, without its hidden values, so that a later run can go back to V(previous).
-      - A rerun of a halted rollout does not overwrite it.
+      - A rerun of a halted rollout does not overwrite the backup.
     type: str
     version_added: 1.1.0
   memory:
-    description: With O(rollback_when=now), the C(memory) in RV(rollback) of the plan whose rollout has just failed.
+    description:
+      - With O(rollback_when=now), the value of C(memory) in RV(rollback) that this module returned for the rollout that
+        has just failed.
     type: str
     version_added: 1.1.0
   expected_plans:
-    description: The RV(checksums) of a dry run. They cover the whole change, its waves and its rollback.
+    description:
+      - The RV(checksums) that a run in check mode returned. Giving them approves the whole change, its waves and its
+        rollback.
     type: dict
   require_approval:
-    description: Refuse a real run without an approved checksum.
+    description: Whether to refuse a real run unless it is given the checksum that a run in check mode returned.
     type: bool
     default: false
   files_dir:
-    description: A folder on the controller to search first, in its C(files) or C(tasks) subfolder and then in itself.
+    description:
+      - A folder on the controller in which to look first for files. Its C(files) or C(tasks) subfolder is searched
+        before the folder itself.
     type: path
 """
 
@@ -105,23 +126,26 @@ EXAMPLES = r"""
 
 RETURN = r"""
 waves:
-  description: The waves in order, with the rest at the end. Empty with O(rollback_when=now).
+  description:
+    - The waves in order. The last one holds all remaining instances. The list is empty with O(rollback_when=now).
   returned: success
   type: list
   elements: dict
   contains:
     number:
-      description: Counted from 1.
+      description: The wave's number, counted from 1.
       type: int
     last:
-      description: Whether it is the wave of the rest, which also does all that no other wave has done.
+      description: Whether this is the last wave, which also does everything that no other wave has done.
       type: bool
     accounts:
       description: The accounts of its instances.
       type: list
       elements: str
     truncated:
-      description: Whether its accounts were cut, to keep the result within an AWX event. A wave with checks is whole.
+      description:
+        - Whether the list of accounts was shortened so that AWX can keep the result. It is never shortened for a wave
+          with checks.
       returned: where they were cut
       type: bool
       version_added: 1.1.0
@@ -130,23 +154,25 @@ waves:
       type: list
       elements: str
     instances:
-      description: How many instances it has, without suspended and INOPERABLE ones.
+      description: How many instances the wave has, not counting those that are suspended or C(INOPERABLE).
       type: int
     to_update:
-      description: How many instances it has left to update. The last wave counts changed overrides of earlier ones too.
+      description:
+        - How many instances the wave still has to update. The last wave also counts instances of earlier waves whose
+          parameter overrides change.
       type: int
     to_create:
       description: How many instances it has left to create.
       type: int
       version_added: 1.1.0
     run:
-      description: Whether to run M(stacksets.aws.cfn_stack_sets) for it.
+      description: Whether the role has to run M(stacksets.aws.cfn_stack_sets) for this wave.
       type: bool
     override:
-      description: The C(override) for that task. It holds the task to this plan.
+      description: The C(override) option for that task, which keeps the task from doing anything outside this plan.
       type: dict
     pause:
-      description: Seconds to wait after it.
+      description: How many seconds to wait after the wave.
       type: int
     check:
       description: Whether to run RV(check_tasks) after it.
@@ -157,32 +183,35 @@ summary:
   type: list
   elements: str
 review:
-  description: In check mode, the verdict and all that a reviewer must not miss, as lines. It is empty in a real run.
+  description:
+    - In check mode, lines of text that sum up the plan and name everything that a reviewer must not miss. The list is
+      empty in a real run.
   returned: success
   type: list
   elements: str
   version_added: 1.1.0
 plans:
-  description: Under the set's name, the C(plan) of the whole change.
+  description: A mapping of the set's name to the C(plan) of the whole change.
   returned: success
   type: dict
 checksums:
-  description: Under the set's name, the checksum to give back in O(expected_plans).
+  description: A mapping of the set's name to the plan's checksum. Give it as O(expected_plans) to approve the plan.
   returned: success
   type: dict
 would_change:
-  description: Whether this is a dry run that found something to do.
+  description: Whether the task ran in check mode and found something to do.
   returned: success
   type: bool
 check_tasks:
-  description: Where O(check_tasks) was found, or null.
+  description: The path at which O(check_tasks) was found, or null.
   returned: success
   type: str
 rollback:
   description:
-    - Whether to go back C(now) or C(on_failure), and the C(override) that goes under O(rollback) for it.
-    - After a failure, give C(memory) to a task with O(rollback_when=now). That plans the way back from what the set
-      has by then, and says in C(reaches_all) whether it leaves no instance out.
+    - The instructions for a rollback. C(now) and C(on_failure) say when to go back, and C(override) is the option of
+      that name for the M(stacksets.aws.cfn_stack_sets) task that does so.
+    - After a failure, give C(memory) to a task with O(rollback_when=now). That task plans the rollback from the state
+      that the set has by then, and says in C(reaches_all) whether the rollback reaches every instance.
   returned: success
   type: dict
 """

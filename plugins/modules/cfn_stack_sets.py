@@ -10,12 +10,12 @@ short_description: Deploy or remove many stack sets in dependency order
 version_added: 1.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - Does for each entry of O(stack_sets) what M(stacksets.aws.cfn_stack_set) does for one set. Sets that do not depend
-    on each other run at the same time.
-  - Every set is validated and planned before any is written to. A cycle, an unknown name, a bad option, a plan past
-    C(max_deletions) or one that was not approved fails the task with nothing changed.
-  - Where a set fails, those that come after it are skipped and the others go on.
-  - The role C(stacksets.aws.deploy) wraps this module, and publishes its results for AWX.
+  - This module stands behind the role C(stacksets.aws.deploy), which is what most users run.
+  - It does for each entry of O(stack_sets) what M(stacksets.aws.cfn_stack_set) does for one set, and uses that module's
+    terms. Sets that do not depend on each other are deployed at the same time.
+  - It validates and plans every set before it changes any. The task fails with nothing changed if the dependencies form
+    a cycle, a name is unknown, an option is wrong, or a plan exceeds C(max_deletions) or lacks a required approval.
+  - If a set fails, the sets that depend on it are skipped and the others go on.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared
@@ -23,59 +23,68 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: A set that takes an output of an instance which is about to change is planned as if that output changed.
+    details: If a set uses an output of an instance that is about to change, the task plans as if that output changed.
   diff_mode:
     support: full
 options:
   stack_sets:
     description:
-      - The options of M(stacksets.aws.cfn_stack_set), once for each set. YAML or JSON text is accepted too.
-      - An entry's C(after) names the sets that go before it. Two sets that are both removed go in reverse.
-      - An entry's own shared options, such as C(region) or C(operation_preferences), replace the task's.
-      - "A parameter or an override can be C({stack_set: NAME, output: KEY, account: ID_OR_NAME, region: REGION}), the
-        output of one instance of another entry. C(account) and C(region) are needed as far as the set has several."
-      - Taking an output implies C(after), and so does naming an entry in C(auto_deployment.depends_on).
+      - One entry for each set, with the options of M(stacksets.aws.cfn_stack_set). YAML or JSON text is accepted too.
+      - An entry's C(after) names the sets that must be deployed before it. If both sets are being removed, the order is
+        reversed.
+      - Shared options in an entry, such as C(region) or C(operation_preferences), replace those of the task.
+      - "A parameter or an override can take its value from a stack output of another entry. Write it as
+        C({stack_set: NAME, output: KEY, account: ID_OR_NAME, region: REGION}). You need C(account) and C(region) only
+        if the other set has several of them."
+      - An entry also comes after any entry whose output it uses, and after any that it names in
+        C(auto_deployment.depends_on).
     type: list
     elements: dict
     required: true
   state:
-    description: V(absent) removes every set. With V(present), an entry's own C(state) counts.
+    description: V(absent) removes every listed set. With V(present), each entry's own C(state) decides.
     type: str
     choices: [present, absent]
     default: present
   purge_instances:
-    description: Lets a set that is removed take its instances with it. An entry's C(max_deletions) still holds.
+    description: Whether removing a set also removes its instances. The C(max_deletions) of its entry still applies.
     type: bool
     default: false
   override:
-    description: Mappings of options that replace those of every entry, in turn. A null removes the option.
+    description:
+      - A list of mappings whose options replace those of every entry. They are applied in order, and a null removes an
+        option.
     type: list
     elements: dict
   max_parallel:
-    description: The most sets to work on at once.
+    description: The largest number of sets to work on at the same time.
     type: int
     default: 20
   outputs_role_name:
-    description: The role to assume where an output is read in another account than the caller's.
+    description:
+      - The name of the IAM role to assume in order to read a stack's output in any account but the caller's own.
     type: str
   expected_plans:
     description:
-      - The RV(checksums) or RV(plans) of a dry run. Fail before any write unless they name exactly the listed sets, and
-        each set passes its checksum as C(expected_plan).
-      - Where the dry run could not know an output, the checksum covers which outputs the set takes, not their values.
+      - The RV(checksums) or RV(plans) that a run in check mode returned. Giving them approves those plans.
+      - They must name exactly the listed sets, and each set must accept its checksum as its C(expected_plan). Otherwise
+        the task fails before it changes anything.
+      - If check mode could not know the value of an output, the checksum covers which outputs the set uses, but not
+        their values.
     type: dict
   require_approval:
-    description: Refuse a real run in which a set has no approved checksum.
+    description: Whether to refuse a real run in which any set has no approved checksum.
     type: bool
     default: false
   files_dir:
     description:
-      - A folder on the controller to search first for templates and parameter files, in its C(files) subfolder and
-        then in itself.
+      - A folder on the controller in which to look first for templates and parameter files. Its C(files) subfolder is
+        searched before the folder itself.
     type: path
 notes:
-  - O(wait_timeout) is for the whole task. A set that others come after is awaited even with O(wait=false).
-  - The result stays under the 700 kB of an AWX event. Past that, the longest lists are cut and RV(truncated) is true.
+  - O(wait_timeout) applies to the whole task. The task waits for a set that others depend on, even with O(wait=false).
+  - The result stays under 700 kB, which is the most that AWX keeps for one task. If it would be larger, the longest
+    lists are shortened and RV(truncated) is true.
 """
 
 EXAMPLES = r"""
@@ -108,37 +117,43 @@ EXAMPLES = r"""
 RETURN = r"""
 stack_sets:
   description:
-    - By set name, what M(stacksets.aws.cfn_stack_set) returns, without C(plan).
-    - C(status) is V(changed), V(unchanged), V(failed) or V(skipped), and C(msg) says why for the last two.
-    - C(pending_outputs) lists the outputs that a dry run could not know yet. C(truncated) is true where it was cut.
-  returned: unless the options are at fault
+    - A mapping of each set's name to what M(stacksets.aws.cfn_stack_set) returns, without C(plan).
+    - C(status) is V(changed), V(unchanged), V(failed) or V(skipped). C(msg) says why a set failed or was skipped.
+    - C(pending_outputs) lists the outputs that check mode could not know yet. C(truncated) is true if the set's result
+      was shortened.
+  returned: unless the options are invalid
   type: dict
 plans:
   description:
-    - By set name, the C(plan) of M(stacksets.aws.cfn_stack_set).
-    - One whose lists were cut has C(truncated) set to true. Its counts and its C(checksum) are whole.
-  returned: unless the options are at fault
+    - A mapping of each set's name to the C(plan) that M(stacksets.aws.cfn_stack_set) returns.
+    - If a plan's lists were shortened, its C(truncated) is true. Its counts and its C(checksum) still cover the whole
+      plan.
+  returned: unless the options are invalid
   type: dict
 checksums:
-  description: By set name, the checksum to give back in O(expected_plans). Empty where any set failed.
-  returned: unless the options are at fault
+  description:
+    - A mapping of each set's name to its plan's checksum. Give it as O(expected_plans) to approve the plans. It is
+      empty if any set failed.
+  returned: unless the options are invalid
   type: dict
   sample: {logs: v1-0f3c1b9a5d7e4c2b8a6f0e1d3c5b7a99}
 summary:
   description: A line for each set.
-  returned: unless the options are at fault
+  returned: unless the options are invalid
   type: list
   elements: str
   sample: ["logs: unchanged", "alarms: update parameters; 2 instances to update"]
 review:
-  description: In check mode, the verdict and all that a reviewer must not miss, as lines. It is empty in a real run.
+  description:
+    - In check mode, lines of text that sum up the plan and name everything that a reviewer must not miss. The list is
+      empty in a real run.
   returned: success
   type: list
   elements: str
   version_added: 1.1.0
 truncated:
-  description: Whether anything in RV(plans) or RV(stack_sets) was cut.
-  returned: unless the options are at fault
+  description: Whether any list in RV(plans) or RV(stack_sets) was shortened.
+  returned: unless the options are invalid
   type: bool
 """
 

@@ -11,9 +11,10 @@ version_added: 1.1.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
   - This module stands behind the playbook C(stacksets.aws.apply), which is what most users run.
-  - It deploys as M(stacksets.aws.cfn_stack_sets) does, under the checksums that M(stacksets.aws.cfn_stack_sets_plan)
-    has saved. Every set's approval is checked before the first write to any.
-  - It leaves C(result.md) and C(result.json) beside the plan. After a failure, the same task finishes the work.
+  - It deploys stack sets as M(stacksets.aws.cfn_stack_sets) does, but does nothing that was not in the plan that
+    M(stacksets.aws.cfn_stack_sets_plan) saved. It checks every set against that plan before it changes any.
+  - It writes C(result.md) and C(result.json) into the plan's folder. After a failure, run the same task again to finish
+    the work.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared
@@ -22,14 +23,14 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Checks that the plan still holds, and writes no file.
+    details: The task checks that the plan can still be applied, and writes no file.
   diff_mode:
     support: full
 options:
   plan_file:
     description:
-      - The C(plan.json) to apply, on the host that runs the task. It may have 256 MB at most.
-      - One that is for another account, region or list of sets is refused.
+      - The path of the C(plan.json) to apply, on the host that runs the task. The file may have at most 256 MB.
+      - The task refuses a plan that was made for another account, region or list of sets.
     type: path
     required: true
 """
@@ -50,12 +51,13 @@ EXAMPLES = r"""
 
 RETURN = r"""
 folder:
-  description: Where the plan and the result are.
+  description: The folder that holds the plan and the result files.
   returned: unless the result could not be written
   type: str
 stack_sets:
-  description: As in M(stacksets.aws.cfn_stack_sets), whose other return values are here too.
-  returned: unless the options or the plan file are at fault
+  description:
+    - The result for each set, as in M(stacksets.aws.cfn_stack_sets). That module's other values are returned too.
+  returned: unless the options or the plan file are invalid
   type: dict
 """
 

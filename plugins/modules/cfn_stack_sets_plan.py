@@ -11,9 +11,11 @@ version_added: 1.1.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
   - This module stands behind the playbook C(stacksets.aws.plan), which is what most users run.
-  - It plans as M(stacksets.aws.cfn_stack_sets) does, and never writes to AWS.
-  - It leaves C(plan.json) for M(stacksets.aws.cfn_stack_sets_apply), C(plan.md) for a comment on a pull request, and
-    C(plan.html) with nothing cut. After a refusal or an error, it writes them and then fails.
+  - It works out what M(stacksets.aws.cfn_stack_sets) would change, and saves that plan. It never changes anything in
+    AWS.
+  - It writes three files. C(plan.json) is for M(stacksets.aws.cfn_stack_sets_apply), C(plan.md) is a comment for a pull
+    request, and C(plan.html) shows the plan in full.
+  - If it refuses the change or meets an error, it still writes the files, and then fails.
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared
@@ -22,16 +24,17 @@ extends_documentation_fragment:
 attributes:
   check_mode:
     support: full
-    details: Plans, and writes no file.
+    details: The task makes the plan, but writes no file.
   diff_mode:
     support: full
 options:
   plan_dir:
-    description: The folder for the three files, on the host that runs the task. It is made where it is missing.
+    description: The folder for the three files, on the host that runs the task. It is created if it is missing.
     type: path
     default: stacksets-plan
   fail_on_changes:
-    description: Fail where the plan is not empty, as a nightly job would that looks for changes made by hand.
+    description:
+      - Whether to fail if the plan has anything to do. This suits a nightly job that looks for changes made by hand.
     type: bool
     default: false
 """
@@ -47,7 +50,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 folder:
-  description: Where the files are.
+  description: The folder that holds the three files.
   returned: unless they could not be written
   type: str
 review:
@@ -65,11 +68,12 @@ unlisted:
   type: list
   elements: str
 plans:
-  description: As in M(stacksets.aws.cfn_stack_sets), whose other return values are here too.
+  description:
+    - The plan for each set, as in M(stacksets.aws.cfn_stack_sets). That module's other values are returned too.
   returned: success
   type: dict
 checksums:
-  description: By set name, the checksums that C(plan.json) holds.
+  description: A mapping of each set's name to the checksum that C(plan.json) holds for it.
   returned: success
   type: dict
 """

@@ -5,22 +5,24 @@ argument_specs:
     version_added: 1.0.0
     author: stacksets.aws contributors (!UNKNOWN)
     description:
-      - Writes one self-contained web page, or Markdown for a pull request, with M(stacksets.aws.cfn_stack_set_report),
-        and registers its result as C(report_result).
-      - Credentials and region come from the environment, or from C(module_defaults) for C(group/stacksets.aws.aws).
+      - This role writes a report on stack sets, as a web page in one file or as Markdown for a pull request. It uses
+        M(stacksets.aws.cfn_stack_set_report), and registers the result as C(report_result).
+      - Credentials and the region come from the environment, or from C(module_defaults) for C(group/stacksets.aws.aws).
     options:
       report_path:
-        description: The file to write, ending in C(.html) or C(.md).
+        description: The file to write. Its name must end in C(.html) or C(.md).
         type: str
         default: stacksets-report.html
       report_stack_sets:
-        description: The names of the sets to show. All active ones where this is empty.
+        description: The names of the sets to show. If this is empty, all active sets are shown.
         type: list
         elements: str
         default: []
       report_plans:
         description:
-          - Plans to show. A mapping of set names to plans, a registered result, a list of these, or JSON text.
+          - The plans to show. A plan is the C(plan) that a module such as M(stacksets.aws.cfn_stack_set) returns.
+          - Give a mapping of set names to plans, the registered result of a task or a loop, or a list of these. JSON
+            text works too.
         type: raw
         default: {}
       report_title:
