@@ -1,4 +1,6 @@
 ---
+# Carries out a saved plan, and nothing else.
+# Its variables are documented in roles/deploy/README.md and docs/pull-requests.md.
 - name: Apply a reviewed plan
   hosts: localhost
   connection: local

@@ -1,4 +1,6 @@
 ---
+# Prepares an account or an organization for stack sets.
+# Its variables are documented in roles/bootstrap/README.md.
 - name: Prepare an account or organization for stack sets
   hosts: localhost
   connection: local

@@ -1,4 +1,6 @@
 ---
+# Deploys or removes many stack sets in the order of their dependencies, without a saved plan.
+# Its variables are documented in roles/deploy/README.md.
 - name: Deploy stack sets
   hosts: localhost
   connection: local

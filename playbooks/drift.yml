@@ -1,4 +1,6 @@
 ---
+# Finds the resources that no longer match their stack set's template.
+# Its variables are documented in docs/awx.md.
 - name: Detect drift
   hosts: localhost
   connection: local

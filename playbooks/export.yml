@@ -1,4 +1,6 @@
 ---
+# Writes existing stack sets into a variables file and templates, from which you can plan and deploy.
+# Its variables are documented in docs/reference/cfn_stack_set_export.md.
 - name: Export stack sets
   hosts: localhost
   connection: local

@@ -1,4 +1,6 @@
 ---
+# Works out what would change in AWS, and saves that plan for review.
+# Its variables are documented in roles/deploy/README.md and docs/pull-requests.md.
 - name: Plan stack sets for review
   hosts: localhost
   connection: local

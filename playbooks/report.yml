@@ -1,4 +1,6 @@
 ---
+# Writes a report on stack sets and plans, as a web page or as Markdown.
+# Its variables are documented in roles/report/README.md.
 - name: Report on stack sets
   hosts: localhost
   connection: local

@@ -1,4 +1,6 @@
 ---
+# Applies a change of one stack set to a few accounts at a time, and runs your checks in between.
+# Its variables are documented in roles/rollout/README.md.
 - name: Roll a change out in waves
   hosts: localhost
   connection: local

@@ -19,8 +19,8 @@ description:
 options:
   name:
     description:
-      - This option is ignored, because trusted access applies to all stack sets. Every module of the collection accepts
-        it.
+      - This option is accepted so that C(module_defaults) can set it, and is ignored. Trusted access applies to all
+        stack sets.
     type: str
     aliases: [stack_set_name]
   delegated_administrators:

@@ -175,7 +175,7 @@ stack_instances:
   type: list
   elements: dict
 timed_out:
-  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
+  description: V(true) if O(wait_timeout) ran out. The operation keeps running in AWS.
   returned: after a time-out
   type: bool
 """

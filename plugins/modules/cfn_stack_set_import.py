@@ -164,7 +164,8 @@ plan:
       type: dict
       version_added: 1.1.0
     counts:
-      description: The number of instances, under the key C(to_create).
+      description:
+        - The numbers of instances, as in M(stacksets.aws.cfn_stack_set). C(to_create) counts the imported ones.
       type: dict
     targets_added: {description: "The OUs that become targets, by region.", type: dict}
     complete:
@@ -213,7 +214,7 @@ stack_instances:
   type: list
   elements: dict
 timed_out:
-  description: V(true) if O(wait_timeout) ran out. The operation that the message names keeps running in AWS.
+  description: V(true) if O(wait_timeout) ran out. The operation keeps running in AWS.
   returned: after a time-out
   type: bool
 """

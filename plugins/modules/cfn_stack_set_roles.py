@@ -49,7 +49,7 @@ options:
         type: list
         elements: raw
       accounts_url:
-        description: This module refuses this option. List the accounts in the task instead.
+        description: This module refuses this option. Give the account ids in C(accounts) instead.
         type: str
       account_filter_type:
         description:

@@ -43,7 +43,7 @@ options:
       - C(percent) is a share of all the set's accounts, rounded up. The wave takes that many of the remaining accounts,
         in the order of their ids.
       - An instance belongs to the first wave that names it. A last wave is added for all remaining instances.
-      - The waves are required, unless the rollback is to happen V(now).
+      - This is required unless O(rollback_when=now).
     type: list
     elements: dict
   waves_cover:
@@ -58,7 +58,7 @@ options:
   pause:
     description:
       - How many seconds to wait between a wave and its check. There is a pause only if the next wave has instances to
-        update.
+        update, or has instances to create while the waves cover V(everything).
     type: int
     default: 0
   check_tasks:
@@ -208,8 +208,8 @@ check_tasks:
   type: str
 rollback:
   description:
-    - The instructions for a rollback. C(now) and C(on_failure) say when to go back, and C(override) is the option of
-      that name for the M(stacksets.aws.cfn_stack_sets) task that does so.
+    - The instructions for a rollback. C(now) and C(on_failure) say when to go back. The M(stacksets.aws.cfn_stack_sets)
+      task that goes back takes C(override) as its first override, and the options in O(rollback) as its second.
     - After a failure, give C(memory) to a task with O(rollback_when=now). That task plans the rollback from the state
       that the set has by then, and says in C(reaches_all) whether the rollback reaches every instance.
   returned: success

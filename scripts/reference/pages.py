@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from . import sources
 from .markup import code, inline, link, paragraphs, table
-from .sources import COLLECTION, CONNECTION_FRAGMENT, SHARED_FRAGMENT, Documentation, Plugin, as_list
+from .sources import COLLECTION, CONNECTION_FRAGMENT, SHARED_FRAGMENT, Documentation, Playbook, Plugin, as_list
 
 SHARED_PAGE = "shared_options.md"
 _ANSIBLES_OPTIONS = {
@@ -28,31 +29,60 @@ def pages(root: Path) -> dict[str, str]:
     """The text of every page, by file name."""
     plugins = sources.plugins(root)
     return {
-        "README.md": _index(plugins),
+        "README.md": _index(plugins, sources.playbooks(root)),
         SHARED_PAGE: _shared(sources.fragment(root, CONNECTION_FRAGMENT), sources.fragment(root, SHARED_FRAGMENT)),
         **{f"{plugin.name}.md": _plugin(plugin) for plugin in plugins},
     }
 
 
-def _index(plugins: list[Plugin]) -> str:
-    rows = (
-        (link(f"{COLLECTION}.{plugin.name}"), plugin.kind, inline(plugin.documentation["short_description"]))
-        for plugin in plugins
-    )
+def _index(plugins: list[Plugin], playbooks: list[Playbook]) -> str:
+    modules = [plugin for plugin in plugins if plugin.kind == "module"]
+    others = [plugin for plugin in plugins if plugin.kind != "module"]
     return _page(
-        "the plugins and roles",
+        "the plugins, roles and playbooks",
         "# Reference",
-        f"Every name is in the collection {code(COLLECTION)}. All modules take the [shared options]({SHARED_PAGE}).",
-        table(("Name", "Kind", "Job"), rows),
+        f"Every name here is in the collection {code(COLLECTION)}.",
+        _section(
+            "Playbooks",
+            f"Run a playbook by its full name, as in `ansible-playbook {COLLECTION}.plan`. Besides its own variables, "
+            "each takes [those that all playbooks share](../awx.md), such as `stacksets_vars_file`.",
+            table(("Name", "Job", "Its variables are in"), map(_playbook_row, playbooks)),
+        ),
+        _section(
+            "Modules",
+            "A module is either meant for users, or does the work behind a role or playbook that most users run "
+            f"instead. All modules take the [shared options]({SHARED_PAGE}).",
+            table(
+                ("Name", "Used by", "Job"),
+                (_row(module, _audience(module)) for module in sorted(modules, key=sources.fronts)),
+            ),
+        ),
+        _section(
+            "Roles and other plugins", table(("Name", "Kind", "Job"), (_row(other, other.kind) for other in others))
+        ),
     )
+
+
+def _row(plugin: Plugin, remark: str) -> tuple[str, ...]:
+    return link(f"{COLLECTION}.{plugin.name}"), remark, inline(plugin.documentation["short_description"])
+
+
+def _audience(module: Plugin) -> str:
+    return " and ".join(f"the {kind} {code(name)}" for kind, name in sources.fronts(module)) or "users"
+
+
+def _playbook_row(playbook: Playbook) -> tuple[str, ...]:
+    links = (f"[{page}]({posixpath.relpath(page, 'docs/reference')})" for page in playbook.pages)
+    return code(playbook.name), playbook.job, " and ".join(links)
 
 
 def _shared(connection: Documentation, documentation: Documentation) -> str:
     return _page(
         "plugins/doc_fragments/connection.py and shared.py",
         "# Shared options",
-        f"Every [module](README.md) takes these. Set them once in `module_defaults`, under `group/{COLLECTION}.aws`.",
-        _section("Connection", "The inventory and the lookup take these too.", _options(connection)),
+        "Every [module](README.md#modules) takes these options. "
+        f"You can set them once in `module_defaults`, under `group/{COLLECTION}.aws`.",
+        _section("Connection", "The inventory plugin and the lookup take these options too.", _options(connection)),
         _section("Behaviour", _options(documentation)),
         _section("Notes", _bullets(documentation.get("notes"))),
         _section("Requirements", _bullets(connection.get("requirements"))),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ CONNECTION_FRAGMENT = f"{COLLECTION}.connection"
 SHARED_FRAGMENT = f"{COLLECTION}.shared"
 
 Documentation = dict[str, Any]
+
+_FOR_USERS = "This module is meant for users."
+_FRONT = re.compile(rf"the (role|playbook) C\({re.escape(COLLECTION)}\.(\w+)\)")
+_PLAYBOOK_HEADER = re.compile(r"---\n# (.+)\n# Its variables are documented in (.+)\.\n")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,14 @@ class Plugin:
     linked_fragments: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Playbook:
+    name: str
+    job: str
+    # The pages that document its variables, as paths from the collection's root.
+    pages: tuple[str, ...]
+
+
 def plugins(root: Path) -> list[Plugin]:
     return [
         *(_plugin(root, "module", path) for path in sorted(root.glob("plugins/modules/[!_]*.py"))),
@@ -40,6 +53,22 @@ def plugins(root: Path) -> list[Plugin]:
             for path in sorted(root.glob(f"plugins/{kind}/[!_]*.py"))
         ),
     ]
+
+
+def playbooks(root: Path) -> list[Playbook]:
+    return [_playbook(root, path) for path in sorted(root.glob("playbooks/*.yml"))]
+
+
+def fronts(module: Plugin) -> list[tuple[str, str]]:
+    """The kind and name of each role or playbook that a module stands behind. A module for users has none."""
+    first = next(iter(as_list(module.documentation.get("description"))), "")
+    found = _FRONT.findall(first) if first.startswith("This module stands behind ") else []
+    if not found and first != _FOR_USERS:
+        raise SystemExit(
+            f'The description of {module.source} must begin with the paragraph "{_FOR_USERS}", '
+            f'or with "This module stands behind the role C({COLLECTION}.NAME)", or the same for a playbook.'
+        )
+    return found
 
 
 def fragment(root: Path, name: str) -> Documentation:
@@ -76,6 +105,16 @@ def _is_linked(name: str) -> bool:
 def _role(root: Path, path: Path) -> Plugin:
     main = yaml.safe_load(path.read_text(encoding="utf-8"))["argument_specs"]["main"]
     return Plugin("role", path.parents[1].name, path.relative_to(root), main, main.get("examples", ""), {})
+
+
+def _playbook(root: Path, path: Path) -> Playbook:
+    header = _PLAYBOOK_HEADER.match(path.read_text(encoding="utf-8"))
+    if not header:
+        raise SystemExit(
+            f"{path.relative_to(root)} must begin with two lines of comment: what it does, "
+            'and "Its variables are documented in PAGE and PAGE."'
+        )
+    return Playbook(path.stem, header[1], tuple(header[2].split(" and ")))
 
 
 def as_list(value: Any) -> list[Any]:

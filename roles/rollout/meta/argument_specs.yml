@@ -26,7 +26,7 @@ argument_specs:
           - C(percent) is a share of all the set's accounts, rounded up. The wave takes that many of the remaining
             accounts, in the order of their ids.
           - An instance belongs to the first wave that names it. A last wave is added for all remaining instances.
-          - The waves are required, unless the rollback is to happen V(now).
+          - This is required unless O(rollout_rollback_when=now).
         type: raw
         default: ""
       rollout_waves_cover:
@@ -46,7 +46,7 @@ argument_specs:
       rollout_pause:
         description:
           - How many seconds to wait between a wave and its check. There is a pause only if the next wave has instances
-            to update.
+            to update, or has instances to create while the waves cover V(everything).
         type: raw
         default: 0
       rollout_rollback:

@@ -47,6 +47,7 @@ attributes:
     "plugins/modules/widget.py": '''
 DOCUMENTATION = """
 short_description: Make widgets
+description: [This module is meant for users., It makes widgets.]
 extends_documentation_fragment: [stacksets.aws.connection, stacksets.aws.shared, stacksets.aws.extra.limits]
 attributes:
   check_mode: {support: full}
@@ -71,6 +72,17 @@ plan:
     complete: {description: Whether it is., type: bool, sample: false}
 """
 ''',
+    "plugins/modules/glue.py": '''
+DOCUMENTATION = """
+short_description: Glue widgets
+description: This module stands behind the role C(stacksets.aws.assemble) and the playbook C(stacksets.aws.build).
+"""
+''',
+    "playbooks/build.yml": """---
+# Builds it all.
+# Its variables are documented in roles/assemble/README.md and docs/building.md.
+- hosts: localhost
+""",
     "roles/assemble/meta/argument_specs.yml": """
 argument_specs:
   main:
@@ -129,6 +141,35 @@ def test_an_inventory_and_a_lookup_have_pages_that_link_to_the_options_of_others
 def test_a_role_has_a_page_and_a_row_in_the_index(root):
     assert "| `assemble_parts` | list of str |  | Parts. |" in page(root, "assemble.md")
     assert "| [`assemble`](assemble.md) | role | Assemble widgets |" in page(root, "README.md")
+
+
+def test_the_index_says_whom_each_module_is_for_and_lists_those_for_users_first(root):
+    assert (
+        "| [`widget`](widget.md) | users | Make widgets |\n"
+        "| [`glue`](glue.md) | the role `assemble` and the playbook `build` | Glue widgets |\n"
+    ) in page(root, "README.md")
+
+
+def test_the_index_links_each_playbook_to_the_pages_of_its_variables(root):
+    assert (
+        "| `build` | Builds it all. | [roles/assemble/README.md](../../roles/assemble/README.md)"
+        " and [docs/building.md](../building.md) |"
+    ) in page(root, "README.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("plugins/modules/widget.py", "This module is meant", "It is quick., This module is meant"),
+        ("plugins/modules/widget.py", "is meant for users", "stands behind a role"),
+        ("plugins/modules/glue.py", "stands behind", "has nothing to do with"),
+        ("playbooks/build.yml", "# Builds it all.\n", ""),
+    ],
+)
+def test_a_module_or_playbook_that_does_not_introduce_itself_is_refused(root, name, old, new):
+    (root / name).write_text(FILES[name].replace(old, new))
+    with pytest.raises(SystemExit, match=f"{name} must begin with"):
+        main(root, ["--check"])
 
 
 @pytest.mark.parametrize("name", ["widget.md", "left_over.md"])
