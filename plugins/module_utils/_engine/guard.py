@@ -17,7 +17,8 @@ from .._model.operation_ids import Kind, may_have_redefined
 from .._model.plan import Call, Done, Plan
 from .._model.wanted import Wanted
 from .._planner import checksum_v1
-from .._planner.approval import Review, check_asked, refuse
+from .._planner.approval import check_asked, check_plan
+from .._planner.approval_review import Review, refuse
 from .._planner.checksums import checksum_of
 from .._planner.intent import Intent
 from .._planner.planner import make_plan
@@ -143,7 +144,7 @@ class Guard:
     def _review(self, approved: Checksum, intent: Intent, plan: Plan) -> None:
         read_history = partial(self._history.since, approved, intent.live)
         read_preview = partial(self._previewer.exactly, plan, intent.live)
-        Review(self._expected, approved, intent, plan, read_history, self._passed, read_preview).check()
+        check_plan(Review(self._expected, approved, intent, plan, read_history, self._passed, read_preview))
 
     def _check_later_wave(self, plan: Plan) -> None:
         if self._wanted.step and self._wanted.step.follows and plan.action != "none":
