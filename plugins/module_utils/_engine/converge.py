@@ -1,59 +1,30 @@
-"""A task from start to end: read, plan, apply, read back."""
+"""The ways into the engine: run a task, preview it, or rehearse it against another definition."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from .._aws.documents import bucket_region
-from .._aws.stack_sets import SET_NOT_FOUND
-from .._model.errors import Failure, StackSetError, listing
-from .._model.live import Live, StackSet
-from .._model.operation_ids import Kind
-from .._model.plan import Need, Plan, Unmet, merged
+from .._model.errors import StackSetError
+from .._model.live import StackSet
 from .._model.wanted import Wanted
-from .._planner.passed_over import passed_over
 from .._planner.planner import make_plan
 from .._planner.restoring import restoring
 from .._results.failures import failure_message
-from .._results.result import Presentation, task_result
 from .._template.masking import defaults_of
-from .applier import Applier, uploads_of
-from .blockers import plan_when_free
 from .context import Context
-from .guard import Guard
-from .operations import CONFLICTS
 from .preview import Previewer
 from .reader import Reader
 from .sources import with_sources
-from .verdict import back_off, judge, warn_of_unfinished
-from .waiter import catching_up
+from .task import Preview, Task
 
-# Refusals that show the plan to be older than the set. Planning again mends them, or nothing does.
-_OUTDATED_PLAN = frozenset((
-    SET_NOT_FOUND, "StackInstanceNotFoundException", "NameAlreadyExistsException", "CreatedButModifiedException",
-    "StackSetNotEmptyException",
-))  # fmt: skip
+__all__ = ["Preview", "TaskError", "converge", "preview", "rehearse"]
+
+# After one of these refusals, the set can still be read for the result.
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
-# AWS may also have forgotten that operation, so the task goes on without it.
-_LOOKS_FOR_THE_ANCHOR = 4
-_PAUSES_BEFORE_A_REFUSAL = (0.2, 0.5)
-_MAX_OUTDATED_PLANS = 6
-_MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
 Outcome = TypeVar("Outcome")
-
-
-@dataclass(frozen=True)
-class Preview:
-    result: dict[str, Any]
-    plan: Plan
-    live: Live
-    # With what its URLs point to filled in.
-    wanted: Wanted
 
 
 class TaskError(StackSetError):
@@ -70,12 +41,12 @@ def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
         foreseen = preview(context, wanted)
         context.report_unmet(foreseen.plan.unmet)
         return foreseen.result
-    return _attempt(context, wanted, _Task.run)
+    return _attempt(context, wanted, Task.run)
 
 
 def preview(context: Context, wanted: Wanted) -> Preview:
     """Read and plan, and write nothing."""
-    return _attempt(context, wanted, _Task.preview)
+    return _attempt(context, wanted, Task.preview)
 
 
 def rehearse(context: Context, wanted: Wanted, stack_set: StackSet) -> None:
@@ -92,10 +63,10 @@ def rehearse(context: Context, wanted: Wanted, stack_set: StackSet) -> None:
     previewer.enforce(previewer.previewed(make_plan(wanted, live), live))
 
 
-def _attempt(context: Context, wanted: Wanted, work: Callable[[_Task], Outcome]) -> Outcome:
+def _attempt(context: Context, wanted: Wanted, work: Callable[[Task], Outcome]) -> Outcome:
     source = wanted.definition.template if wanted.definition else None
     context.secrets.add(defaults_of(source.text if source else None, wanted.no_log_parameters))
-    task = _Task(context, *with_sources(_with_saved_definition(context, wanted), context.aws))
+    task = Task(context, *with_sources(_with_saved_definition(context, wanted), context.aws))
     try:
         return work(task)
     except StackSetError as error:
@@ -111,202 +82,3 @@ def _with_saved_definition(context: Context, wanted: Wanted, present: StackSet |
         return wanted
     present = present or context.api(wanted.stack_set, wanted.call_as).describe()
     return replace(wanted, definition=restoring(wanted.step.saved, present, wanted))
-
-
-class _Task:
-    def __init__(self, context: Context, wanted: Wanted, unreadable_template: str | None) -> None:
-        self._context = context
-        self._wanted = wanted
-        self._unreadable_template = unreadable_template
-        self._api = context.api(wanted.stack_set, wanted.call_as)
-        self._reader = Reader(context, self._api, wanted)
-        self._previewer = Previewer(context, self._api, wanted, self._reader)
-        self._guard = Guard(context, self._api, wanted, self._previewer)
-        self.applier = Applier(context, self._api, wanted, self._guard)
-        self._record = self.applier.runner.record
-        self._first_live = self._live
-        self._reported = Plan()
-        self._refusals = self._outdated_plans = 0
-
-    @property
-    def _live(self) -> Live:
-        return self._reader.live
-
-    def result(self, changed: bool, predicted: bool = False) -> dict[str, Any]:
-        unread = changed and self._live is self._first_live and self._reported.action == "create"
-        stack_set = self._reported.after if predicted or unread else self._live.stack_set
-        how = Presentation(self._context.secrets, self._context.diff, self._context.return_instances)
-        return task_result(
-            self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, how
-        )
-
-    def so_far(self) -> Preview:
-        return Preview(self.result(self.applier.wrote), self._reported, self._first_live, self._wanted)
-
-    def preview(self) -> Preview:
-        self._read()
-        warn_of_unfinished(self._context, self._api, self._live.unfinished)
-        plan = self._report(self._patiently(self._plan))
-        self._warn_of_passed_over()
-        self._previewer.enforce(plan)
-        return Preview(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
-
-    def run(self) -> dict[str, Any]:
-        self._read()
-        idle_rounds = 0
-        while True:
-            plan = self._report(self._patiently(self._plan_when_free))
-            self._previewer.enforce(plan)
-            self._context.report_unmet(plan.unmet)
-            if not plan.stages:
-                break
-            progress_before = self._progress()
-            try:
-                got_through = self.applier.apply(plan, self._live)
-            except StackSetError as error:
-                self._recover(error)
-                continue
-            if got_through and not self._context.wait and not any(call.tentative for call in plan.calls):
-                self.applier.runner.refresh()
-                self._read()
-                break
-            if not self._read_back().stages:
-                break
-            idle_rounds = idle_rounds + 1 if self._progress() == progress_before else 0
-            if idle_rounds == _MAX_ROUNDS_WITHOUT_PROGRESS:
-                raise StackSetError(f"{self._wanted.stack_set.name} does not reach the wanted state: {_left(plan)}.")
-        self._warn_of_passed_over()
-        judge(self._context, self._record)
-        return self.result(self.applier.wrote)
-
-    def take_last_look(self) -> None:
-        """Read once more, so that a failure reports the set as the task leaves it. A further error is dropped."""
-        with suppress(StackSetError):
-            self.applier.runner.collect_failures_so_far()
-            self._read()
-
-    def _warn_of_passed_over(self) -> None:
-        """This comes last, since only an operation may show that an account is suspended."""
-        for warning in passed_over(self._wanted, self._reported, self._live):
-            self._context.warn(warning)
-
-    def _read(self) -> None:
-        self._reader.remember(self._record.operations.values())
-        for _look in islice(catching_up(self._context, "the set as the dry run saw it"), _LOOKS_FOR_THE_ANCHOR):
-            if not self._guard.is_older_than_approval(self._reader.read()):
-                break
-        self._guard.saw(self._live)
-        if self._live.organization:
-            self._record.account_names = self._live.organization.names
-
-    def _progress(self) -> tuple[int, ...]:
-        return len(self.applier.completed_work()), len(self.applier.done.given_up), len(self._record.suspended)
-
-    def _plan(self) -> Plan:
-        wanted, live = self._wanted, self._live
-        if self._unreadable_template and live.stack_set and not wanted.force_update and not self.applier.wrote:
-            raise StackSetError(
-                f"{self._unreadable_template} So it cannot be compared with the set's template. "
-                "Allow the read, or set force_update: true to update regardless."
-            )
-        done = self.applier.done
-        plan = self._previewer.previewed(make_plan(wanted, live, done), live)
-        plan = self._guard.checked(plan, live, done, self.applier.wrote)
-        buckets = {destination.partition("/")[0] for destination in uploads_of(plan)}
-        missing = [bucket for bucket in buckets if bucket_region(self._context.aws, bucket) is None]
-        unmet = [
-            Need(Unmet.BUCKET, f"template_bucket: there is no bucket {bucket!r}. Create it, or correct the name.")
-            for bucket in missing
-        ]
-        return replace(plan, unmet=(*plan.unmet, *unmet))
-
-    def _report(self, plan: Plan) -> Plan:
-        """Until the first write, the newest plan is the task's plan; later ones can only add to it."""
-        if self.applier.wrote:
-            # A canary marks a suspended account's instance PENDING like any other, until it is skipped once more.
-            news = {place: why for place, why in plan.to_update.items() if not self._first_live.is_suspended(place)}
-            # A target that AWS dropped along with its last instance is only put back.
-            added = plan.targets_added - self._first_live.targets
-            self._reported = merged(self._reported, replace(plan, to_update=news, targets_added=added))
-            return plan
-        self._reported, self._first_live = plan, self._live
-        capped = self._context.preferences.strict_mode_warning(call.places for call in plan.calls)
-        for warning in filter(None, (*plan.warnings, capped)):
-            self._context.warn(warning)
-        return plan
-
-    def _patiently(self, plan: Callable[[], Plan]) -> Plan:
-        """Just after an operation, an approval counts as void only if fresh reads say so too."""
-        for seconds in _PAUSES_BEFORE_A_REFUSAL:
-            try:
-                return plan()
-            except StackSetError as error:
-                if not self._guard.may_rest_on_lag(error, self._live):
-                    raise
-            self._context.deadline.pause(seconds, "AWS to show what the last operation has done")
-            # The next read may lag as well, and must not lose an operation that this one has shown.
-            self._reader.remember(self._live.operations.values())
-            self._read()
-        return plan()
-
-    def _plan_when_free(self) -> Plan:
-        return plan_when_free(self._context, self._api, self._wanted, self._reader, self._plan)
-
-    def _recover(self, error: StackSetError) -> None:
-        outdated = error.code in _OUTDATED_PLAN or error.kind is Failure.UNIT_NOT_IN_SET
-        self._outdated_plans += outdated
-        overtaken = error.code in CONFLICTS or error.kind is Failure.OVERTAKEN
-        if not (overtaken or outdated) or self._outdated_plans > _MAX_OUTDATED_PLANS:
-            raise error
-        back_off(self._context, error, self._refusals)
-        self._refusals += 1
-        if self.applier.wrote:
-            self._read_back()
-        else:
-            self._read()
-
-    def _read_back(self) -> Plan:
-        """Plan what is left to do.
-
-        Where work that AWS has reported as done still seems open, a list is taken to lag, and is read again.
-        """
-        wanted, left = self._wanted, Plan()
-        for _read in catching_up(self._context, "what its operations have done"):
-            self._read()
-            failed = {result.place for results in self._record.failed.values() for result in results}
-            self._record.suspended.update(filter(self._live.is_suspended, failed))
-            self.applier.done = replace(self.applier.done, given_up=frozenset(failed - self._record.suspended))
-            shown = (self._live.instances.get(place) for place in failed)
-            lagging = any(instance and instance.status == "CURRENT" and not instance.suspended for instance in shown)
-            # Only the new instance can show that its creation failed for a suspended account.
-            lagging |= bool(failed.intersection(self.applier.done.places) - self._live.instances.keys())
-            if not self._record.broken:
-                left = make_plan(wanted, self._live, self.applier.done)
-            if not lagging and not self._repeats_work(left):
-                break
-        if self._record.broken:
-            raise StackSetError(failure_message(self._record, self._context.secrets) or "")
-        if self._repeats_work(left):
-            raise StackSetError(
-                f"AWS reported success, but {wanted.stack_set.name} still differs: {_left(left)}. "
-                "Something else may be changing it, or AWS has passed these over. Run the task again."
-            )
-        return left
-
-    def _repeats_work(self, left: Plan) -> bool:
-        """A removal may be the first to show that an account is suspended. Detaching its instance is then new work."""
-        repeated = left.work & self.applier.completed_work()
-        if any(map(self._live.is_suspended, left.to_detach.keys() - self.applier.done.detached)):
-            return any(kind is not Kind.DELETE for kind, _subject in repeated)
-        return bool(repeated)
-
-
-def _left(plan: Plan) -> str:
-    parts = {
-        "the set needs": [plan.action] if plan.action in ("create", "delete") else plan.changes,
-        "no instance for": sorted(plan.to_create),
-        "not up to date:": sorted(plan.to_update),
-        "still there:": sorted(map(str, (*plan.to_delete, *plan.to_detach, *plan.targets_removed))),
-        "not a target:": sorted(plan.targets_added),
-    }
-    return "; ".join(f"{label} {listing(items)}" for label, items in parts.items() if items)
