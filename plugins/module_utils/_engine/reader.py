@@ -145,8 +145,8 @@ class Reader:
 
     def _learn_secrets(self, live: Live) -> None:
         wanted, hidden = self._wanted, hidden_for(self._wanted, live)
-        declared = live.summary.parameters if live.summary else {}
-        stored = live.stack_set.parameters if live.stack_set else {}
+        declared = live.declared
+        stored = live.stored_parameters
         self._context.secrets.add(
             [
                 *(value for name, value in wanted.given_values if name in hidden or name not in declared),

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from .organization import Organization, units_above
-from .summary import Summary
+from .summary import Declaration, Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
 UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))
@@ -165,6 +165,15 @@ class Live:
     summary: Summary | None = None
     # The ARN of each `depends_on` set, or None where there is no such set.
     dependencies: Mapping[str, str | None] = field(default_factory=dict)
+
+    @property
+    def declared(self) -> Mapping[str, Declaration]:
+        """These are the template's parameters. Without a summary, none is known."""
+        return self.summary.parameters if self.summary else {}
+
+    @property
+    def stored_parameters(self) -> Mapping[str, str]:
+        return self.stack_set.parameters if self.stack_set else {}
 
     @property
     def unfinished(self) -> list[Operation]:

@@ -13,6 +13,7 @@ from .._model.operation_ids import Kind, kind_of, may_have_redefined
 from .._model.parameters import Value
 from .approval_review import Review
 from .checksums import targets_of
+from .scopes import places_in
 from .subsets import Trait, digest_of, lies_within
 
 _VERBS = {
@@ -106,7 +107,7 @@ def _overridden_for_secrets(review: Review) -> set[Place]:
 
 
 def _holds(review: Review, name: str, text: str, stored: Mapping[str, str]) -> bool:
-    declared = review.intent.live.summary.parameters if review.intent.live.summary else {}
+    declared = review.intent.live.declared
     return Value(text, is_list=name in declared and declared[name].is_list).matches(stored[name])
 
 
@@ -120,7 +121,7 @@ def _dealt_with(review: Review, reach: Reach) -> set[Place]:
 
 def _traits(review: Review) -> list[Trait]:
     plan, live, events = review.plan, review.intent.live, review.history
-    in_targets = {place for scope in review.intent.scopes for place in scope.places()}
+    in_targets = places_in(review.intent.scopes)
     wave = review.intent.wave()
     in_wave = set(wave.places() if wave else ())
     return [

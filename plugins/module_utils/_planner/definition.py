@@ -14,12 +14,12 @@ from .._model.plan import Call, Done, Notes, Unmet
 from .._model.secrets import hidden_for
 from .._model.summary import Summary
 from .._model.text import MASK, same_text, size_of
-from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Definition, ParametersFile, Template, Wanted
+from .._model.wanted import Definition, ParametersFile, Template, Wanted
 from .._template import template
 from .._template.template import Likeness
 from .baseline import digests_of, facts_of, next_baseline
 from .kept_values import check_parameters
-from .settings import changed_settings, is_service_managed, merged_settings
+from .settings import changed_settings, merged_settings, placeholder_set
 
 # Changes that get a call of their own, and reach no instance.
 SETTINGS_ONLY = ("managed_execution", "auto_deployment", "permission_model")
@@ -46,7 +46,7 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
             Unmet.STACK_SET,
             f"name: there is no stack set {name!r}. To create it, give template, template_body or template_url.",
         )
-        unknown = StackSet(name, permission_model=SERVICE_MANAGED if is_service_managed(wanted, None) else SELF_MANAGED)
+        unknown = placeholder_set(wanted, None)
         return DefinitionPlan(unknown, before_removals=(Call(Kind.CREATE_SET, settings=unknown),))
 
     after = merged_settings(wanted, definition, live, notes)

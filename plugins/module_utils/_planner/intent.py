@@ -16,8 +16,7 @@ from .._model.wanted import Definition, Template, Wanted
 from .._template import template
 from .overrides import group_overrides
 from .rules import Rule, expand_rules
-from .scopes import Scope, expand
-from .settings import is_service_managed
+from .scopes import Scope, expand, expand_groups
 
 
 @dataclass(frozen=True)
@@ -32,20 +31,19 @@ class Intent:
 
     @classmethod
     def of(cls, wanted: Wanted, live: Live) -> Intent:
-        service_managed, hidden = is_service_managed(wanted, live.stack_set), hidden_for(wanted, live)
-        scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+        hidden = hidden_for(wanted, live)
+        scopes = expand_groups(wanted, live)
         overrides = [None if group is None else dict(group) for group in group_overrides(wanted, live, Notes())]
         definition, given = wanted.definition, {}
         if definition and (live.stack_set or definition.template):
-            declared = live.summary.parameters if live.summary else {}
-            given = render_all(definition.parameters or {}, declared, hidden, "parameters")
+            given = render_all(definition.parameters or {}, live.declared, hidden, "parameters")
         rules = expand_rules(wanted, live, scopes, Notes()).in_order
         return cls(wanted, live, scopes, given, overrides, hidden, rules)
 
     @property
     def knows_what_is_secret(self) -> bool:
         """This is false in a dry run ahead of the template that declares an override."""
-        declared = self.live.summary.parameters if self.live.summary else {}
+        declared = self.live.declared
         layers = (*self.overrides, *(dict(rule.values) for rule in self.rules))
         return all(name in declared for values in layers for name in values or ())
 

@@ -8,7 +8,7 @@ from .._model.errors import StackSetError, counted, listing
 from .._model.live import Live, Place
 from .._model.parameters import Value, problem_with
 from .._model.plan import Notes
-from .._model.summary import Declaration, Summary
+from .._model.summary import Declaration
 from .._model.text import MASK
 from .._model.wanted import Wanted
 from .._template import template
@@ -33,8 +33,7 @@ def newly_constrained(wanted: Wanted, live: Live) -> list[str]:
 def check_parameters(
     sent: Mapping[str, Value], effective: Mapping[str, Value], live: Live, hidden: frozenset[str], notes: Notes
 ) -> None:
-    stored = live.stack_set.parameters if live.stack_set else {}
-    kept = {name: stored[name] for name, value in sent.items() if value.text is None}
+    kept = {name: live.stored_parameters[name] for name, value in sent.items() if value.text is None}
     for problem in _problems(kept, live, hidden, "parameters"):
         raise StackSetError(f"{problem} The set has this value now, and keeps it unless parameters gives another.")
     defaults = {name: value.text or "" for name, value in effective.items() if name not in sent}
@@ -65,7 +64,7 @@ def check_overrides(
             f"The template has new constraints on {listing(names)}. The overrides of "
             f"{counted(len(unread), 'instance')} were not read, so one that breaks them shows only in the update."
         )
-    values = [live.stack_set.parameters if live.stack_set else {}, *live.overrides.values()]
+    values = [live.stored_parameters, *live.overrides.values()]
     masked = [name for name in names if any(each.get(name) == MASK for each in values)]
     if masked:
         notes.warnings.append(
@@ -75,7 +74,7 @@ def check_overrides(
 
 
 def _problems(stored: Mapping[str, str], live: Live, hidden: frozenset[str], option: str) -> Iterator[str]:
-    declared = (live.summary or Summary()).parameters
+    declared = live.declared
     for name, text in stored.items():
         # AWS may give a character outside ASCII back as a question mark.
         if name in declared and text != MASK and "?" not in text:

@@ -24,7 +24,7 @@ def group_overrides(wanted: Wanted, live: Live, notes: Notes) -> list[Overrides 
 
 def rendered(group: Group, wanted: Wanted, live: Live, notes: Notes) -> Overrides:
     """Check the overrides of a group or a rule against the template, and turn them into text."""
-    declared = live.summary.parameters if live.summary else {}
+    declared = live.declared
     values = render_all(group.overrides or {}, declared, hidden_for(wanted, live), group.overrides_option)
     unknown = undeclared(values, declared, group.overrides_option) if live.summary else []
     if unknown and wanted.definition and wanted.definition.template:

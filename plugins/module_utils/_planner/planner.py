@@ -12,7 +12,7 @@ from .._model.parameters import Overrides, indirect_names
 from .._model.plan import Call, Done, Notes, Plan, Stage, Unmet
 from .._model.secrets import hidden_for, unknown_hidden_name
 from .._model.summary import Summary
-from .._model.wanted import SELF_MANAGED, SERVICE_MANAGED, Wanted
+from .._model.wanted import Wanted
 from .additions import AdditionPlanner
 from .addressing import stages_for
 from .definition import DefinitionPlan, plan_definition
@@ -30,8 +30,8 @@ from .removals import (
     with_reasons,
 )
 from .rules import Rules, expand_rules
-from .scopes import Scope, expand, unmatched_tags
-from .settings import is_service_managed
+from .scopes import Scope, expand_groups, places_in, unmatched_tags
+from .settings import placeholder_set
 from .updates import UpdatePlanner
 
 NOTHING_DONE = Done()
@@ -40,8 +40,7 @@ NOTHING_DONE = Done()
 def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
     notes = Notes()
     _check_references(wanted, live, notes)
-    service_managed = is_service_managed(wanted, live.stack_set)
-    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+    scopes = expand_groups(wanted, live)
     overrides = group_overrides(wanted, live, notes)
     rules = expand_rules(wanted, live, scopes, notes)
     definition = DefinitionPlan(live.stack_set)
@@ -54,7 +53,7 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             raise StackSetError(f"{problem} Nothing is purged on that basis: correct the tags, or drop the group.")
         notes.warnings.append(problem)
 
-    declared = live.summary.parameters if live.summary else {}
+    declared = live.declared
     layers = [*filter(None, overrides), *(rule.values for rule in rules.in_order)]
     undeclared = {name for values in layers for name, _value in values if name not in declared}
     for values in layers:
@@ -108,7 +107,7 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
             f"stack_set_name: there is no stack set {name!r} in {live.home_region} for call_as {wanted.call_as}. "
             "Create it with cfn_stack_set first, or correct the name, region or call_as.",
         )
-    known = {*(live.summary.parameters if live.summary else ()), *(stack_set.parameters if stack_set else ())}
+    known = {*live.declared, *live.stored_parameters}
     for unknown in sorted(wanted.no_log_parameters - known) if stack_set or live.summary else ():
         problem = unknown_hidden_name(unknown, known)
         if wanted.definition:
@@ -149,8 +148,7 @@ def _with_instances(
     done: Done,
     notes: Notes,
 ) -> Plan:
-    model = SERVICE_MANAGED if is_service_managed(wanted, live.stack_set) else SELF_MANAGED
-    after = definition.after or StackSet(wanted.stack_set.name, permission_model=model)
+    after = definition.after or placeholder_set(wanted, live.stack_set)
     overrides = rules.over(overrides_by_place(scopes, scope_overrides))
     additions = AdditionPlanner(
         wanted,
@@ -170,7 +168,7 @@ def _with_instances(
     updates = UpdatePlanner(wanted, live, after, states, done, notes)
     rolled_out, rollout_stages = updates.rollout(definition, additions.places)
     check_overrides(wanted, live, rolled_out, hidden, notes)
-    wanted_places = rules.reach or frozenset(place for scope in scopes for place in scope.places())
+    wanted_places = rules.reach or places_in(scopes)
     overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
     to_update = {**rolled_out, **overridden}
     to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})

@@ -10,7 +10,7 @@ from .._model.parameters import Overrides
 from .._model.plan import Notes
 from .._model.wanted import Wanted
 from .overrides import group_overrides, overrides_by_place, rendered
-from .scopes import Scope, expand, narrow, unmatched_tags
+from .scopes import Scope, expand, narrow, places_in, unmatched_tags
 from .settings import is_service_managed
 
 
@@ -54,7 +54,7 @@ def _reach(wanted: Wanted, live: Live, scopes: Sequence[Scope]) -> frozenset[Pla
         return frozenset()
     if not scopes:
         return frozenset(live.instances)
-    return frozenset(place for scope in scopes for place in scope.places())
+    return places_in(scopes)
 
 
 def expand_rules(wanted: Wanted, live: Live, scopes: Sequence[Scope], notes: Notes) -> Rules:
@@ -77,7 +77,7 @@ def managed_places(wanted: Wanted, live: Live) -> frozenset[Place]:
         return frozenset()
     groups = [group for group in wanted.groups if group.overrides is not None or wanted.rules is not None]
     scopes = [expand(group.targets, live, is_service_managed(wanted, live.stack_set)) for group in groups]
-    return _reach(wanted, live, scopes) or frozenset(place for scope in scopes for place in scope.places())
+    return _reach(wanted, live, scopes) or places_in(scopes)
 
 
 def wanted_overrides(wanted: Wanted, live: Live) -> dict[Place, Overrides]:

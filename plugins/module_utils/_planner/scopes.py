@@ -9,7 +9,8 @@ from .._model.errors import StackSetError, listing, near_matches
 from .._model.ids import ACCOUNT_ID, UNIT_ID
 from .._model.live import Live, Place
 from .._model.organization import Organization
-from .._model.wanted import Targets
+from .._model.wanted import Targets, Wanted
+from .settings import is_service_managed
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ def needs_names(targets: Targets) -> bool:
         map(ACCOUNT_ID.fullmatch, targets.accounts + targets.excluded_accounts)
     )
     return not by_id or targets.narrowed_by_organization
+
+
+def expand_groups(wanted: Wanted, live: Live) -> list[Scope]:
+    """Return the scope of each group. Targets that are to be removed need not exist any more."""
+    service_managed = is_service_managed(wanted, live.stack_set)
+    return [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+
+
+def places_in(scopes: Iterable[Scope]) -> frozenset[Place]:
+    return frozenset(place for scope in scopes for place in scope.places())
 
 
 def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool = True) -> Scope:

@@ -25,6 +25,12 @@ def is_service_managed(wanted: Wanted, stack_set: StackSet | None) -> bool:
     return hinted and not (wanted.definition and wanted.definition.template)
 
 
+def placeholder_set(wanted: Wanted, stack_set: StackSet | None) -> StackSet:
+    """Return what a dry run plans with, where the set does not exist and the task cannot create it."""
+    model = SERVICE_MANAGED if is_service_managed(wanted, stack_set) else SELF_MANAGED
+    return StackSet(wanted.stack_set.name, permission_model=model)
+
+
 def merged_settings(wanted: Wanted, definition: Definition, live: Live, notes: Notes) -> StackSet:
     before = live.stack_set or StackSet(wanted.stack_set.name)
     model = definition.settings.get("permission_model", before.permission_model)

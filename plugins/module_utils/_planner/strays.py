@@ -6,8 +6,7 @@ from .._model.live import Live
 from .._model.plan import Notes
 from .._model.wanted import Targets, Wanted
 from .removals import Removals, remove_scope, remove_uncovered
-from .scopes import Scope, expand
-from .settings import is_service_managed
+from .scopes import Scope, expand_groups
 
 
 def doubtful_accounts(wanted: Wanted, live: Live, walked: bool) -> set[str]:
@@ -42,8 +41,7 @@ def _may_remove(wanted: Wanted) -> bool:
 
 
 def _removals(wanted: Wanted, live: Live) -> tuple[list[Scope], Removals]:
-    service_managed = is_service_managed(wanted, live.stack_set)
-    scopes = [expand(group.targets, live, service_managed, not wanted.groups_absent) for group in wanted.groups]
+    scopes = expand_groups(wanted, live)
     if wanted.groups_absent:
         return scopes, remove_scope(scopes[0], live, Notes())
     return scopes, remove_uncovered(scopes, live, Notes())
