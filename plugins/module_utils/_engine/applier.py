@@ -13,7 +13,7 @@ from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
 from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Live, Operation
-from .._model.operation_ids import Kind, new_operation_id
+from .._model.operation_ids import DEFINING, Kind, new_operation_id
 from .._model.plan import Call, Done, Plan, Work
 from .._model.text import size_of
 from .._model.wanted import Template, Wanted
@@ -24,7 +24,6 @@ from .guard import Guard
 from .left_out import ParameterWatch
 from .operations import OperationRunner
 
-_DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
 _NO_OPERATIONS = (Kind.CREATE_SET, Kind.DELETE_SET)
 
 
@@ -87,7 +86,7 @@ class Applier:
         for operation_id, call in self._calls.items():
             if self.runner.record.operations[operation_id].status == "SUCCEEDED" and not call.tentative:
                 work |= call.work
-                if call.kind in (*_DEFINING, Kind.CREATE):
+                if call.kind in (*DEFINING, Kind.CREATE):
                     work.update((Kind.RETRY, place) for place in call.places)
         return work
 
@@ -100,7 +99,7 @@ class Applier:
             self._write_set(call, {**request, **token}, check)
             return []
         removed = {*plan.to_delete, *plan.to_detach}
-        everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in _DEFINING else set()
+        everywhere = {place.region for place in live.instances.keys() - removed} if call.kind in DEFINING else set()
         request.update(preferences_for(self._context.preferences, call.address.regions if call.address else everywhere))
         declared = DeclaredParameters(self._api, call, live)
         operation_id = new_operation_id(
@@ -159,7 +158,7 @@ class Applier:
         done = self.done
         self.done = replace(
             done,
-            definition=done.definition or call.kind in _DEFINING,
+            definition=done.definition or call.kind in DEFINING,
             places=done.places | call.places if call.kind in (Kind.CREATE, Kind.OVERRIDE) else done.places,
             removed=done.removed | call.places if call.kind is Kind.DELETE else done.removed,
             targets=done.targets | call.targets,

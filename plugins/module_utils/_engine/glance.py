@@ -46,7 +46,7 @@ def with_accounts(context: Context, wanted: Wanted, live: Live, accounts: list[s
     except StackSetError as error:
         if error.ends_task:
             raise
-        if error.code.startswith("AccessDenied"):
+        if error.denied:
             context.warn(
                 "organizations:DescribeAccount is denied, so the task reads the whole organization and every "
                 "instance of the set. Allow that action."

@@ -65,7 +65,7 @@ def _parents_now(context: Context, reader: OrganizationReader, accounts: list[st
     try:
         return context.aws.each(reader.parent_of, accounts)
     except StackSetError as error:
-        if not error.code.startswith("AccessDenied"):
+        if not error.denied:
             raise
     context.warn(
         "organizations:ListParents is denied, so the whole organization is read twice to confirm which instances "
@@ -83,6 +83,6 @@ def _parent(organization: Organization, account: str) -> str | None:
 def _without_organization(live: Live, error: StackSetError, reader: OrganizationReader) -> Live:
     if error.ends_task:
         raise error
-    denied = error.code.startswith("AccessDenied") and not reader.got_an_answer
+    denied = error.denied and not reader.got_an_answer
     problem = f"The organization could not be read. {error.message}"
     return replace(live, organization_problem=problem, organization_failed_halfway=not denied)

@@ -205,7 +205,7 @@ class Reader:
         try:
             found = self.overrides_at(unread, live)
         except StackSetError as error:
-            if not error.code.startswith("AccessDenied"):
+            if not error.denied:
                 raise
             self._context.warn("cloudformation:DescribeStackInstance is denied, so stored overrides are not checked.")
             return live

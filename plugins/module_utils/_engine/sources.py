@@ -9,7 +9,7 @@ from .._aws.documents import read_text
 from .._aws.gateway import Gateway
 from .._model.errors import Failure, StackSetError, near_matches
 from .._model.limits import MAX_TEMPLATE_BYTES
-from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._model.regions import REGIONS
 from .._model.settings import SETTINGS
 from .._model.wanted import Definition, Group, Template, Wanted
 from .._options.accounts_file import read_accounts
@@ -65,7 +65,7 @@ def _with_accounts(group: Group, aws: Gateway) -> Group:
 
 
 def _check_regions(wanted: Wanted, aws: Gateway) -> None:
-    common = DEFAULT_REGIONS | OPT_IN_REGIONS | {aws.region}
+    common = {*REGIONS, aws.region}
     for targets in wanted.all_targets:
         for region in targets.regions:
             if region not in common and region not in aws.clients.known_regions():

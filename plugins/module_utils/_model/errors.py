@@ -46,6 +46,10 @@ class StackSetError(Exception):
         return self.kind is Failure.TIMED_OUT
 
     @property
+    def denied(self) -> bool:
+        return self.code.startswith("AccessDenied")
+
+    @property
     def cut_short(self) -> bool:
         """The task has run out of time or was stopped, which says nothing about what it was doing."""
         return self.kind in (Failure.TIMED_OUT, Failure.STOPPED)

@@ -41,6 +41,10 @@ class Kind(str, Enum):
     DELETE_SET = "deleteset"
 
 
+# A call of one of these kinds stores a definition.
+DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
+
+
 class Declares(str, Enum):
     """An update says here how its template's parameters compare with those before. AWS drops a lost one's overrides.
 
@@ -199,6 +203,11 @@ def kind_of(operation_id: str | None) -> Kind | None:
 
 def may_have_redefined(operation: Operation) -> bool:
     return operation.action == "UPDATE" and kind_of(operation.operation_id) in (None, Kind.UPDATE, Kind.SECRETS)
+
+
+def mark_of_last_redefinition(operations: Iterable[Operation]) -> Mark | None:
+    last = newest(operations, may_have_redefined)
+    return read_mark(last.operation_id) if last else None
 
 
 def may_have_set_secrets(operation: Operation) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .live import AutoDeployment
+from .live import AutoDeployment, StackSet
 from .text import ROLE_ARN, ROLE_NAME, Form, same_text
 from .wanted import SELF_MANAGED, SERVICE_MANAGED, WantedAutoDeployment
 
@@ -164,3 +164,12 @@ _TABLE = (
 )
 SETTINGS = {setting.option: setting for setting in _TABLE}
 PLAIN_SETTINGS = tuple(setting.option for setting in _TABLE if setting.plain)
+
+
+def settings_in_result(stack_set: StackSet) -> dict[str, object]:
+    """Return each setting in the form that results and checksums hold it in."""
+    settings: dict[str, object] = {}
+    for option, setting in SETTINGS.items():
+        value = getattr(stack_set, option)
+        settings[option] = None if value is None else setting.in_result(value)
+    return settings

@@ -11,7 +11,7 @@ from dataclasses import replace
 from .._model.checksum import digest
 from .._model.errors import StackSetError
 from .._model.live import Live, Place, StackSet
-from .._model.operation_ids import Baseline, may_have_redefined, newest, read_mark
+from .._model.operation_ids import Baseline, mark_of_last_redefinition
 from .._model.text import as_read_back, trimmed
 from .._template.masking import hidden_in
 from .._template.template import summary_if_readable
@@ -53,8 +53,7 @@ def differing_parts(first: str, second: str) -> list[str]:
 
 
 def recorded_baseline(live: Live) -> Baseline | None:
-    last = newest(live.operations.values(), may_have_redefined)
-    mark = read_mark(last.operation_id) if last else None
+    mark = mark_of_last_redefinition(live.operations.values())
     return mark.baseline if mark else None
 
 

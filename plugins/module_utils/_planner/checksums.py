@@ -9,7 +9,7 @@ from .._model.checksum import CHANGE_DIGITS, NO_SET, Anchor, Checksum, Reach, di
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind, newest, sent_role_template
 from .._model.plan import Plan
-from .._model.settings import SETTINGS
+from .._model.settings import settings_in_result
 from .._model.text import MASK, as_read_back, option_stem, same_text
 from .._model.wanted import Definition, Wanted
 from .._template.tree import parse
@@ -122,11 +122,8 @@ def _kept(intent: Intent, stack_set: StackSet | None) -> str:
 
 
 def _state(stack_set: StackSet, hidden: Collection[str]) -> dict[str, object]:
-    state: dict[str, object] = {"template": stack_set.template, "parameters": visible_parameters(stack_set, hidden)}
-    for option, setting in SETTINGS.items():
-        value = getattr(stack_set, option)
-        state[option] = None if value is None else setting.in_result(value)
-    return state
+    parameters = visible_parameters(stack_set, hidden)
+    return {"template": stack_set.template, "parameters": parameters, **settings_in_result(stack_set)}
 
 
 def _without(values: Mapping[str, str], names: Collection[str]) -> dict[str, str]:

@@ -11,7 +11,7 @@ from .._model.live import Live, Place, UnitTarget
 from .._model.operation_ids import Kind
 from .._model.organization import units_above, units_around
 from .._model.plan import Address, Call, Done, Notes, Stage
-from .._model.regions import DEFAULT_REGIONS, OPT_IN_REGIONS
+from .._model.regions import DEFAULT_REGIONS, REGIONS
 from .._model.wanted import Wanted
 from .addressing import Batch, Row, stages_for
 from .scopes import Scope
@@ -232,6 +232,6 @@ def _warn_of_unknown_regions(going: set[UnitTarget], live: Live, notes: Notes) -
 def _in_likely_regions(unit: str, live: Live) -> set[UnitTarget]:
     """Where AWS does not say in which regions an OU without instances is a target, it is removed from all."""
     regions = {live.home_region, *(live.stack_set.regions if live.stack_set else ())}
-    if live.home_region in DEFAULT_REGIONS | OPT_IN_REGIONS:
+    if live.home_region in REGIONS:
         regions |= DEFAULT_REGIONS
     return {UnitTarget(unit, region) for region in regions}

@@ -8,7 +8,7 @@ from itertools import filterfalse
 
 from .._model.errors import counted, listing
 from .._model.live import Live, Place, StackSet
-from .._model.operation_ids import Kind, may_have_redefined, newest, read_mark
+from .._model.operation_ids import Kind, mark_of_last_redefinition
 from .._model.organization import units_above, units_around
 from .._model.parameters import Overrides
 from .._model.plan import Call, Done, Notes, Stage, Unmet
@@ -25,8 +25,7 @@ def owns_last_update(wanted: Wanted, live: Live) -> bool:
     """A task that gives only settings finishes an update of settings, and never someone's canary of a template."""
     if wanted.owns_rollout:
         return True
-    last = newest(live.operations.values(), may_have_redefined)
-    mark = read_mark(last.operation_id) if last else None
+    mark = mark_of_last_redefinition(live.operations.values())
     return bool(mark and mark.settings_only and wanted.definition and gives_settings_of_instances(wanted.definition))
 
 

@@ -22,9 +22,9 @@ from .overrides import call_with
 Results = Mapping[Place, OperationResult]
 ReadResults = Callable[[Operation], "Results | None"]
 
-_DEFINING = (Kind.UPDATE, Kind.SECRETS)
+_REDEFINING = (Kind.UPDATE, Kind.SECRETS)
 # These are our calls of UpdateStackSet, which takes no overrides.
-_ON_THE_SET = (*_DEFINING, Kind.RETRY, Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT)
+_ON_THE_SET = (*_REDEFINING, Kind.RETRY, Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT)
 
 
 def markable(call: Call, wanted: Wanted, live: Live) -> dict[str, str] | None:
@@ -121,7 +121,7 @@ def _untouched_since(
 def _may_have_lost_a_parameter(since: Sequence[Operation], missing_now: bool) -> bool:
     """An override goes with its parameter, and does not come back when a later template declares that again."""
     updates = [(item, read_mark(item.operation_id)) for item in since if item.action == "UPDATE"]
-    redefining = [(item, mark) for item, mark in updates if mark is None or mark.kind in _DEFINING]
+    redefining = [(item, mark) for item, mark in updates if mark is None or mark.kind in _REDEFINING]
     adding = [item for item, mark in redefining if mark is None or mark.declares is not Declares.SAME]
     deployments = [_began(item) for item, mark in updates if mark and mark.kind in _ON_THE_SET]
     for dropping in (item for item, mark in redefining if mark is None or mark.declares is None):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from .._model.live import Live
-from .._model.operation_ids import Kind
+from .._model.operation_ids import DEFINING
 from .._model.parameters import Sourced
 from .._model.plan import Call, Plan
 from .._model.secrets import hidden_for
@@ -16,8 +16,6 @@ from .._planner.definition import holds_secrets
 from .._template.document import Document, read_document
 from .._template.masking import hidden_in
 from .._template.values import Symbol
-
-DEFINING = (Kind.CREATE_SET, Kind.UPDATE, Kind.SECRETS)
 
 # These are values of parameters, by name. A symbol is one that AWS hides, or that is not known yet.
 Values = Mapping[str, "str | Symbol"]

@@ -8,14 +8,14 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from .._model.live import Instance, Live, Place
-from .._model.operation_ids import Kind, kind_of, read_mark
+from .._model.operation_ids import DEFINING, Kind, kind_of, read_mark
 from .._model.plan import Call, Plan
 from .._model.protection import Passed
 from .._model.wanted import Wanted
 from .._planner.instance_state import InstanceState, state_of
 from .._template.scope import ACCOUNT
 from .._template.values import ANY_ACCOUNT, Symbol
-from .definitions import DEFINING, Definitions, Values, sent_values, stored_values
+from .definitions import Definitions, Values, sent_values, stored_values
 from .missed import UNGUARDED, Marks
 
 _BEHIND = (InstanceState.BEHIND, InstanceState.OVERRIDE_FAILED)

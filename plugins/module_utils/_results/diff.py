@@ -31,7 +31,7 @@ def plan_diff(name: str, plan: Plan, live: Live, hidden: frozenset[str], secrets
     parts = [{"prepared": resources}] if resources else []
     if plan.action != "none":
         before, after = _settings(plan.before, hidden), _settings(plan.after, hidden)
-        after = _without_false_changes(before, after) + [f"# {note}" for note in unseen_changes(plan, hidden)]
+        after = _as_shown_by_aws(before, after) + [f"# {note}" for note in unseen_changes(plan, hidden)]
         header = f"stack set {name}"
         if before != after:
             parts.append(
@@ -75,10 +75,6 @@ def shown(value: object) -> str:
         return ", ".join(value)
     text = str(value)
     return text if text and text.isprintable() and text == text.strip() else repr(text)
-
-
-def _without_false_changes(before: list[str], after: list[str]) -> list[str]:
-    return [as_read_back(line) if as_read_back(line) in before else line for line in after]
 
 
 def unseen_changes(plan: Plan, hidden: frozenset[str]) -> Iterator[str]:
@@ -131,6 +127,7 @@ def _template_lines(name: str, plan: Plan, hidden: frozenset[str], secrets: Secr
 
 
 def _as_shown_by_aws(old: list[str], new: list[str]) -> list[str]:
+    """A line has not changed where it differs only in characters that AWS gives back as question marks."""
     known = set(old)
     return [as_read_back(line) if as_read_back(line) in known else line for line in new]
 

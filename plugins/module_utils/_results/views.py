@@ -11,7 +11,7 @@ from .._model.live import DETAILED_STATUSES, Instance, Operation, StackSet
 from .._model.plan import Plan
 from .._model.record import Record
 from .._model.secrets import Secrets
-from .._model.settings import SETTINGS
+from .._model.settings import settings_in_result
 from .._model.text import MASK
 from .failures import grouped_failures
 from .resources import preview_view
@@ -20,10 +20,7 @@ View = dict[str, Any]
 
 
 def stack_set_view(stack_set: StackSet, hidden: Collection[str] = ()) -> View:
-    settings = {}
-    for option, setting in SETTINGS.items():
-        value = getattr(stack_set, option)
-        settings[option] = None if value is None else setting.in_result(value)
+    settings = settings_in_result(stack_set)
     return {
         "name": stack_set.name,
         "stack_set_id": stack_set.stack_set_id,
