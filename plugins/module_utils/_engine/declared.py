@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from .._aws.stack_sets import StackSetApi
 from .._model.errors import Failure, StackSetError
+from .._model.limits import PAGE_SIZE
 from .._model.live import Live
 from .._model.operation_ids import Declares, Kind, marks_overrides
 from .._model.plan import Call
-
-# A task that has read this many operations may have stopped short of older ones.
-_PAGE = 100
 
 
 class DeclaredParameters:
@@ -46,4 +44,5 @@ class DeclaredParameters:
 
 def _may_have_marked_overrides(live: Live) -> bool:
     """On any other set, the comparison would serve nobody."""
-    return len(live.operations) >= _PAGE or any(map(marks_overrides, live.operations.values()))
+    # A task that has read a whole page of operations may have stopped short of older ones.
+    return len(live.operations) >= PAGE_SIZE or any(map(marks_overrides, live.operations.values()))

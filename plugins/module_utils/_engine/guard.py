@@ -27,8 +27,8 @@ from .history import HistoryReader
 from .preview import Previewer
 from .sources import changed_sources
 
-# AWS's lists may lag for this long after an operation's end.
-_LAG_SECONDS = 60
+# For this long after an operation's end, an approval counts as void only if fresh reads say so too.
+_SECOND_LOOK_SECONDS = 60
 
 
 class Guard:
@@ -66,7 +66,7 @@ class Guard:
         """Say whether a refusal may come of lists that do not show a recent operation's work yet."""
         now = self._context.deadline.clock.now()
         ends = [operation.ended for operation in live.operations.values()]
-        recent = any(ended is None or now - ended.timestamp() < _LAG_SECONDS for ended in ends)
+        recent = any(ended is None or now - ended.timestamp() < _SECOND_LOOK_SECONDS for ended in ends)
         return error.kind is Failure.APPROVAL_VOID and recent
 
     def owns(self, operation_id: str) -> None:

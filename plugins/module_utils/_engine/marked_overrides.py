@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 
 from .._aws.stack_sets import StackSetApi
 from .._model.errors import StackSetError
+from .._model.limits import LAG_SECONDS, PAGE_SIZE
 from .._model.live import Live, Operation, OperationResult, Place
 from .._model.operation_ids import marks_overrides
 from .._model.parameters import Overrides
@@ -13,10 +14,6 @@ from .._model.wanted import Wanted
 from .._planner.rules import wanted_overrides
 from .._planner.vouching import vouched_overrides
 from .context import Context
-
-_PAGE = 100
-# Where AWS gives no total, the results of an operation count as complete this long after its end.
-_LAG_SECONDS = 120
 
 
 def calls_worth(instances: int) -> int:
@@ -39,10 +36,10 @@ class MarkedOverrides:
             return {}
         self._results = {key: results for key, results in self._results.items() if results is not None}
         try:
-            history = self._api.operations(lambda found: len(found) >= _PAGE * self._calls_left // 2)
+            history = self._api.operations(lambda found: len(found) >= PAGE_SIZE * self._calls_left // 2)
             if not any(map(marks_overrides, history)):
                 return {}
-            self._calls_left -= len(history) // _PAGE
+            self._calls_left -= len(history) // PAGE_SIZE
             asked = self._asked(places, live)
             return vouched_overrides(asked, self._wanted, live, history, unconfirmed, self._complete_results)
         except StackSetError as error:
@@ -67,11 +64,12 @@ class MarkedOverrides:
         total = operation.total_count
         if total == 0:
             return {}
-        if self._calls_left <= (total or 0) // _PAGE:
+        if self._calls_left <= (total or 0) // PAGE_SIZE:
             return None
         results = {result.place: result for result in self._api.results(operation.operation_id)}
-        self._calls_left -= 1 + len(results) // _PAGE
+        self._calls_left -= 1 + len(results) // PAGE_SIZE
         if total is not None:
             return results if len(results) >= total else None
+        # Where AWS gives no total, the results count as complete once no list can lag any more.
         age = self._context.deadline.clock.now() - operation.ended.timestamp() if operation.ended else 0
-        return results if results and age >= _LAG_SECONDS else None
+        return results if results and age >= LAG_SECONDS else None

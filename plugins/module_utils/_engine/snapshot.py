@@ -8,13 +8,12 @@ from itertools import islice, product
 
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
+from .._model.limits import LAG_SECONDS, PAGE_SIZE
 from .._model.live import Instance, Live, Operation, Place, UnitTarget
 from .._model.operation_ids import target_changes_in_force
 from .context import Context
 from .waiter import catching_up
 
-# For this long after an operation's end, the instance list has to prove that it has caught up.
-_LAG_SECONDS = 120
 # Each costs a call. Past this, the worst that happens is one operation that touches no stack.
 _MAX_TARGET_CHANGES = 8
 # Each costs a call. Past this, a failed instance counts as left behind by an update, and gets a warning.
@@ -126,7 +125,7 @@ class SnapshotReader:
             for key, operation in live.operations.items()
             if operation.ended
             and operation.action != "DETECT_DRIFT"
-            and now - operation.ended.timestamp() < _LAG_SECONDS
+            and now - operation.ended.timestamp() < LAG_SECONDS
         }
         if not recent:
             return False
@@ -144,7 +143,7 @@ class SnapshotReader:
         if any(item.operation_id in seen and _began_after(item, operation) for item in detections):
             return False
         # A page of results is sample enough. An early failure can leave no instance at all.
-        sample, instances = list(islice(self._api.results(operation.operation_id), 100)), live.instances
+        sample, instances = list(islice(self._api.results(operation.operation_id), PAGE_SIZE)), live.instances
         if partial:
             # The operation may have been on other accounts, so one of those has to show that the list has caught up.
             ended = [result for result in sample if result.status in ("SUCCEEDED", "FAILED")]
