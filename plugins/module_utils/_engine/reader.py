@@ -68,8 +68,10 @@ class Reader:
             self.live = idle
             return idle
         live = self._with_summary(self._snapshots.read())
-        # After the instances: an account that joins in between must not look like a stray to purge.
-        live = self._with_account_states(self._with_organization(live))
+        # The organization is read after the instances, so that an account which joins in between is not purged.
+        if self._needs_organization(live):
+            live = with_organization(self._context, self._wanted, live)
+        live = self._with_account_states(live)
         self.live = self._with_overrides_to_check(self._with_overrides(live))
         return self.live
 
@@ -80,9 +82,9 @@ class Reader:
             if live is None or not may_be_idle(self._wanted, live, accounts):
                 return None
             live = with_accounts(self._context, self._wanted, self._with_summary(live), accounts)
-            if live is None or any(
-                instance.status != "CURRENT" or instance.suspended for instance in live.instances.values()
-            ):
+            if live is None:
+                return None
+            if any(instance.status != "CURRENT" or instance.suspended for instance in live.instances.values()):
                 return None
             live = self._with_overrides(live)
             plan = make_plan(self._wanted, live)
@@ -155,17 +157,16 @@ class Reader:
             ]
         )
 
-    def _with_organization(self, live: Live) -> Live:
+    def _needs_organization(self, live: Live) -> bool:
         wanted = self._wanted
-        service_managed = is_service_managed(wanted, live.stack_set)
-        needed = any(targets.units or needs_names(targets) for targets in wanted.all_targets) or (
-            service_managed and (wanted.groups or (wanted.set_absent and live.instances))
-        )
-        if not needed or (
-            wanted.groups_absent and live.stack_set is None and not any(map(needs_names, wanted.all_targets))
-        ):
-            return live
-        return with_organization(self._context, wanted, live)
+        if any(map(needs_names, wanted.all_targets)):
+            return True
+        if wanted.groups_absent and live.stack_set is None:
+            return False
+        if any(targets.units for targets in wanted.all_targets):
+            return True
+        reaches_instances = bool(wanted.groups or (wanted.set_absent and live.instances))
+        return reaches_instances and is_service_managed(wanted, live.stack_set)
 
     def _with_account_states(self, live: Live) -> Live:
         """An instance says whether its account was suspended when an operation last reached it, and not since."""
@@ -234,10 +235,7 @@ class Reader:
         open_places = set()
         for place in places:
             instance = live.instances[place]
-            own = kind_of(instance.last_operation_id) in (
-                Kind.CREATE,
-                Kind.OVERRIDE,
-            )
+            own = kind_of(instance.last_operation_id) in (Kind.CREATE, Kind.OVERRIDE)
             if own and instance.last_operation_id and instance.detailed_status == "SUCCEEDED":
                 found[place] = instance.last_operation_id
             else:

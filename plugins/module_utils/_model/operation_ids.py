@@ -186,11 +186,10 @@ def target_changes_in_force(operations: Iterable[Operation]) -> list[tuple[Opera
     for operation in newest_first(operations):
         mark = read_mark(operation.operation_id)
         if mark and mark.target_regions and operation.status == "SUCCEEDED":
-            if operation.action not in doubted:
-                found.append((operation, mark))
-            else:
+            if operation.action in doubted:
                 # It still undoes older ones, though its own effect is in doubt.
                 break
+            found.append((operation, mark))
         elif operation.action in ("CREATE", "DELETE"):
             doubted.add("DELETE" if operation.action == "CREATE" else "CREATE")
     return found

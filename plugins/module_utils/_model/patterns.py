@@ -1,4 +1,8 @@
-"""Matches an AllowedPattern, which is written for Java, as far as Python reads it in the same way."""
+"""Matches an AllowedPattern, which is written for Java, as far as Python reads it in the same way.
+
+This is the one file of the model that starts a process: Python cannot interrupt a match, so a pattern that may run for
+long is matched in a child that has a time limit. The child gets the pattern and the text, and touches nothing else.
+"""
 
 from __future__ import annotations
 
@@ -21,9 +25,15 @@ def surely_fails(pattern: str, text: str) -> bool:
     if not _is_portable(pattern) or (not text.isascii() and "?" in pattern):
         # A question mark may stand for a character that AWS did not give back.
         return False
-    if not re.search(r"\)[*+{]", pattern) and sum(map(pattern.count, "*+{")) <= 2:
+    repeats_a_group = re.search(r"\)[*+{]", pattern)
+    repeats = sum(map(pattern.count, "*+{"))
+    if not repeats_a_group and repeats <= 2:
         return re.fullmatch(pattern, text, re.ASCII) is None
-    # Repeats within repeats can take years to fail, and only another process can be stopped.
+    return _fails_in_child_process(pattern, text)
+
+
+def _fails_in_child_process(pattern: str, text: str) -> bool:
+    """Repeats within repeats can take years to fail, and only another process can be stopped."""
     command, question = [sys.executable, "-I", "-S", "-c", _MATCH], json.dumps([pattern, text])
     try:
         answer = subprocess.run(command, input=question, capture_output=True, text=True, timeout=_SECONDS, check=False)

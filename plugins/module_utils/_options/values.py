@@ -10,6 +10,8 @@ from .._model.ids import ACCOUNT_ID, REGION, UNIT_ID, ParsedId, parse_id
 from .._model.text import ROLE_ARN, ROLE_NAME
 from .shapes import check_item, quoted, shape_of
 
+# This is text of only digits and separators, or a number as a spreadsheet shortens it.
+_MEANT_AS_ID = re.compile(r"[\d\s.-]+|[\d.]+[eE]\+\d+")
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
@@ -33,13 +35,14 @@ def account_ids(values: Iterable[object] | None, option: str) -> tuple[str, ...]
 
 
 def account_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
-    """Check account ids and names. Whatever has only digits and separators was meant as an id."""
-    return _unique(
-        value
-        if isinstance(value, str) and not re.fullmatch(r"[\d\s.-]+|[\d.]+[eE]\+\d+", value)
-        else account_id(value, option)
-        for value in values or ()
-    )
+    """Check account ids and names."""
+    return _unique(_account_reference(value, option) for value in values or ())
+
+
+def _account_reference(value: object, option: str) -> str:
+    if isinstance(value, str) and not _MEANT_AS_ID.fullmatch(value):
+        return value
+    return account_id(value, option)
 
 
 def unit_references(values: Iterable[object] | None, option: str) -> tuple[str, ...]:

@@ -38,9 +38,9 @@ def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, do
         if instance is None:
             if place.account != management and not live.is_suspended(place):
                 missing.add(place)
-        elif (wanted.retry_outdated or place in done.places) and state_of(
-            instance, live
-        ) is InstanceState.CREATION_FAILED:
+            continue
+        retrying = wanted.retry_outdated or place in done.places
+        if retrying and state_of(instance, live) is InstanceState.CREATION_FAILED:
             missing.add(place)
     return {place for place in missing - done.given_up if not wanted.defers(place)}
 

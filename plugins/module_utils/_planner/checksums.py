@@ -101,9 +101,9 @@ def filled_in_by_aws(stack_set: StackSet) -> set[str]:
 
 def _kept(intent: Intent, stack_set: StackSet | None) -> str:
     """Digest what the task does not give. An update sends that to every instance along with the change."""
-    step = intent.wanted.step
     if stack_set is None:
         return digest(None, 10)
+    step = intent.wanted.step
     definition = intent.wanted.definition or Definition()
     given_parameters = {name for name, value in intent.parameters.items() if value.text is not None}
     given_tags = {*definition.default_tags, *definition.settings.get("tags", {})}

@@ -50,7 +50,8 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
         return DefinitionPlan(unknown, before_removals=(Call(Kind.CREATE_SET, settings=unknown),))
 
     after = merged_settings(wanted, definition, live, notes)
-    given = _given(definition, summary, hidden_for(wanted, live), notes)
+    hidden = hidden_for(wanted, live)
+    given = _given(definition, summary, hidden, notes)
     stored = before.parameters if before else {}
     sent, effective = _parameters(definition, given, summary, stored, notes)
     changed_parameters = frozenset(
@@ -65,7 +66,7 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     if before is None:
         _check_capabilities(definition, after, summary, notes)
         _check_size(definition.template)
-        check_parameters(sent, effective, live, hidden_for(wanted, live), notes)
+        check_parameters(sent, effective, live, hidden, notes)
         return _creation(wanted, definition, after, given, update)
 
     changes = changed_settings(definition, before, after)
@@ -90,33 +91,51 @@ def plan_definition(wanted: Wanted, definition: Definition, live: Live, done: Do
     if rolls_out:
         _check_capabilities(definition, after, summary, notes)
         update = replace(update, template=_template_to_send(wanted, definition.template, changes))
-        check_parameters(sent, effective, live, hidden_for(wanted, live), notes)
+        check_parameters(sent, effective, live, hidden, notes)
         _warn_of_new_defaults(given, sent, before, summary, notes)
     if rolls_out and (wanted.wave or wanted.step):
         unsure = update.no_echo_values.keys() if secrets_differ or not wanted.fingerprint_key else set()
-        replaced = stored.keys() & {*unsure, *changed_parameters & hidden_for(wanted, live)}
+        replaced = stored.keys() & {*unsure, *changed_parameters & hidden}
         update = replace(update, baseline=_baseline(wanted, live, before, after, bool(replaced)))
     update = replace(update, settings_only=not wanted.owns_rollout)
-    # AWS refuses ManagedExecution beside a template, and AutoDeployment beside targets.
+    executing, deploying = _settings_step_by_step(before, after, "permission_model" in changes)
+    before_removals, after_removals = _calls_for_settings(executing, deploying, changes)
+    return DefinitionPlan(
+        after if rolls_out else deploying,
+        tuple(sorted(changes)),
+        given,
+        changed_parameters,
+        before_removals=before_removals,
+        after_removals=after_removals,
+        rollout=update if rolls_out else None,
+    )
+
+
+def _settings_step_by_step(before: StackSet, after: StackSet, new_model: bool) -> tuple[StackSet, StackSet]:
+    """Return the set once it has its new managed execution, and once it also has its new auto-deployment and model."""
     executing = replace(before, managed_execution=after.managed_execution)
     deploying = replace(executing, auto_deployment=after.auto_deployment, permission_model=after.permission_model)
-    new_model = "permission_model" in changes
     if new_model:
         deploying = replace(
             deploying,
             administration_role_arn=after.administration_role_arn,
             execution_role_name=after.execution_role_name,
         )
-    second = Call(Kind.AUTO_DEPLOYMENT, settings=deploying, changes_permission_model=new_model)
-    return DefinitionPlan(
-        after if rolls_out else deploying,
-        tuple(sorted(changes)),
-        given,
-        changed_parameters,
-        before_removals=(Call(Kind.MANAGED_EXECUTION, settings=executing),) if "managed_execution" in changes else (),
-        after_removals=(second,) if new_model or "auto_deployment" in changes else (),
-        rollout=update if rolls_out else None,
-    )
+    return executing, deploying
+
+
+def _calls_for_settings(
+    executing: StackSet, deploying: StackSet, changes: list[str]
+) -> tuple[tuple[Call, ...], tuple[Call, ...]]:
+    """Each needs a call of its own: AWS refuses ManagedExecution beside a template, and AutoDeployment with targets."""
+    new_model = "permission_model" in changes
+    before_removals: tuple[Call, ...] = ()
+    after_removals: tuple[Call, ...] = ()
+    if "managed_execution" in changes:
+        before_removals = (Call(Kind.MANAGED_EXECUTION, settings=executing),)
+    if new_model or "auto_deployment" in changes:
+        after_removals = (Call(Kind.AUTO_DEPLOYMENT, settings=deploying, changes_permission_model=new_model),)
+    return before_removals, after_removals
 
 
 def _baseline(wanted: Wanted, live: Live, before: StackSet, after: StackSet, secrets_differ: bool) -> Baseline:

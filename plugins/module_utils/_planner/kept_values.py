@@ -21,10 +21,9 @@ def newly_constrained(wanted: Wanted, live: Live) -> list[str]:
     """Return the parameters whose stored values may not fit the wanted template, though they fit the set's."""
     source = wanted.definition.template if wanted.definition else None
     stored = live.stack_set.template if live.stack_set else None
-    if (
-        not (source and source.text and stored)
-        or template.compare(source.text, stored) is not template.Likeness.DIFFERENT
-    ):
+    if not (source and source.text and stored):
+        return []
+    if template.compare(source.text, stored) is not template.Likeness.DIFFERENT:
         return []
     old, new = (template.summary_if_readable(text.removeprefix("?")).parameters for text in (stored, source.text))
     return sorted(name for name in old.keys() & new.keys() if _is_stricter(old[name], new[name]))
@@ -34,7 +33,8 @@ def check_parameters(
     sent: Mapping[str, Value], effective: Mapping[str, Value], live: Live, hidden: frozenset[str], notes: Notes
 ) -> None:
     kept = {name: live.stored_parameters[name] for name, value in sent.items() if value.text is None}
-    for problem in _problems(kept, live, hidden, "parameters"):
+    problem = next(_problems(kept, live, hidden, "parameters"), None)
+    if problem:
         raise StackSetError(f"{problem} The set has this value now, and keeps it unless parameters gives another.")
     defaults = {name: value.text or "" for name, value in effective.items() if name not in sent}
     for problem in _problems(defaults, live, hidden, "parameters"):
@@ -53,7 +53,8 @@ def check_overrides(
         stored = {name: text for name, text in live.overrides.get(place, {}).items() if name in names}
         for problem in _problems(stored, live, hidden, "parameter_overrides"):
             broken.setdefault(problem, []).append(place)
-    for problem, places in broken.items():
+    if broken:
+        problem, places = next(iter(broken.items()))
         raise StackSetError(
             f"{problem} This override is stored for {listing(places, 5)}, and the new template would be deployed "
             "with it. Change it first, in a task that does not give the template."
@@ -84,9 +85,8 @@ def _problems(stored: Mapping[str, str], live: Live, hidden: frozenset[str], opt
 
 
 def _is_stricter(old: Declaration, new: Declaration) -> bool:
-    fewer_values = new.allowed_values and not (
-        old.allowed_values and set(old.allowed_values) <= set(new.allowed_values)
-    )
-    return bool(
-        fewer_values or set(new.constraints) - set(old.constraints) or (new.is_numeric and old.type != new.type)
-    )
+    keeps_every_value = old.allowed_values and set(old.allowed_values) <= set(new.allowed_values)
+    fewer_values = new.allowed_values and not keeps_every_value
+    more_constraints = set(new.constraints) - set(old.constraints)
+    newly_numeric = new.is_numeric and old.type != new.type
+    return bool(fewer_values or more_constraints or newly_numeric)

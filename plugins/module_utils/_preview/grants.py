@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import product
+from math import prod
 from typing import Any, NamedTuple
 
 from .._template.document import Source
@@ -132,10 +133,7 @@ def _lines(statement: Value) -> list[Phrase]:
         _condition(statement.get("Condition")),
     ]
     filled = [column for column in columns if column]
-    combinations = 1
-    for column in filled:
-        combinations *= len(column)
-    if combinations > _MAX_COMBINATIONS:
+    if prod(map(len, filled)) > _MAX_COMBINATIONS:
         filled = [[_together(sorted(column), ", ")] for column in filled]
     return [_together(list(phrases), " ") for phrases in product(*filled)]
 

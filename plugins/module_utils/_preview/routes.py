@@ -82,9 +82,9 @@ class Router:
         fate, listed = self._fate(place)
         overrides, new_overrides = self._overrides(place)
         has_stack = instance is not None and _has_stack(instance, state)
-        missed = (
-            self._missed(instance, state, new_overrides not in (None, overrides)) if instance and has_stack else None
-        )
+        missed = None
+        if instance and has_stack:
+            missed = self._missed(instance, state, gets_overrides=new_overrides not in (None, overrides))
         undone = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
         return Route(
             fate=fate,
@@ -104,7 +104,7 @@ class Router:
         if gets_overrides and stays_behind and instance.place not in self._redefined:
             # AWS may apply the new overrides to the stack's own template, of which no mark says how it uses them.
             return UNGUARDED
-        if self._is_open_again(instance):
+        if self._may_be_open_again(instance):
             # It has missed every update since its account was suspended, and no mark speaks of those.
             return UNGUARDED
         may_be_behind = state in _BEHIND or (state is InstanceState.CREATION_FAILED and self._marks.has_updates)
@@ -131,8 +131,12 @@ class Router:
             return False
         return (self._live.instances[place].unit, place.region) not in self._staying_targets
 
-    def _is_open_again(self, instance: Instance) -> bool:
-        """An update of the whole set reaches an account that was suspended, and is not any more."""
+    def _may_be_open_again(self, instance: Instance) -> bool:
+        """An update of the whole set reaches an account that was suspended, and is not any more.
+
+        `Live.reopened` holds only the accounts that are surely active. The guard must also count one whose state an
+        old botocore does not show.
+        """
         account, organization = instance.place.account, self._live.organization
         if not (self._reaches_all and organization and instance.suspended):
             return False
