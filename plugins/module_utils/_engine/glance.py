@@ -9,7 +9,7 @@ from .._model.wanted import Wanted
 from .._planner.scopes import needs_names
 from .context import Context
 
-# Each costs two calls, which are wasted where there is something to do.
+# Each account costs two calls, which are wasted where there is something to do.
 _MAX_ACCOUNTS = 10
 
 

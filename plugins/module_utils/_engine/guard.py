@@ -121,13 +121,14 @@ class Guard:
         if ahead:
             problem = (
                 f"someone else started operation {listing(ahead, 3)} just before this task's {operation_id}, "
-                f"which AWS has queued behind it. {self._stopped(operation_id)}"
+                f"which AWS has queued behind it. {self._stop(operation_id)}"
             )
             if self._approved:
                 refuse(self._expected, f"is void: {problem}")
             raise StackSetError(f"protect_resources has judged the set as it was, but {problem} Run the task again.")
 
-    def _stopped(self, operation_id: str) -> str:
+    def _stop(self, operation_id: str) -> str:
+        """Stop the operation, and say in a sentence how that went."""
         try:
             self._api.call("StopStackSetOperation", {"OperationId": operation_id})
         except StackSetError as error:

@@ -14,9 +14,9 @@ from .._model.operation_ids import target_changes_in_force
 from .context import Context
 from .waiter import catching_up
 
-# Each costs a call. Past this, the worst that happens is one operation that touches no stack.
+# Each change of targets costs a call. Past this, the worst that happens is one operation that touches no stack.
 _MAX_TARGET_CHANGES = 8
-# Each costs a call. Past this, a failed instance counts as left behind by an update, and gets a warning.
+# Each operation costs a call. Past this, a failed instance counts as left behind by an update, and gets a warning.
 _MAX_FAILED_OPERATIONS = 50
 
 

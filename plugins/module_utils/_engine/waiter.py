@@ -1,4 +1,4 @@
-"""The one waiter."""
+"""Waits for operations to end, and for lists to catch up with them. All polling of operations goes through here."""
 
 from __future__ import annotations
 

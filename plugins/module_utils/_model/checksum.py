@@ -68,7 +68,7 @@ class Checksum:
     # The digests of the resources that the preview showed as lost. It is None where there was no preview.
     losses: frozenset[str] | None = frozenset()
     changes_targets: bool = False
-    # A rollout's waves and rollback.
+    # This digest covers a rollout's waves and its rollback.
     waves: str = ""
 
     def __str__(self) -> str:

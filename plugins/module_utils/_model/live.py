@@ -146,10 +146,10 @@ class Live:
     targets: frozenset[UnitTarget] = frozenset()
     # OUs that are targets, in regions that AWS did not list.
     unlisted_units: frozenset[str] = frozenset()
-    # Where an earlier task has removed such an OU.
+    # An earlier task has removed these targets, which only its mark shows.
     removed_targets: frozenset[UnitTarget] = frozenset()
     operations: Mapping[str, Operation] = field(default_factory=dict)
-    # Read only where a task manages them: it costs a call for each instance.
+    # They are read only where the task needs them, since each instance costs a call.
     overrides: Mapping[Place, Mapping[str, str]] = field(default_factory=dict, repr=False)
     # The operation that last set an instance's overrides, where it succeeded there.
     override_operations: Mapping[Place, str] = field(default_factory=dict)
@@ -161,7 +161,7 @@ class Live:
     reopened: frozenset[str] = frozenset()
     # Accounts that Organizations calls suspended, for a task that has read only their states.
     closed: frozenset[str] = frozenset()
-    # Of the wanted template where there is one, else of the set's.
+    # It describes the wanted template where there is one, and otherwise the set's.
     summary: Summary | None = None
     # The ARN of each `depends_on` set, or None where there is no such set.
     dependencies: Mapping[str, str | None] = field(default_factory=dict)
@@ -180,7 +180,10 @@ class Live:
         return [operation for operation in self.operations.values() if not operation.finished]
 
     def within(self, organization: Organization) -> Live:
-        """An instance may report an OU below the target that deployed it, and only the tree shows which that is."""
+        """Add the organization, and the targets that it reveals.
+
+        An instance may report an OU below the target that deployed it, and only the tree shows which that is.
+        """
         own = self.stack_set.units if self.stack_set else frozenset()
         targets = set(self.targets)
         for unit, region in {(instance.unit, place.region) for place, instance in self.instances.items()}:

@@ -15,7 +15,7 @@ _MAX_NAME_LENGTH = 128
 @dataclass(frozen=True)
 class Account:
     name: str
-    # From the root down to the direct parent.
+    # These OUs hold the account, from the root down to its parent.
     ancestors: tuple[str, ...]
     active: bool = True
     # An old botocore may not show the state, and the account then only counts as active.
@@ -26,9 +26,9 @@ class Account:
 class Organization:
     management_account: str
     accounts: Mapping[str, Account]
-    # Ancestors from the root down. Holds every OU with an account below it, and those that were asked about.
+    # Each OU has its ancestors here, from the root down. An OU without accounts is here only if it was asked about.
     units: Mapping[str, tuple[str, ...]]
-    # By OU id, such as /Workloads/Prod; read only as far as a task needs.
+    # Each OU id has its path here, such as /Workloads/Prod. Paths are read only as far as a task needs them.
     paths: Mapping[str, str] = field(default_factory=dict)
     tags: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 

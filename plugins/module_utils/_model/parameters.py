@@ -34,7 +34,7 @@ class Value:
     text: str | None = field(default=None, repr=False)
     boolean: bool = False
     no_echo: bool = False
-    # Blank without saying so, as an unanswered survey question is.
+    # It is blank, as an unanswered survey question is, and the task did not write {value: ""}.
     accidental_blank: bool = False
     source: str | None = None
     is_list: bool = False

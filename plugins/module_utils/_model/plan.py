@@ -48,9 +48,9 @@ class Call:
     use_admin_execution_role: bool = False
     output_bucket: str | None = None
     changes_permission_model: bool = False
-    # For a new definition that goes out in waves.
+    # Only a new definition that goes out in waves has a baseline.
     baseline: Baseline | None = None
-    # For the update of a task that gives neither template nor parameters.
+    # It is true for the update of a task that gives neither template nor parameters.
     settings_only: bool = False
 
     @property
@@ -75,7 +75,7 @@ class Done:
     removed: frozenset[Place] = frozenset()
     # Those of the removed that were suspended or INOPERABLE, and whose stacks were retained.
     detached: frozenset[Place] = frozenset()
-    # Failed within the tolerance.
+    # These have failed within the tolerance, and are not tried again.
     given_up: frozenset[Place] = frozenset()
 
 
@@ -132,7 +132,7 @@ class Plan:
     # Where the task's own instances are; None for the whole set.
     scope: frozenset[Place] | None = None
     wanted_places: frozenset[Place] = frozenset()
-    # What each place is to have, where the task manages that.
+    # Each place is to have these overrides, where the task manages them.
     overrides: Mapping[Place, Overrides] = field(default_factory=dict, repr=False)
     warnings: tuple[str, ...] = ()
     unmet: tuple[Need, ...] = ()

@@ -11,12 +11,12 @@ from .live import Operation, OperationResult, Place
 @dataclass
 class Record:
     operations: dict[str, Operation] = field(default_factory=dict)
-    # By operation id.
+    # The failed results of each operation stand under its id.
     failed: dict[str, list[OperationResult]] = field(default_factory=dict)
     cancelled: int = 0
     # Places that failed only because the account is suspended. They are skipped, not failures.
     suspended: set[Place] = field(default_factory=set)
-    # By account id. None until something has failed, or the organization has been read.
+    # It maps account ids to names, and is None until something has failed or the organization has been read.
     account_names: Mapping[str, str] | None = None
 
     def is_suspension(self, result: OperationResult) -> bool:

@@ -28,10 +28,10 @@ class NewerPart(NamedTuple):
 
 @dataclass(frozen=True)
 class Setting:
-    # Also its name in `StackSet`, in results and in the checksum.
+    # The option's name is also the setting's name in `StackSet`, in results and in the checksum.
     option: str
     spec: Mapping[str, Any]
-    # In AWS's requests and replies. A task that gives the option needs a botocore that knows this field.
+    # AWS's requests and replies call it this. A task that gives the option needs a botocore that knows the field.
     field: str
     form: Form | None = None
     from_option: Callable[[Any], Any] = _as_it_is

@@ -130,7 +130,7 @@ class Wanted:
     fingerprint_key: str | None = field(default=None, repr=False)
     wave: Targets | None = None
     expected_plan: str | None = None
-    # Empty where regions run in parallel.
+    # It is empty where regions run in parallel.
     region_order: tuple[str, ...] = ()
     step: Step | None = None
 

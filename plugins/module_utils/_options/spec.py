@@ -11,7 +11,7 @@ from .._model.settings import SETTINGS
 Spec = dict[str, dict[str, Any]]
 Options = dict[str, Any]
 
-# Raw, so that an unquoted account id still shows as a number.
+# The items stay raw, so that an unquoted account id still shows as a number.
 LIST: dict[str, Any] = {"type": "list", "elements": "raw"}
 
 CONNECTION: Spec = {

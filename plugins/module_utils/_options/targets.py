@@ -1,4 +1,4 @@
-"""Reads the options that say where."""
+"""Reads the options that say which accounts and regions a task is about."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Options in, wanted state out."""
+"""Turns the options of the two main modules into the state that a task wants."""
 
 from __future__ import annotations
 

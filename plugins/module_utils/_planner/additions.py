@@ -85,17 +85,18 @@ class AdditionPlanner:
             for target in asked
             if not any(UnitTarget(unit, target.region) in available for unit in units_above(organization, target.unit))
         }
-        anchors: dict[Place, str] = {}
+        through: dict[Place, str] = {}
         for scope, places in zip(self.scopes, missing, strict=True):
-            anchors.update(self._anchors(scope, places, available, organization))
+            through.update(self._units_to_go_through(scope, places, available, organization))
         whole = frozenset(unit for scope in self.scopes if not scope.targets.narrowed for unit in scope.units)
         new = {target for target in outermost if not (self.wanted.leaves_work_for_later or self._is_target(target))}
-        return self._additions(anchors, new, frozenset() if self.wanted.expected_plan else whole)
+        return self._additions(through, new, frozenset() if self.wanted.expected_plan else whole)
 
-    def _anchors(
+    def _units_to_go_through(
         self, scope: Scope, places: set[Place], available: set[UnitTarget], organization: Organization
     ) -> dict[Place, str]:
-        option, anchors, enrolling = scope.targets.option, {}, {}
+        """Return for each place the OU through which AWS is to reach it."""
+        option, through, enrolling = scope.targets.option, {}, {}
         known_units = {target.unit for target in self.staying} | self.live.unlisted_units
         for place in sorted(places):
             ancestors = units_around(organization, place.account)
@@ -107,15 +108,15 @@ class AdditionPlanner:
             instance = self.live.instances.get(place)
             above = [unit for unit in ancestors if UnitTarget(unit, place.region) in available]
             if instance and instance.unit and instance.unit in ancestors:
-                anchors[place] = instance.unit
+                through[place] = instance.unit
             elif above:
-                anchors[place] = above[0]
+                through[place] = above[0]
             else:
                 elsewhere = [unit for unit in ancestors if unit in known_units and not self.after.auto_deploys]
-                anchors[place] = enrolling[place] = (elsewhere or ancestors)[-1]
+                through[place] = enrolling[place] = (elsewhere or ancestors)[-1]
         if enrolling and self.after.auto_deploys:
             self._refuse_enrolling(scope, enrolling)
-        return anchors
+        return through
 
     def _refuse_enrolling(self, scope: Scope, enrolling: Mapping[Place, str]) -> None:
         units, accounts = sorted(set(enrolling.values())), sorted({place.account for place in enrolling})
@@ -193,15 +194,15 @@ class AdditionPlanner:
             return True
         return all(other.unit != target.unit for other in self.staying)
 
-    def _additions(self, anchors: Mapping[Place, str], new: set[UnitTarget], whole: frozenset[str]) -> Additions:
-        cells = self._by_overrides((Row(unit, place.account), place.region) for place, unit in anchors.items())
-        used = {UnitTarget(unit, place.region) for place, unit in anchors.items() if unit}
+    def _additions(self, through: Mapping[Place, str], new: set[UnitTarget], whole: frozenset[str]) -> Additions:
+        cells = self._by_overrides((Row(unit, place.account), place.region) for place, unit in through.items())
+        used = {UnitTarget(unit, place.region) for place, unit in through.items() if unit}
         for target in sorted(new - used):
             # An OU with no account to create rides along with a call that goes to its region anyway.
             host = next((key for key, some in cells.items() if any(cell[1] == target.region for cell in some)), None)
             cells.setdefault(host, set()).add((Row(target.unit, ""), target.region))
         return Additions(
-            {place: self._reason(place) for place in anchors},
+            {place: self._reason(place) for place in through},
             frozenset((new | used) - self.staying),
             tuple(Batch(call_with(Kind.CREATE, key), frozenset(some), whole) for key, some in cells.items()),
         )

@@ -93,7 +93,7 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
         for target in live.targets
         if not any(target.region in scope.regions and _within(target.unit, scope.units, live) for scope in scopes)
     }
-    # With or without an instance: a lagging list may not show it yet.
+    # A wanted place holds its target even without an instance, since a lagging list may not show that yet.
     held = _held_targets(wanted, live)
     for unit in _units_in_unknown_regions(live):
         covered = any(_within(unit, scope.units, live) for scope in scopes)

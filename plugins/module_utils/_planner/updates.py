@@ -34,7 +34,7 @@ class UpdatePlanner:
     wanted: Wanted
     live: Live
     after: StackSet
-    # Of the instances that stay and are not about to be created.
+    # It holds only the instances that stay and are not about to be created.
     states: Mapping[Place, InstanceState]
     done: Done
     notes: Notes

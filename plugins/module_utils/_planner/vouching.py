@@ -18,8 +18,8 @@ from .._model.text import MASK
 from .._model.wanted import Wanted
 from .overrides import call_with
 
-# It gives None where the results are not known to be complete.
 Results = Mapping[Place, OperationResult]
+# It gives None where the results are not known to be complete.
 ReadResults = Callable[[Operation], "Results | None"]
 
 _REDEFINING = (Kind.UPDATE, Kind.SECRETS)

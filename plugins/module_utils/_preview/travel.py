@@ -26,6 +26,7 @@ class Traveller:
         return self._in_all(self._deployments[route])
 
     def as_far_as_known(self, route: Route, outcome: Outcome) -> Outcome:
+        """Correct what `outcome` has worked out for this route, where the stack runs an older definition."""
         if route.missed is None:
             return outcome
         first, *later = self._deployments[route]

@@ -105,7 +105,7 @@ def _parse_yaml(text: str) -> Node:
     except ImportError:
         raise _UnreadableError("is YAML, and PyYAML is missing. Install it: pip install PyYAML") from None
 
-    # Events, not a loader: nothing recurses or expands before the limits are checked.
+    # A loader would recurse and expand before the limits are checked, so this reads events.
     resolver = yaml.resolver.Resolver()
     documents: list[Node] = []
     open_collections: list[tuple[str, str, list[Node]]] = [("list", "", documents)]
