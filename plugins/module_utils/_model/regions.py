@@ -13,4 +13,3 @@ REGIONS = (
 )  # fmt: skip
 
 DEFAULT_REGIONS = frozenset(REGIONS[: REGIONS.index("us-west-2") + 1])
-OPT_IN_REGIONS = frozenset(REGIONS) - DEFAULT_REGIONS
