@@ -9,8 +9,9 @@ from itertools import islice, product
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
 from .._model.limits import LAG_SECONDS, PAGE_SIZE
-from .._model.live import Instance, Live, Operation, Place, UnitTarget
+from .._model.live import Instance, Live, Operation, OperationResult, Place, UnitTarget
 from .._model.operation_ids import target_changes_in_force
+from .._planner.instance_state import InstanceState, state_of
 from .context import Context
 from .waiter import catching_up
 
@@ -155,15 +156,20 @@ class SnapshotReader:
                 # It may have caught up only just now, after the task's own accounts were listed.
                 return self._instances(sorted({place.account for place in live.instances})) != live.instances
             sample = [result for result in ended if result.place.account == witness]
-        for result in sample:
-            instance = instances.get(result.place)
-            if instance is None and result.status == "SUCCEEDED" and operation.action == "CREATE":
-                return True
-            # A create passes over an instance that is there already.
-            passed_over = operation.action == "CREATE" and result.status == "SUCCEEDED"
-            if instance and instance.last_operation_id and result.status in ("SUCCEEDED", "FAILED") and not passed_over:
-                return True
+        return any(_lacks_result(instances.get(result.place), result, operation, live) for result in sample)
+
+
+def _lacks_result(instance: Instance | None, result: OperationResult, operation: Operation, live: Live) -> bool:
+    """Say whether an instance that does not name the operation should, by this result of it."""
+    created = operation.action == "CREATE" and result.status == "SUCCEEDED"
+    if instance is None:
+        return created
+    if not instance.last_operation_id:
         return False
+    if created:
+        # A create passes over an instance that is there already, unless its creation had failed.
+        return state_of(instance, live) is InstanceState.CREATION_FAILED
+    return result.status in ("SUCCEEDED", "FAILED")
 
 
 def _may_have_failed(operation: Operation) -> bool:

@@ -217,6 +217,16 @@ def test_an_operation_that_the_list_does_not_show_yet_is_waited_out(aws):
     assert instance(aws, A)["template"] == NEW
 
 
+def test_a_list_that_lags_behind_a_retried_creation_causes_no_second_retry(aws):
+    self_managed(aws)
+    aws.world.fail_account(A, times=1)
+    failed(aws.instances(name=NAME, **in_accounts(A)))
+    aws.world.clock.sleep(600)
+    ok(aws.instances(name=NAME, **in_accounts(A)))
+    aws.world.inject("lagging_list", "ListStackInstances", times=2)
+    assert not ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(A)]))["changed"]
+
+
 def test_a_failure_that_the_results_do_not_show_yet_is_still_named(aws):
     self_managed(aws)
     aws.world.fail_account(A, "The cause")
