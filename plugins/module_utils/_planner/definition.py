@@ -233,7 +233,7 @@ def _warn_of_new_defaults(
     given: Mapping[str, Value], sent: Mapping[str, Value], before: StackSet, summary: Summary, notes: Notes
 ) -> None:
     """AWS does not tell a default from a value that someone chose, so a value that is kept stays at the old default."""
-    old = template.summary_if_readable((before.template or "").removeprefix("?")).parameters
+    old = template.summary_if_readable(before.template).parameters
     for name in sorted(sent.keys() & old.keys() - given.keys()):
         new, stored = summary.parameters[name], before.parameters[name]
         if new.default is None or same_text(new.default, old[name].default):

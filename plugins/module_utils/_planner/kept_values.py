@@ -25,7 +25,7 @@ def newly_constrained(wanted: Wanted, live: Live) -> list[str]:
         return []
     if template.compare(source.text, stored) is not template.Likeness.DIFFERENT:
         return []
-    old, new = (template.summary_if_readable(text.removeprefix("?")).parameters for text in (stored, source.text))
+    old, new = (template.summary_if_readable(text).parameters for text in (stored, source.text))
     return sorted(name for name in old.keys() & new.keys() if _is_stricter(old[name], new[name]))
 
 

@@ -80,15 +80,15 @@ def summarize(text: str) -> Summary:
 def summary_if_readable(text: str | None) -> Summary:
     """A template that is missing or cannot be parsed declares nothing."""
     try:
-        return summarize(text) if text else Summary()
+        # AWS may give a byte-order mark back as a question mark.
+        return summarize(text.removeprefix("?")) if text else Summary()
     except StackSetError:
         return Summary()
 
 
 def with_constraints(summary: Summary, text: str | None) -> Summary:
     """Add the constraints that GetTemplateSummary leaves out."""
-    # AWS may give a byte-order mark back as a question mark.
-    read = summary_if_readable(text and text.removeprefix("?")).parameters
+    read = summary_if_readable(text).parameters
     parameters = {
         name: replace(declaration, constraints=read[name].constraints) if name in read else declaration
         for name, declaration in summary.parameters.items()

@@ -89,3 +89,9 @@ def test_aliases_and_merges_are_followed(text):
     masked = without_defaults(text, ["Token"])
     assert "horse" not in masked
     assert masked.endswith("Other: {Default: shown}}")
+
+
+def test_a_byte_order_mark_that_comes_back_as_a_question_mark_hides_no_default(aws):
+    aws.world.set_switch("non_ascii", "question_marks")
+    self_managed(aws, template_body="\ufeff" + spelt("horse-battery") + "Metadata:\n  Copy: horse-battery\n")
+    assert "-    Type: String\n" in shown(aws, OLD)
