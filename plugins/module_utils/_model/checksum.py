@@ -1,4 +1,4 @@
-"""A plan's checksum as users store it. docs/rollouts.md explains each part.
+"""A plan's checksum as users store it. docs/formats.md explains each part.
 
 Checksums that users have stored must stay readable in every later release.
 """

@@ -1,13 +1,13 @@
-"""Decides whether an approval covers a plan. Each check is a row of the table in docs/rollouts.md."""
+"""Decides whether an approval covers a plan. Each check is one of the cases in docs/rollouts.md."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from .._model.checksum import NO_SET, Checksum, Reach
 from .._model.errors import StackSetError, listing
 from .._model.history import Author, Event, authors_since
-from .._model.live import UnitTarget
+from .._model.live import Place, UnitTarget
 from .._model.operation_ids import may_have_redefined
 from .._model.organization import units_above
 from .._model.preview import WHOLE_STACK, Change
@@ -94,18 +94,33 @@ def _check_losses(review: Review, counts: Callable[[Change], bool]) -> None:
     if review.approved.losses is None or not (review.plan.to_update or review.plan.to_delete):
         return
     updates = [event for event in review.foreign if event.operation.action == "UPDATE"]
-    for change, places in not_shown(review.read_preview(), review.approved.losses) if updates else ():
+    for change, lost_in in not_shown(review.read_preview(), review.approved.losses) if updates else ():
+        # A failed try hides from the preview what an instance runs, though that try has passed this very check.
+        places = lost_in - _tried_after(updates, review) if change.is_unseen else lost_in
         causes = [
             event.operation.operation_id
             for event in updates
             if may_have_redefined(event.operation) or not places.isdisjoint(event.places)
         ]
-        if causes and counts(change):
+        if places and causes and counts(change):
             review.refuse(
                 f"is void: someone else has updated the set since the dry run (operation {listing(causes, 3)}), "
                 "and the task may now lose a resource that the preview did not show: "
                 f"{change.subject} in {listing(sorted(places), 3)}."
             )
+
+
+def _tried_after(updates: Sequence[Event], review: Review) -> set[Place]:
+    """Return the places that an operation under this approval has reached once all these updates had ended."""
+    ends = [update.operation.ended for update in updates]
+    return {
+        place
+        for event in review.history
+        if event.author is Author.OWN
+        and (began := event.operation.created)
+        and all(end and end <= began for end in ends)
+        for place in event.places
+    }
 
 
 def _check_targets(review: Review) -> None:

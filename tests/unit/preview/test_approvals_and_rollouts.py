@@ -54,6 +54,22 @@ def test_an_approval_is_void_where_the_task_would_lose_a_resource_that_was_not_s
     assert aws.instances(**task)["approval_void"]
 
 
+@pytest.mark.parametrize("again", [False, True], ids=["before the try", "after it too"])
+def test_a_failed_try_is_rerun_unless_someone_has_updated_the_set_since_that_try(aws, again):
+    self_managed(aws, A, B, template_body=FIRST)
+    task = approved(aws, OVERRIDE)
+    someone_deploys(aws, AuditKey=key(Description="new"), Alerts=topic(DisplayName=ref("Name")))
+    aws.world.fail_account(B)
+    assert "approval_void" not in failed(aws.instances(**task))
+    if again:
+        ok(aws.stack_set(name=NAME, template_body=FIRST, update_targets={"accounts": [A]}))
+    aws.world.heal_account()
+
+    result = aws.instances(**task)
+
+    assert (result["failed"], result.get("approval_void", False)) == (again, again)
+
+
 def test_a_loss_that_was_shown_in_one_account_does_not_cover_another(aws):
     named = stack(parameters(Name="a"), Jobs=queue(QueueName=ref("Name")), T=topic())
     groups = [in_accounts(A, parameter_overrides={"Name": "a"}), in_accounts(B, parameter_overrides={"Name": "b"})]
