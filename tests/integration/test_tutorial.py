@@ -1,0 +1,79 @@
+"""Types the commands of docs/tutorial.md into the shell that its first command opens, and checks what it shows."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from stacksets_sandbox import Sandbox
+from support.playbooks import ROOT, environment, run_playbook
+
+ENDED = "the command ended with"
+SNAPSHOT = """curl -fsS -d '{"stack_set": "audit-log"}' "$AWS_ENDPOINT_URL/_sandbox/snapshot" """
+
+
+def steps_in(page):
+    """Return each command of the page with the output that is shown for it."""
+    blocks = re.findall(r"^```console\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.MULTILINE)
+
+
+def as_pattern(shown):
+    """Three dots on a line of their own stand for any lines, and within a line for any part of it."""
+    return "".join(
+        r"(?:.*\n)*?" if line == "..." else ".*".join(map(re.escape, re.split(r" ?\.\.\. ?", line))) + r"\n"
+        for line in shown.splitlines()
+    )
+
+
+def type_into(shell, commands, folder):
+    """Return the output and the exit code of each command."""
+    # The shell has a sandbox of its own. This one is only there to give the variables that the shell then replaces.
+    with Sandbox() as outer:
+        program, *arguments = shlex.split(shell)
+        finished = subprocess.run(
+            [Path(sys.executable).with_name(program), *arguments],
+            input="".join(f'{{ {command}; }} </dev/null 2>&1; echo "{ENDED} $?"\n' for command in commands),
+            cwd=folder,
+            env={**environment(outer), "clone": str(ROOT), "ANSIBLE_CALLBACK_RESULT_FORMAT": "json"},
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        assert outer.world.calls() == []
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+    return re.findall(rf"(.*?){ENDED} (\d+)\n", finished.stdout, re.DOTALL)
+
+
+def test_the_tutorial_runs_as_shown_and_ends_where_it_was_before_the_failure(tmp_path):
+    (shell, _), *steps = steps_in((ROOT / "docs" / "tutorial.md").read_text())
+    *results, (snapshot, _) = type_into(shell, [*(command for command, _ in steps), SNAPSHOT], tmp_path)
+
+    for (command, shown), (printed, code) in zip(steps, results, strict=True):
+        assert re.fullmatch(as_pattern(shown), printed), f"$ {command}\n{printed}"
+        assert (code != "0", "Traceback" in printed) == ("failed=1" in shown, False), f"$ {command}\n{printed}"
+    instances = json.loads(snapshot)["instances"]
+    assert [(item["status"], item["parameters"]["RetentionDays"]) for item in instances] == [("CURRENT", "365")] * 10
+    # Creation and the first change altered every stack. The failed change and the way back altered only two.
+    assert sorted(item["changes"] for item in instances) == [2] * 8 + [4] * 2
+
+
+def test_the_preview_on_the_first_screen_of_the_readme_is_the_tutorial_s():
+    steps = steps_in((ROOT / "docs" / "tutorial.md").read_text())
+    (plan, preview), (apply, _) = steps_in((ROOT / "README.md").read_text())[:2]
+    assert "DATA LOSS" in preview
+    assert any(command == plan and shown.startswith(preview) for command, shown in steps)
+    assert apply in dict(steps)
+
+
+def test_the_playbook_of_the_readme_prints_what_is_shown(tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    (playbook,) = re.findall(r"^```yaml\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)
+    (tmp_path / "site.yml").write_text(playbook)
+    shown = dict(steps_in(readme))["stacksets-sandbox run -- ansible-playbook site.yml --diff"]
+    with Sandbox() as sandbox:
+        printed = run_playbook(sandbox, tmp_path / "site.yml", "--diff")
+    assert re.fullmatch(as_pattern(shown), printed), printed
