@@ -19,7 +19,7 @@ NO_SET = "0"
 _NO_PREVIEW = "0"
 CHANGE_DIGITS = 8
 WORK_DIGITS = 18
-DRY_RUN_CURE = "Run the task in check mode again, and approve its plan.checksum."
+DRY_RUN_CURE = "Make a new dry run, in check mode or with the playbook plan, and approve that one."
 
 
 class Reach(Enum):

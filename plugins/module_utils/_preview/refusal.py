@@ -61,8 +61,8 @@ def findings_of(preview: ResourcePreview, protection: Protection) -> Iterator[st
 def _limits_of(preview: ResourcePreview, protection: Protection) -> Iterator[str]:
     if preview.unread:
         yield (
-            f"plan.resources takes it that {counted(len(preview.unread), 'instance')} whose overrides were not read "
-            "have none, and an override could change a verdict. Set resource_preview: exact to read them."
+            f"The overrides of {counted(len(preview.unread), 'instance')} were not read, so plan.resources assumes "
+            "that there are none. An override could change a verdict. Set resource_preview: exact to read them."
         )
     if preview.reread and protection.guards:
         yield (

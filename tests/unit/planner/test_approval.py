@@ -62,7 +62,7 @@ from support.scenes import (
     warned,
 )
 
-CURE = "check mode again"
+CURE = "Make a new dry run"
 UNLISTED = "that the plan did not list"
 JOINER = "123456789012"
 

@@ -62,7 +62,7 @@ def test_a_failed_try_is_rerun_unless_someone_has_updated_the_set_since_that_try
     aws.world.fail_account(B)
     assert "approval_void" not in failed(aws.instances(**task))
     if again:
-        ok(aws.stack_set(name=NAME, template_body=FIRST, update_targets={"accounts": [A]}))
+        failed(aws.instances(name=NAME, **in_accounts(B, parameter_overrides={"Name": "theirs"})))
     aws.world.heal_account()
 
     result = aws.instances(**task)
