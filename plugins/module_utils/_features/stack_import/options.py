@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import os
-from dataclasses import replace
-from pathlib import Path
-
 from ..._model.errors import StackSetError
 from ..._model.live import Place
-from ..._model.wanted import Targets
 from ..._options import values
 from ..._options.prepare import empty_error
 from ..._options.spec import LIST, STACK_SET, Options, Spec
 from ..._options.wanted import call_as_of
-from .move import WantedMove
 from .plan import WantedImport, place_of
 
 IMPORT: Spec = {
@@ -28,7 +22,8 @@ IMPORT: Spec = {
 }
 
 
-def wanted_import(options: Options) -> WantedImport | WantedMove:
+def wanted_import(options: Options) -> WantedImport:
+    """Where the task is a move, this is its destination, and has no stacks yet."""
     parsed = values.stack_set_id(options["name"], "name")
     for option in ("organizational_unit_ids", "accounts"):
         if options[option] == []:
@@ -46,38 +41,10 @@ def wanted_import(options: Options) -> WantedImport | WantedMove:
         units=values.unit_references(options["organizational_unit_ids"], "organizational_unit_ids"),
         no_log_parameters=frozenset(options["no_log_parameters"] or ()),
     )
-    if options["from_stack_set"] is not None:
-        return _move(options, replace(wanted, option="from_stack_set"))
     for option in ("accounts", "regions", "journal_path"):
-        if options[option] is not None:
+        if options[option] is not None and options["from_stack_set"] is None:
             raise StackSetError(f"{option} is {options[option]!r}, but only from_stack_set uses it. Leave it out.")
     return wanted
-
-
-def _move(options: Options, into: WantedImport) -> WantedMove:
-    source = values.stack_set_id(options["from_stack_set"], "from_stack_set")
-    call_as = call_as_of(options, source)
-    if (source.name, call_as) == (into.stack_set.name, into.call_as):
-        raise StackSetError(
-            f"from_stack_set is {options['from_stack_set']!r}, the same set as name. "
-            "Give the set that holds the stacks as from_stack_set, and the one that is to hold them as name."
-        )
-    accounts = values.account_references(_unless_all(options, "accounts"), "accounts")
-    regions = values.regions(_unless_all(options, "regions"), "regions")
-    journal = options["journal_path"] or f"stacksets-move-{source.name}-to-{into.stack_set.name}.json"
-    if "://" in journal or "\0" in journal or journal.endswith("/"):
-        raise StackSetError(f"journal_path is {journal.partition('?')[0]!r}. Give the path of a local file.")
-    chosen = Targets("accounts", regions, accounts=accounts, all_accounts=not accounts, all_regions=not regions)
-    return WantedMove(source, call_as, into, chosen, Path(os.path.realpath(journal)))
-
-
-def _unless_all(options: Options, option: str) -> list[object]:
-    items = options[option] or []
-    if "all" not in (str(item).lower() for item in items):
-        return items
-    if len(items) > 1:
-        raise StackSetError(f"{option} is {items!r}, and 'all' stands alone. List what you mean.")
-    return []
 
 
 def _stacks(stack_ids: list[object]) -> dict[Place, str]:

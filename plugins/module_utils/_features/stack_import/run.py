@@ -16,8 +16,6 @@ from ..._model.plan import Plan, merged
 from ..._results.diff import plan_diff
 from ..._results.failures import failure_message
 from ..._results.views import View
-from .move import WantedMove
-from .move_run import move_stacks
 from .plan import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
 from .request import IMPORT_ACTION, import_request
 from .result import import_result
@@ -28,9 +26,7 @@ _AFTER_FAILURE = (
 )
 
 
-def import_stacks(context: Context, wanted: WantedImport | WantedMove) -> View:
-    if isinstance(wanted, WantedMove):
-        return move_stacks(context, wanted)
+def import_stacks(context: Context, wanted: WantedImport) -> View:
     task = _Task(context, wanted)
     return verdict.with_result(task.preview if context.check_mode else task.run, task.result)
 

@@ -14,9 +14,9 @@ from ..._model.text import MASK
 from ..._planner.overrides import shown
 from ..._results.diff import plan_diff
 from ..._results.views import View, by_region
-from .move import Standing, WantedMove
-from .move_plan import Leg
-from .result import import_result
+from ..stack_import.result import import_result
+from .nouns import Standing, WantedMove
+from .plan import Leg
 
 OverridesByPlace = Mapping[Place, Mapping[str, str]]
 

@@ -11,9 +11,9 @@ from ..._model.secrets import unknown_hidden_name
 from ..._planner.instance_state import InstanceState, state_of
 from ..._template.template import Likeness, compare, summary_if_readable
 from ..._template.tree import normalized
-from .move import Standing, WantedMove
-from .move_overrides import differing_values
-from .plan import refuse_no_echo
+from ..stack_import.plan import refuse_no_echo
+from .nouns import Standing, WantedMove
+from .overrides import differing_values
 from .release_ids import is_release
 
 MAX_INSTANCES_PER_SET = 100_000

@@ -1,7 +1,7 @@
 """Moving stacks between sets."""
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import import move_checks
+from ansible_collections.stacksets.aws.plugins.module_utils._features.move import checks
 from support.moves import EAST, FIVE, REGIONS, SELF, SERVICE, TEMPLATE, WEST
 from support.organization import AUDIT, DEV, DEV_APP, MANAGEMENT, PROD, PROD_DATA, PROD_WEB, SECURITY, WORKLOADS
 from support.scenes import ok
@@ -227,7 +227,7 @@ def test_a_destination_that_aws_cannot_reach_is_refused(aws, move):
 
 def test_a_full_destination_is_refused(aws, move, monkeypatch):
     move.set_up()
-    monkeypatch.setattr(move_checks, "MAX_INSTANCES_PER_SET", 4)
+    monkeypatch.setattr(checks, "MAX_INSTANCES_PER_SET", 4)
     assert "5 more would pass AWS's limit of 4" in aws.refuses(move)
 
 

@@ -9,9 +9,9 @@ from ..._model.errors import StackSetError, counted, listing
 from ..._model.live import Live, Place
 from ..._planner.passed_over import suspended_warning
 from ..._planner.scopes import expand
-from .move import Standing, WantedMove
-from .move_checks import refuse_release, release_warnings
-from .plan import ImportPlan, is_adopted, plan_import
+from ..stack_import.plan import ImportPlan, is_adopted, plan_import
+from .checks import refuse_release, release_warnings
+from .nouns import Standing, WantedMove
 
 
 @dataclass(frozen=True)

@@ -20,13 +20,13 @@ from ..._model.plan import Plan
 from ..._model.record import Record
 from ..._results.failures import failure_message
 from ..._results.views import View
+from ..stack_import.plan import MAX_STACKS_PER_CALL
 from .journal import Journal, Route
-from .move import Standing, WantedMove
-from .move_overrides import overrides_to_keep
-from .move_plan import Leg, Selection, arrived, passed_over, plan_loose, plan_release, selection_of
-from .move_result import Report
-from .move_steps import Side, Steps
-from .plan import MAX_STACKS_PER_CALL
+from .nouns import Standing, WantedMove
+from .overrides import overrides_to_keep
+from .plan import Leg, Selection, arrived, passed_over, plan_loose, plan_release, selection_of
+from .result import Report
+from .steps import Side, Steps
 from .stranded import stranded_places
 
 # These refusals may come of a plan that is older than the sets.

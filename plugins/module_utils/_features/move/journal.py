@@ -15,8 +15,8 @@ from ..._model.errors import StackSetError, counted
 from ..._model.live import Place
 from ..._model.operation_ids import read_mark
 from ..._model.text import MASK
-from .move import MovingStack
-from .plan import place_of
+from ..stack_import.plan import place_of
+from .nouns import MovingStack
 
 VERSION = 1
 _MAX_BYTES = 64 * 2**20

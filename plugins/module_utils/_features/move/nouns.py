@@ -9,7 +9,7 @@ from pathlib import Path
 from ..._model.ids import ParsedId
 from ..._model.live import Live, Place
 from ..._model.wanted import Group, Targets, Wanted
-from .plan import WantedImport
+from ..stack_import.plan import WantedImport
 
 
 @dataclass(frozen=True)

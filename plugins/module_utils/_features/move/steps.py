@@ -25,13 +25,13 @@ from ..._model.wanted import Wanted
 from ..._planner.addressing import Batch, Row, stages_for
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.removals import Removals, removal_stages
+from ..stack_import.plan import ImportCall, is_adopted
+from ..stack_import.request import IMPORT_ACTION, import_request
+from .checks import is_sound
 from .journal import Journal
-from .move import MovingStack
-from .move_checks import is_sound
-from .move_overrides import Correction, correction, overrides_to_keep
-from .plan import ImportCall, is_adopted
+from .nouns import MovingStack
+from .overrides import Correction, correction, overrides_to_keep
 from .release_ids import new_release_id
-from .request import IMPORT_ACTION, import_request
 
 # An instance with its overrides, or None where there is none.
 Described = Mapping[Place, "tuple[Instance, dict[str, str]] | None"]
