@@ -12,20 +12,20 @@ from ..._planner.instance_state import InstanceState, state_of
 from ..._template.template import Likeness, compare, summary_if_readable
 from ..._template.tree import normalized
 from ..stack_import.plan import refuse_no_echo
-from .nouns import Standing, WantedMove
+from .nouns import MoveState, WantedMove
 from .overrides import differing_values
 from .release_ids import is_release
 
 MAX_INSTANCES_PER_SET = 100_000
 
 
-def refuse_release(wanted: WantedMove, standing: Standing, source: StackSet, places: Collection[Place]) -> None:
+def refuse_release(wanted: WantedMove, state: MoveState, source: StackSet, places: Collection[Place]) -> None:
     refuse_no_echo(source)
     if unknown := wanted.into.no_log_parameters - source.parameters.keys():
         # A misspelt name would let the value that it was meant to hide into the journal.
         raise StackSetError(unknown_hidden_name(min(unknown), source.parameters))
-    _refuse_unsound(source, standing, places)
-    live, destination = standing.destination, standing.destination.stack_set
+    _refuse_unsound(source, state, places)
+    live, destination = state.destination, state.destination.stack_set
     if destination is None:
         return
     if compare(source.template or "", destination.template or "") is Likeness.DIFFERENT:
@@ -52,13 +52,13 @@ def is_sound(instance: Instance, destination: StackSet | None) -> bool:
     return instance.status == "CURRENT" and not instance.suspended
 
 
-def _refuse_unsound(source: StackSet, standing: Standing, places: Collection[Place]) -> None:
+def _refuse_unsound(source: StackSet, state: MoveState, places: Collection[Place]) -> None:
     """A real run waits for an operation that is at work on an instance, so only a dry run meets one here."""
-    live = standing.source
+    live = state.source
     unsound = [
         f"{instance.place} is {instance.status} ({instance.detailed_status})"
         for instance in (live.instances[place] for place in sorted(places))
-        if not is_sound(instance, standing.destination.stack_set)
+        if not is_sound(instance, state.destination.stack_set)
         and state_of(instance, live) is not InstanceState.IN_FLIGHT
     ]
     if unsound:
@@ -69,8 +69,8 @@ def _refuse_unsound(source: StackSet, standing: Standing, places: Collection[Pla
         )
 
 
-def release_warnings(standing: Standing, source: StackSet, places: Collection[Place]) -> Iterator[str]:
-    destination = standing.destination.stack_set
+def release_warnings(state: MoveState, source: StackSet, places: Collection[Place]) -> Iterator[str]:
+    destination = state.destination.stack_set
     if destination is None:
         return
     yield (
@@ -79,13 +79,13 @@ def release_warnings(standing: Standing, source: StackSet, places: Collection[Pl
         f"purge_instances on {destination.name} deletes them."
     )
     if source.auto_deploys:
-        units = sorted({unit for place in places if (unit := standing.source.instances[place].unit)})
+        units = sorted({unit for place in places if (unit := state.source.instances[place].unit)})
         yield (
             f"The move does not remove {listing(units)} from the targets of {source.name}, so its auto-deployment may "
             "still give a stack to an account that joins. Remove the OU from that set, or turn auto-deployment off."
         )
     yield from _value_warnings(source, destination)
-    yield from _doubts(standing.destination, source, destination, places)
+    yield from _doubts(state.destination, source, destination, places)
 
 
 def _value_warnings(source: StackSet, destination: StackSet) -> Iterator[str]:

@@ -51,7 +51,7 @@ class Journal:
         return f"journal_path {str(self._path)!r}"
 
     def check_writable(self) -> None:
-        """Find out without writing, for check mode."""
+        """Fail where the file could not be written. This writes nothing, so check mode can ask too."""
         folder = next(parent for parent in (*self._path.parents, self._path) if os.path.exists(parent))
         if os.path.exists(self._path) and not os.path.isfile(self._path):
             raise StackSetError(f"{self} is not a file. Give a file's path, such as move.json.")
@@ -60,7 +60,7 @@ class Journal:
 
     @contextmanager
     def locked(self, deadline: Deadline) -> Iterator[None]:
-        """Have the journal alone. The system ends the lock with the process, so a killed run blocks no other."""
+        """Keep other moves out. The system ends the lock with the process, so a killed run blocks no other."""
         lock = Path(f"{self._path}.lock")
         while (held := self._try_lock(lock)) is None:
             deadline.pause(_LOCK_POLL_SECONDS, f"another move that uses {self}")
@@ -91,8 +91,8 @@ class Journal:
         """Write down an operation, and the stacks that it releases, before it is sent."""
         self._write({**self.stacks, **stacks}, operation_id)
 
-    def close(self, places: Iterable[Place]) -> None:
-        """Strike out stacks that have arrived with their overrides."""
+    def strike_out(self, places: Iterable[Place]) -> None:
+        """Forget the stacks that have arrived with their overrides."""
         arrived = set(places)
         if not arrived.isdisjoint(self.stacks):
             left = {place: stack for place, stack in self.stacks.items() if place not in arrived}

@@ -37,7 +37,7 @@ class MovingStack:
 
 
 @dataclass(frozen=True)
-class Standing:
+class MoveState:
     """This is how far a move has come, by the two sets and the journal."""
 
     source: Live
@@ -46,5 +46,5 @@ class Standing:
     # The places of the task's accounts and regions that either set or the journal knows.
     chosen: frozenset[Place]
     suspended: frozenset[Place]
-    # Where this run has failed, and does not try again.
+    # This run has failed in these places, and does not try them again.
     failed: frozenset[Place]

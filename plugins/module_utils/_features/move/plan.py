@@ -11,7 +11,7 @@ from ..._planner.passed_over import suspended_warning
 from ..._planner.scopes import expand
 from ..stack_import.plan import ImportPlan, is_adopted, plan_import
 from .checks import refuse_release, release_warnings
-from .nouns import Standing, WantedMove
+from .nouns import MoveState, WantedMove
 
 
 @dataclass(frozen=True)
@@ -49,54 +49,53 @@ def selection_of(wanted: WantedMove, source: Live) -> Selection:
     return Selection(accounts, None if chosen.all_regions else frozenset(chosen.regions))
 
 
-def arrived(standing: Standing) -> list[Place]:
-    """The destination holds these stacks of the journal, and their overrides are yet to be checked."""
-    instances = standing.destination.instances
-    return [place for place, stack_id in _open(standing).items() if is_adopted(instances.get(place), stack_id)]
+def arrived(state: MoveState) -> list[Place]:
+    """Return the journal's stacks that the destination holds. Their overrides are yet to be checked."""
+    instances = state.destination.instances
+    return [place for place, stack_id in _unfinished(state).items() if is_adopted(instances.get(place), stack_id)]
 
 
-def plan_loose(wanted: WantedMove, standing: Standing, region_order: Sequence[str]) -> Leg:
+def plan_loose(wanted: WantedMove, state: MoveState, region_order: Sequence[str]) -> Leg:
     """Plan the import of the stacks that an earlier run has released."""
-    lives = (standing.source, standing.destination)
+    lives = (state.source, state.destination)
     stacks = {
         place: stack_id
-        for place, stack_id in _open(standing).items()
+        for place, stack_id in _unfinished(state).items()
         if not any(is_adopted(live.instances.get(place), stack_id) for live in lives)
     }
-    imports = plan_import(replace(wanted.into, stacks=stacks), standing.destination, region_order)
+    imports = plan_import(replace(wanted.into, stacks=stacks), state.destination, region_order)
     return Leg(stacks, imports, imports.effect.warnings)
 
 
-def plan_release(wanted: WantedMove, standing: Standing, loose: Leg, region_order: Sequence[str]) -> Leg:
+def plan_release(wanted: WantedMove, state: MoveState, loose: Leg, region_order: Sequence[str]) -> Leg:
     """Plan the move of the stacks that the source still holds, or refuse it."""
-    source, live = standing.source.stack_set, standing.destination
+    source, live = state.source.stack_set, state.destination
     held = {
         place: stack_id
-        for place in sorted((standing.chosen - standing.suspended) & standing.source.instances.keys())
-        if (stack_id := standing.source.instances[place].stack_id)
-        and not is_adopted(live.instances.get(place), stack_id)
+        for place in sorted((state.chosen - state.suspended) & state.source.instances.keys())
+        if (stack_id := state.source.instances[place].stack_id) and not is_adopted(live.instances.get(place), stack_id)
     }
-    _refuse_second_stacks(wanted, standing, held)
-    stacks = {place: stack_id for place, stack_id in held.items() if place not in standing.failed}
+    _refuse_second_stacks(wanted, state, held)
+    stacks = {place: stack_id for place, stack_id in held.items() if place not in state.failed}
     if source is None or not stacks:
         return Leg()
-    refuse_release(wanted, standing, source, stacks)
+    refuse_release(wanted, state, source, stacks)
     imports = plan_import(replace(wanted.into, stacks=stacks), _after(loose, live), region_order)
-    return Leg(stacks, imports, (*imports.effect.warnings, *release_warnings(standing, source, stacks)))
+    return Leg(stacks, imports, (*imports.effect.warnings, *release_warnings(state, source, stacks)))
 
 
-def passed_over(wanted: WantedMove, standing: Standing) -> Iterator[str]:
+def passed_over(wanted: WantedMove, state: MoveState) -> Iterator[str]:
     """Yield a warning for each kind of stack that the task leaves where it is."""
-    source = standing.source.instances
-    if standing.suspended:
-        yield suspended_warning(standing.suspended)
-    empty = sorted(place for place in standing.chosen & source.keys() if not source[place].stack_id)
+    source = state.source.instances
+    if state.suspended:
+        yield suspended_warning(state.suspended)
+    empty = sorted(place for place in state.chosen & source.keys() if not source[place].stack_id)
     if empty:
         yield f"These instances have no stack to move, and stay in {wanted.source.name}: {listing(empty)}."
     others = [
         place
-        for place, stack in sorted(standing.journaled.items())
-        if place not in standing.chosen and not is_adopted(source.get(place), stack.stack_id)
+        for place, stack in sorted(state.journaled.items())
+        if place not in state.chosen and not is_adopted(source.get(place), stack.stack_id)
     ]
     if others:
         yield (
@@ -105,17 +104,16 @@ def passed_over(wanted: WantedMove, standing: Standing) -> Iterator[str]:
         )
 
 
-def _open(standing: Standing) -> dict[Place, str]:
-    places = (standing.chosen & standing.journaled.keys()) - standing.suspended - standing.failed
-    return {place: standing.journaled[place].stack_id for place in sorted(places)}
+def _unfinished(state: MoveState) -> dict[Place, str]:
+    """Return the journal's stacks that this run is to finish."""
+    places = (state.chosen & state.journaled.keys()) - state.suspended - state.failed
+    return {place: state.journaled[place].stack_id for place in sorted(places)}
 
 
-def _refuse_second_stacks(wanted: WantedMove, standing: Standing, held: Mapping[Place, str]) -> None:
+def _refuse_second_stacks(wanted: WantedMove, state: MoveState, held: Mapping[Place, str]) -> None:
     """The journal has room for one stack in each place, and must not lose the first."""
     doubled = [
-        place
-        for place, stack in sorted(standing.journaled.items())
-        if held.get(place, stack.stack_id) != stack.stack_id
+        place for place, stack in sorted(state.journaled.items()) if held.get(place, stack.stack_id) != stack.stack_id
     ]
     if doubled:
         raise StackSetError(

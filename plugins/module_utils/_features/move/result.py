@@ -15,13 +15,13 @@ from ..._planner.overrides import shown
 from ..._results.diff import plan_diff
 from ..._results.views import View, by_region
 from ..stack_import.result import import_result
-from .nouns import Standing, WantedMove
+from .nouns import MoveState, WantedMove
 from .plan import Leg
 
 OverridesByPlace = Mapping[Place, Mapping[str, str]]
 
 
-class Report:
+class ResultBuilder:
     def __init__(self, context: Context, wanted: WantedMove, record: Record) -> None:
         self._context = context
         self._wanted = wanted
@@ -32,11 +32,11 @@ class Report:
         self._released: set[Place] = set()
         self.suspended: frozenset[Place] = frozenset()
 
-    def begin(self, standing: Standing) -> None:
+    def begin(self, state: MoveState) -> None:
         """Until the first write, the newest plan is the task's plan. Later ones can only add to it."""
         if not self._record.operations:
-            organization = standing.destination.organization or standing.source.organization
-            self._first = replace(standing.destination, organization=organization)
+            organization = state.destination.organization or state.source.organization
+            self._first = replace(state.destination, organization=organization)
             self._plan, self._stacks, self._released = Plan(), {}, set()
 
     def add_corrections(self, places: Iterable[Place]) -> None:
@@ -49,7 +49,7 @@ class Report:
         self._released.update(leg.stacks)
         self._add(leg, overrides, f"by moving the stack of {self._wanted.source.name}")
 
-    def result(self, destination: Live, chosen: Collection[Place]) -> View:
+    def build(self, destination: Live, chosen: Collection[Place]) -> View:
         context, wanted = self._context, self._wanted
         held = {place: item.stack_id or "" for place, item in destination.instances.items() if place in chosen}
         into = replace(wanted.into, stacks={**held, **self._stacks})
@@ -65,13 +65,15 @@ class Report:
         return result
 
     def _add(self, leg: Leg, overrides: OverridesByPlace, how: str) -> None:
-        reasons = {place: how + self._with(overrides.get(place, {})) for place in leg.imports.effect.to_create}
+        reasons = {
+            place: how + self._overrides_clause(overrides.get(place, {})) for place in leg.imports.effect.to_create
+        }
         self._plan = merged(self._plan, replace(leg.imports.effect, to_create=reasons))
         self._stacks.update(leg.stacks)
         for warning in leg.warnings:
             self._context.warn(warning)
 
-    def _with(self, overrides: Mapping[str, str]) -> str:
+    def _overrides_clause(self, overrides: Mapping[str, str]) -> str:
         hidden = self._wanted.into.no_log_parameters | {name for name in overrides if overrides[name] == MASK}
         texts = [f"{name}: {shown(name, overrides[name], hidden)}" for name in sorted(overrides)]
         return f", with {', '.join(texts)}" if texts else ""

@@ -22,11 +22,12 @@ from ..._results.failures import failure_message
 from ..._results.views import View
 from ..stack_import.plan import MAX_STACKS_PER_CALL
 from .journal import Journal, Route
-from .nouns import Standing, WantedMove
+from .nouns import MoveState, WantedMove
 from .overrides import overrides_to_keep
 from .plan import Leg, Selection, arrived, passed_over, plan_loose, plan_release, selection_of
-from .result import Report
-from .steps import Side, Steps
+from .result import ResultBuilder
+from .side import Side
+from .steps import Steps
 from .stranded import stranded_places
 
 # These refusals may come of a plan that is older than the sets.
@@ -50,7 +51,7 @@ class _Move:
         self._sides = (self._source, self._destination)
         self._journal = Journal(wanted.journal_path, self._hidden)
         self._steps = Steps(context, self._source, self._destination, self._journal, self._hidden)
-        self._report = Report(context, wanted, self._record)
+        self._result = ResultBuilder(context, wanted, self._record)
         self._selection = Selection(frozenset(), frozenset())
         self._chosen: frozenset[Place] = frozenset()
         self._has_checked = False
@@ -61,8 +62,8 @@ class _Move:
         self._open()
         for side in self._sides:
             verdict.warn_of_unfinished(self._context, side.api, side.live.unfinished)
-        standing = self._standing()
-        self._plan_release(standing, self._plan_unfinished(standing))
+        state = self._state()
+        self._plan_release(state, self._plan_unfinished(state))
 
     def run(self) -> None:
         self._journal.check_writable()
@@ -77,7 +78,7 @@ class _Move:
         verdict.judge(replace(self._context, ignore_failed_instances=ignoring), self._record, self._what_is_left())
 
     def result(self) -> View:
-        return self._report.result(self._destination.live, self._chosen)
+        return self._result.build(self._destination.live, self._chosen)
 
     def _open(self) -> None:
         context = self._context
@@ -87,12 +88,12 @@ class _Move:
         destination = self._destination.live.stack_set
         account = destination.arn.split(":")[4] if destination and destination.arn else ""
         self._journal.load(Route(self._source.name, self._destination.name, context.aws.region, account))
-        if self._awaited_last_operation():
+        if self._catch_up_with_last_operation():
             self._destination.read()
         self._source.read()
 
-    def _awaited_last_operation(self) -> bool:
-        """A run that was cut short may have left an operation that no list shows yet."""
+    def _catch_up_with_last_operation(self) -> bool:
+        """A run that was cut short may have left an operation that no list shows yet. Say whether there was one."""
         operation_id = self._journal.last_operation_id if self._journal.stacks else None
         for side in self._sides:
             operation = side.api.operation(operation_id) if operation_id and side.api.describe() else None
@@ -110,22 +111,22 @@ class _Move:
         """Plan and do what is left, and say whether anything was."""
         for side in self._sides:
             plan_when_free(self._context, side.api, side.wanted, side.reader, lambda: Plan(scope=self._choose()))
-        standing = self._standing()
+        state = self._state()
         try:
-            loose = self._plan_unfinished(standing)
-            if loose.stacks or arrived(standing):
-                self._finish(standing, loose)
+            loose = self._plan_unfinished(state)
+            if loose.stacks or arrived(state):
+                self._finish(state, loose)
                 return True
-            leg = self._plan_release(standing, loose)
+            leg = self._plan_release(state, loose)
             self._release(leg)
             return bool(leg.stacks)
         except StackSetError as error:
             self._recover(error)
             return True
 
-    def _finish(self, standing: Standing, loose: Leg) -> None:
+    def _finish(self, state: MoveState, loose: Leg) -> None:
         """Stacks in neither set come first, even where something now stands in the way of the others."""
-        self._steps.settle(self._destination.describe(arrived(standing)))
+        self._steps.settle(self._destination.describe(arrived(state)))
         for call in loose.imports.calls:
             self._steps.finish(call, loose.stacks)
 
@@ -147,7 +148,7 @@ class _Move:
         self._chosen = frozenset(place for place in known if place in self._selection)
         return self._chosen
 
-    def _standing(self) -> Standing:
+    def _state(self) -> MoveState:
         source, destination = self._source.live, self._destination.live
         for live in (source, destination):
             if live.stack_set:
@@ -156,13 +157,13 @@ class _Move:
             verdict.report_missing_set(self._context, self._destination.api)
         chosen = self._choose()
         suspended = self._suspended(chosen & {*source.instances, *self._journal.stacks})
-        standing = Standing(
+        state = MoveState(
             source, destination, dict(self._journal.stacks), chosen, suspended, frozenset(self._steps.failed)
         )
-        self._report.suspended = suspended
-        for warning in passed_over(self._wanted, standing):
+        self._result.suspended = suspended
+        for warning in passed_over(self._wanted, state):
             self._context.warn(warning)
-        return standing
+        return state
 
     def _suspended(self, places: frozenset[Place]) -> frozenset[Place]:
         """AWS would release the stack of a suspended account, and then skip its import."""
@@ -174,37 +175,37 @@ class _Move:
         skipped = self._steps.suspended_accounts
         return frozenset(found | {place for place in places if place.account in skipped})
 
-    def _plan_unfinished(self, standing: Standing) -> Leg:
-        self._report.begin(standing)
-        loose = plan_loose(self._wanted, standing, self._context.preferences.sequence)
-        corrections = self._steps.corrections(self._destination.describe(arrived(standing)))
-        self._report.add_corrections(place for place, item in corrections.items() if item.overrides is not None)
-        self._report.add_loose(loose, {place: standing.journaled[place].overrides for place in loose.stacks})
+    def _plan_unfinished(self, state: MoveState) -> Leg:
+        self._result.begin(state)
+        loose = plan_loose(self._wanted, state, self._context.preferences.sequence)
+        corrections = self._steps.corrections(self._destination.describe(arrived(state)))
+        self._result.add_corrections(place for place, item in corrections.items() if item.overrides is not None)
+        self._result.add_loose(loose, {place: state.journaled[place].overrides for place in loose.stacks})
         return loose
 
-    def _plan_release(self, standing: Standing, loose: Leg) -> Leg:
+    def _plan_release(self, state: MoveState, loose: Leg) -> Leg:
         if not self._has_checked:
-            self._check_source(standing)
-        leg = plan_release(self._wanted, standing, loose, self._context.preferences.sequence)
+            self._check_source(state)
+        leg = plan_release(self._wanted, state, loose, self._context.preferences.sequence)
         if leg.stacks:
             self._check_trusted_access()
-            self._report.add_release(leg, self._overrides(leg))
+            self._result.add_release(leg, self._overrides(leg))
             if capped := self._steps.preferences.strict_mode_warning(call.places for call in leg.imports.calls):
                 self._context.warn(capped)
         self._has_checked = True
         return leg
 
     def _overrides(self, leg: Leg) -> dict[Place, Mapping[str, str]]:
-        """Only the diff needs them this early. Each batch reads its own just before it is released."""
+        """Only the diff needs the overrides this early. Each batch reads its own just before it is released."""
         live = self._source.live
         if not (self._context.diff and live.stack_set):
             return {}
         own = self._source.reader.overrides_at(leg.stacks, live)
         return {place: overrides_to_keep(own[place], live.stack_set, self._destination.live.stack_set) for place in own}
 
-    def _check_source(self, standing: Standing) -> None:
-        name, held = self._source.name, standing.destination.instances.values()
-        if standing.source.stack_set is None:
+    def _check_source(self, state: MoveState) -> None:
+        name, held = self._source.name, state.destination.instances.values()
+        if state.source.stack_set is None:
             problem = f"from_stack_set: there is no stack set {name!r} in {self._context.aws.region}"
             # A playbook may delete the emptied set, and then be run again.
             if self._journal.knows_route or any(f":stack/StackSet-{name}-" in (item.stack_id or "") for item in held):
@@ -212,23 +213,23 @@ class _Move:
             else:
                 self._context.report_unmet([f"{problem}. Correct from_stack_set, region or call_as."])
             return
-        self._refuse_stranded(standing)
+        self._refuse_stranded(state)
         self._context.report_unmet(
             [
                 f"{option}: neither {name} nor {self._destination.name} has a stack of this task in {listing(names)}. "
                 "Correct or remove it."
-                for option, names in self._selection.unmatched(standing.chosen).items()
+                for option, names in self._selection.unmatched(state.chosen).items()
             ]
         )
-        if not standing.chosen:
+        if not state.chosen:
             self._context.warn(f"from_stack_set: {name} has no instance, so there is nothing to move.")
 
-    def _refuse_stranded(self, standing: Standing) -> None:
-        def is_open(place: Place) -> bool:
-            return place in self._selection and place not in standing.journaled and place not in self._steps.arrived
+    def _refuse_stranded(self, state: MoveState) -> None:
+        def is_unaccounted_for(place: Place) -> bool:
+            return place in self._selection and place not in state.journaled and place not in self._steps.arrived
 
-        apis, lives = (self._source.api, self._destination.api), (standing.source, standing.destination)
-        if stranded := stranded_places(self._context, apis, lives, is_open):
+        apis, lives = (self._source.api, self._destination.api), (state.source, state.destination)
+        if stranded := stranded_places(self._context, apis, lives, is_unaccounted_for):
             raise StackSetError(
                 f"An earlier run of this move has released {counted(len(stranded), 'stack')} that {self._journal} does "
                 f"not hold, and that {self._destination.name} has not imported: {listing(stranded)}. Let that run end, "

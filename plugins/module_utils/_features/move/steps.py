@@ -11,17 +11,13 @@ from functools import partial
 
 from ..._aws.requests import ACTIONS, Request, preferences_for, request_for
 from ..._engine.context import Context
-from ..._engine.operations import OperationRunner
-from ..._engine.reader import Reader
 from ..._engine.waiter import catching_up
 from ..._model.errors import Failure, StackSetError, listing
-from ..._model.live import Instance, Live, Place
+from ..._model.live import Live, Place
 from ..._model.operation_ids import Kind, new_operation_id
 from ..._model.plan import Call, Done, Stage
 from ..._model.preferences import Limit
-from ..._model.record import Record
 from ..._model.text import MASK
-from ..._model.wanted import Wanted
 from ..._planner.addressing import Batch, Row, stages_for
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.removals import Removals, removal_stages
@@ -32,48 +28,7 @@ from .journal import Journal
 from .nouns import MovingStack
 from .overrides import Correction, correction, overrides_to_keep
 from .release_ids import new_release_id
-
-# An instance with its overrides, or None where there is none.
-Described = Mapping[Place, "tuple[Instance, dict[str, str]] | None"]
-
-
-class Side:
-    """A side is one of the two sets."""
-
-    def __init__(self, context: Context, wanted: Wanted, record: Record) -> None:
-        self._context = context
-        self.wanted = wanted
-        self.api = context.api(wanted.stack_set, wanted.call_as)
-        self.reader = Reader(context, self.api, wanted)
-        self.runner = OperationRunner(context, self.api)
-        self.runner.record = record
-        self.own_operations: list[str] = []
-
-    @property
-    def live(self) -> Live:
-        return self.reader.live
-
-    @property
-    def name(self) -> str:
-        return self.wanted.stack_set.name
-
-    def read(self) -> None:
-        self.reader.remember(self.runner.record.operations[key] for key in self.own_operations)
-        self.reader.read()
-
-    def describe(self, places: Iterable[Place]) -> Described:
-        return self._context.aws.each(self.api.instance, places)
-
-    def has_changed(self) -> bool:
-        """Say whether someone else has redefined the set, or started an operation on it, since it was read."""
-        known = {*self.live.operations, *self.own_operations}
-        newest = self.api.operations(lambda found: True)
-        if any(item.operation_id not in known and item.action != "DETECT_DRIFT" for item in newest):
-            return True
-        then, now = self.live.stack_set, self.api.describe()
-        if then is None or now is None:
-            return True
-        return (then.stack_set_id, then.template, then.parameters) != (now.stack_set_id, now.template, now.parameters)
+from .side import Described, Side
 
 
 class Steps:
@@ -105,8 +60,9 @@ class Steps:
         return {place.account for place in self._record.suspended}
 
     def move(self, call: ImportCall, stacks: Mapping[Place, str]) -> None:
+        """Release the stacks of one call from the source, and import those that have left it."""
         moving = self._last_look(call.places, stacks)
-        self._clear(call.places, stacks)
+        self._remove_failed_imports(call.places, stacks)
         going = {place: stack for place, stack in moving.items() if place not in self.failed}
         new_id = partial(new_release_id, self._destination.live.stack_set)
         staying = self._detach(self._source, self._source.live, going, new_id, going)
@@ -115,27 +71,25 @@ class Steps:
 
     def finish(self, call: ImportCall, stacks: Mapping[Place, str]) -> None:
         """Import stacks that an earlier run has released."""
-        self._clear(call.places, stacks)
+        self._remove_failed_imports(call.places, stacks)
         self._import(call, [place for place in call.places if place not in self.failed], stacks)
 
     def settle(self, described: Described) -> None:
         """Give imported stacks their overrides, and strike them from the journal."""
         corrections = self.corrections(described)
-        cells: dict[tuple[tuple[str, str | None], ...], set[tuple[Row, str]]] = {}
-        for place, item in corrections.items():
-            if item.overrides is not None:
-                cells.setdefault(tuple(item.overrides.items()), set()).add((Row("", place.account), place.region))
-        batches = [Batch(Call(Kind.OVERRIDE, parameters=dict(key)), frozenset(cells[key])) for key in cells]
-        self._send_all(self._destination, stages_for(batches, (), None), partial(new_operation_id, Kind.OVERRIDE), {})
+        overrides = {place: item.overrides for place, item in corrections.items() if item.overrides is not None}
+        self._send_all(self._destination, _override_stages(overrides), partial(new_operation_id, Kind.OVERRIDE), {})
 
         def is_restored(place: Place, now: Described) -> bool:
-            found, sent = now[place], corrections[place].overrides or {}
-            return found is not None and found[1].keys() == sent.keys() and found[0].detailed_status == "SUCCEEDED"
+            found = now[place]
+            if found is None:
+                return False
+            instance, stored = found
+            return stored.keys() == overrides[place].keys() and instance.detailed_status == "SUCCEEDED"
 
-        sent_to = [place for place, item in corrections.items() if item.overrides is not None]
-        now, differing = self._read_back(self._destination, sent_to, is_restored, "the restored overrides")
+        now, differing = self._read_back(self._destination, list(overrides), is_restored, "the restored overrides")
         done = corrections.keys() - self.failed - differing - self._note_suspended(now)
-        self._journal.close(done)
+        self._journal.strike_out(done)
         if done:
             self.arrived |= done
             self._failed_by_last_arrival = len(self.failed)
@@ -178,13 +132,16 @@ class Steps:
             raise overtaken
         moving = {}
         for place, found in self._source.describe(places).items():
-            if found is None or found[0].stack_id != stacks[place] or not is_sound(found[0], destination):
+            if found is None:
                 raise overtaken
-            self._learn_secrets(found[1])
-            moving[place] = MovingStack(stacks[place], overrides_to_keep(found[1], source, destination))
+            instance, overrides = found
+            if instance.stack_id != stacks[place] or not is_sound(instance, destination):
+                raise overtaken
+            self._learn_secrets(overrides)
+            moving[place] = MovingStack(stacks[place], overrides_to_keep(overrides, source, destination))
         return moving
 
-    def _clear(self, places: Iterable[Place], stacks: Mapping[Place, str]) -> None:
+    def _remove_failed_imports(self, places: Iterable[Place], stacks: Mapping[Place, str]) -> None:
         """AWS wants an instance whose import has failed removed before the next try. No stack goes with it."""
         side = self._destination
         left = {place: found[0] for place, found in side.describe(places).items() if found}
@@ -276,7 +233,7 @@ class Steps:
         rest: set[Place] = set()
         for _attempt in catching_up(self._context, what):
             now = side.describe(places)
-            ended = {place for place, found in now.items() if found and _has_ended_badly(found[0], side)}
+            ended = {place for place, found in now.items() if found and side.has_ended_badly(found[0])}
             rest = {place for place in places if not holds(place, now)} - ended
             if not rest:
                 break
@@ -288,8 +245,10 @@ class Steps:
         return suspended
 
 
-def _has_ended_badly(instance: Instance, side: Side) -> bool:
-    """Say whether an operation of this run has failed on the instance, or skipped it."""
-    failed = side.runner.record.failed.get(instance.last_operation_id or "", ())
-    skipped = instance.suspended and instance.last_operation_id in side.own_operations
-    return skipped or any(result.place == instance.place for result in failed)
+def _override_stages(overrides: Mapping[Place, Mapping[str, str | None]]) -> list[Stage]:
+    """The instances that get the same overrides share their calls."""
+    cells: dict[tuple[tuple[str, str | None], ...], set[tuple[Row, str]]] = {}
+    for place, values in overrides.items():
+        cells.setdefault(tuple(values.items()), set()).add((Row("", place.account), place.region))
+    batches = [Batch(Call(Kind.OVERRIDE, parameters=dict(pairs)), frozenset(own)) for pairs, own in cells.items()]
+    return stages_for(batches, (), None)

@@ -17,9 +17,12 @@ from .release_ids import is_release
 
 
 def stranded_places(
-    context: Context, apis: tuple[StackSetApi, StackSetApi], lives: tuple[Live, Live], is_open: Callable[[Place], bool]
+    context: Context,
+    apis: tuple[StackSetApi, StackSetApi],
+    lives: tuple[Live, Live],
+    is_chosen: Callable[[Place], bool],
 ) -> list[Place]:
-    """`apis` and `lives` are the source's and the destination's. `is_open` picks the places to look at."""
+    """`apis` and `lives` are the source's and the destination's. `is_chosen` picks the places to look at."""
     (source_api, destination_api), (source, destination) = apis, lives
     if source.stack_set is None or destination.stack_set is None:
         return []
@@ -27,7 +30,7 @@ def stranded_places(
     releases = [item for item in history if is_release(item.operation_id, destination.stack_set)]
     held = {place for place, instance in destination.instances.items() if instance.stack_id}
     released = _last_successes(context, source_api, releases)
-    missing = {place: moment for place, moment in released.items() if is_open(place) and place not in held}
+    missing = {place: moment for place, moment in released.items() if is_chosen(place) and place not in held}
     if not missing:
         return []
     # A stack may have arrived and left again, or have been put back.
