@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ..._model.errors import StackSetError
+from ..files.writing import AtomicMove, replace_files
 
 
 class Change(NamedTuple):
@@ -26,26 +25,12 @@ def changes_in(folder: Path, texts: Mapping[str, str]) -> list[Change]:
     return [item for item in changes if item.before is None or _unix(item.before) != _unix(item.after)]
 
 
-def write(changes: Sequence[Change], move: Callable[[str, str], None]) -> None:
-    """Every draft is finished before the first takes its place, so a full disk changes nothing."""
-    path = None
+def write(changes: Sequence[Change], move: AtomicMove) -> None:
     try:
-        with ExitStack() as cleanup:
-            folders: dict[Path, str] = {}
-            drafts = {}
-            for number, change in enumerate(changes):
-                path = Path(os.path.realpath(change.path))
-                if path.parent not in folders:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    scratch = tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent)
-                    folders[path.parent] = cleanup.enter_context(scratch)
-                drafts[path] = Path(folders[path.parent], str(number))
-                drafts[path].write_bytes(change.after)
-            for path, draft in drafts.items():
-                move(str(draft), str(path))
+        replace_files({change.path: change.after for change in changes}, move)
     except OSError as error:
         raise StackSetError(
-            f"dest: could not write {str(path)!r}: {error.strerror}. Give a folder that this user may write to."
+            f"dest: could not write {error.filename!r}: {error.strerror}. Give a folder that this user may write to."
         ) from None
 
 

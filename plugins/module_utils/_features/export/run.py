@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..._engine.context import Context
 from ..._model.errors import StackSetError, counted, listing
 from ..._results.views import View
+from ..files.writing import AtomicMove
 from .diff import export_diff
 from .document import YamlWriter, comment
 from .entry import Entry, entry_for
@@ -25,8 +26,7 @@ _HEADING = (
 )
 
 
-def export_sets(context: Context, request: ExportRequest, move: Callable[[str, str], None]) -> View:
-    """`move` puts a finished file in its place."""
+def export_sets(context: Context, request: ExportRequest, move: AtomicMove) -> View:
     found, folder = read_all(context, request), Path(request.dest)
     tree, stems = Tree(found.organization), file_stems(item.stack_set.name for item in found.sets)
     entries = [entry_for(item, tree, stems[item.stack_set.name]) for item in found.sets]

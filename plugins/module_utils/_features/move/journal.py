@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,6 +14,8 @@ from ..._model.errors import StackSetError, counted
 from ..._model.live import Place
 from ..._model.operation_ids import read_mark
 from ..._model.text import MASK
+from ..files.stored import has_version, json_text, parsed_json
+from ..files.writing import replace_durably
 from ..stack_import.plan import place_of
 from .nouns import MovingStack
 
@@ -120,19 +121,12 @@ class Journal:
     def _read(self) -> dict[str, Any] | None:
         try:
             with self._path.open("rb") as file:
-                data = json.loads(file.read(_MAX_BYTES))
+                data: dict[str, Any] = parsed_json(file.read(_MAX_BYTES))
         except FileNotFoundError:
             return None
         except OSError as error:
             raise StackSetError(f"{self} cannot be read: {error.strerror}. Correct the path.") from None
-        except (ValueError, RecursionError):
-            data = None
-        version = data.get("version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > VERSION:
-            raise StackSetError(
-                f"{self} is of version {version}, which this release cannot read. Upgrade stacksets.aws."
-            )
-        if not isinstance(data, dict) or version != VERSION or not _is_whole(data):
+        if not (has_version(data, VERSION, str(self)) and _is_whole(data)):
             raise StackSetError(f"{self} is not a move's journal, or is damaged. Restore it, or name another file.")
         return data
 
@@ -144,7 +138,7 @@ class Journal:
             "stacks": [self._entry(stacks[place]) for place in sorted(stacks)],
         }
         try:
-            _replace_durably(self._path, f"{json.dumps(data, indent=2)}\n".encode())
+            replace_durably(self._path, json_text(data, indent=2).encode())
         except OSError as error:
             raise self._unwritable(error.strerror) from None
         self.stacks, self.last_operation_id, self.knows_route = stacks, operation_id, True
@@ -169,18 +163,3 @@ def _is_entry(item: object) -> bool:
         return False
     texts = [item.get("stack_id"), *item["overrides"].values()]
     return all(isinstance(text, str) for text in texts) and place_of(item["stack_id"]) is not None
-
-
-def _replace_durably(path: Path, content: bytes) -> None:
-    """After a kill or a power cut, the file is the old one or the new one, and whole."""
-    draft = Path(f"{path}.part")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)

@@ -7,10 +7,11 @@ from pathlib import Path
 from ..._model.errors import Failure, StackSetError
 from ..._options.spec import Options
 from ..._results.views import View
+from ..files.stored import json_text
 from ..review.content import Review
 from ..stack_sets.options import with_approvals
 from ..stack_sets.run import Fleet
-from .files import as_json, write_files
+from .files import write_files
 from .markdown import fitted_markdown
 from .outcome import Applied
 from .plan_file import read_plan_file
@@ -53,6 +54,5 @@ def apply_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
 
 
 def _write(folder: Path, applied: Applied) -> None:
-    write_files(
-        folder, {"result.md": fitted_markdown(applied.blocks), "result.json": as_json(applied.data())}, "plan_file"
-    )
+    texts = {"result.md": fitted_markdown(applied.blocks), "result.json": json_text(applied.data(), indent=1)}
+    write_files(folder, texts, "plan_file")

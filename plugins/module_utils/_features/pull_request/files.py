@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from ..._model.errors import StackSetError
-
-
-def as_json(data: object) -> str:
-    return f"{json.dumps(data, indent=1)}\n"
 
 
 def write_files(folder: Path, texts: Mapping[str, str], option: str) -> None:

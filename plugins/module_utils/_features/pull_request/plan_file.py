@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ..._model.checksum import read_checksum
 from ..._model.errors import Failure, StackSetError, listing
 from ..._results.views import View, plan_view
+from ..files.stored import has_version
 from ..review.content import Review
 
 VERSION = 1
@@ -79,14 +80,10 @@ def read_plan_file(path: Path) -> PlanFile:
         ) from None
     except (ValueError, RecursionError):
         raise StackSetError(f"{at_fault} is not JSON, or is damaged. Give the plan.json as it was written.") from None
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise StackSetError(
-            f"{at_fault} is of version {version}, which this release cannot read. Upgrade stacksets.aws."
-        )
-    if version == VERSION and data.get("errors"):
+    is_known = has_version(data, VERSION, at_fault)
+    if is_known and data.get("errors"):
         raise StackSetError(f"{at_fault} holds a plan that failed, and so approves nothing. Mend the cause. {NEW_PLAN}")
-    plan = _parsed(data) if version == VERSION else None
+    plan = _parsed(data) if is_known else None
     if plan is None:
         raise StackSetError(f"{at_fault} is not a plan, or is damaged. Give the plan.json as it was written.")
     return plan

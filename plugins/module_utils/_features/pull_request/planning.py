@@ -14,6 +14,7 @@ from ..._model.errors import StackSetError
 from ..._model.organization import Organization
 from ..._options.spec import Options
 from ..._results.views import View
+from ..files.stored import json_text
 from ..review.blocks import Block
 from ..review.content import Limits, Review
 from ..review.details import details
@@ -21,7 +22,7 @@ from ..review.summary import summary
 from ..review.text import summary_lines
 from ..stack_sets.plan import Entry
 from ..stack_sets.run import Fleet
-from .files import as_json, write_files
+from .files import write_files
 from .markdown import fitted_markdown
 from .page import plan_page
 from .plan_file import Home, plan_data
@@ -50,7 +51,7 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     folder = Path(task["plan_dir"]).absolute()
     if not check_mode:
         texts = {"plan.md": plan_comment(review), "plan.html": plan_page(review)}
-        write_files(folder, {**texts, "plan.json": as_json(plan_data(review, homes))}, "plan_dir")
+        write_files(folder, {**texts, "plan.json": json_text(plan_data(review, homes), indent=1)}, "plan_dir")
     result = {
         **result,
         "changed": review.changed,

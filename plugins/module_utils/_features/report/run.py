@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 
 from ..._aws.organizations import OrganizationReader
 from ..._aws.stack_sets import active_set_names
@@ -18,6 +17,7 @@ from ..._model.secrets import Secrets
 from ..._model.wanted import SERVICE_MANAGED
 from ..._results.failures import grouped_failures
 from ..._results.views import View
+from ..files.writing import AtomicMove, replace_files
 from ..info.options import Query
 from ..info.run import describe_sets
 from .content import Cell, Grid, Report, SetReport, Whereabouts, state_of
@@ -26,15 +26,14 @@ from .options import ReportRequest
 from .page import html_report, summary_in
 
 
-def write_report(context: Context, request: ReportRequest, move: Callable[[str, str], None]) -> View:
-    """`move` puts a finished file in its place."""
+def write_report(context: Context, request: ReportRequest, move: AtomicMove) -> View:
     report = read_report(context, request)
     after = markdown_report(report) if request.markdown else html_report(report)
     try:
         before = _read_file(request.path)
         if before != after and not context.check_mode:
             context.deadline.check_stop()
-            _write_file(request.path, after, move)
+            replace_files({Path(request.path): after.encode()}, move)
     except OSError as error:
         raise StackSetError(
             f"path: could not write {request.path!r}: {error.strerror}. Give a path that this user may write to."
@@ -140,13 +139,3 @@ def _read_file(path: str) -> str:
             return file.read()
     except FileNotFoundError:
         return ""
-
-
-def _write_file(path: str, text: str, move: Callable[[str, str], None]) -> None:
-    path = os.path.realpath(path)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".report-", dir=os.path.dirname(path)) as folder:
-        draft = os.path.join(folder, "draft")
-        with open(draft, "w", encoding="utf-8", newline="") as file:
-            file.write(text)
-        move(draft, path)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,6 +12,8 @@ from ..._aws.gateway import Gateway
 from ..._model.errors import StackSetError
 from ..._model.saved import MAX_BYTES, Saved, read_saved
 from ..._model.text import BUCKET_NAME
+from ..files.stored import json_text, parsed_json
+from ..files.writing import replace_durably
 
 _S3 = re.compile(rf"s3://(?P<bucket>{BUCKET_NAME})(?:/(?P<prefix>.*))?", re.IGNORECASE)
 
@@ -45,19 +46,16 @@ class FolderBackup:
     def read(self) -> Saved | None:
         try:
             with self.path.open("rb") as file:
-                return _parsed(file.read(MAX_BYTES), str(self))
+                return read_saved(parsed_json(file.read(MAX_BYTES)), str(self))
         except FileNotFoundError:
             return None
         except OSError as error:
             raise StackSetError(f"{self} cannot be read: {error.strerror}. Correct the folder.") from None
 
     def write(self, saved: Saved) -> None:
-        # A run that is killed must not leave half a file in place of a whole one.
-        draft = self.path.with_suffix(".part")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(_content(saved))
-            draft.replace(self.path)
+            replace_durably(self.path, _content(saved))
         except OSError as error:
             raise StackSetError(f"{self} cannot be written: {error.strerror}. Name a folder that can.") from None
 
@@ -80,7 +78,7 @@ class BucketBackup:
                 return None
             raise error.reworded(f"{self} cannot be read. {error.message}") from None
         with closing(reply["Body"]) as body:
-            return _parsed(self.aws.read(body, MAX_BYTES), str(self))
+            return read_saved(parsed_json(self.aws.read(body, MAX_BYTES)), str(self))
 
     def write(self, saved: Saved) -> None:
         request = {"Bucket": self.bucket, "Key": self.key, "Body": _content(saved)}
@@ -91,12 +89,4 @@ class BucketBackup:
 
 
 def _content(saved: Saved) -> bytes:
-    return f"{json.dumps(saved.as_data(), indent=2)}\n".encode()
-
-
-def _parsed(content: bytes, source: str) -> Saved:
-    try:
-        data = json.loads(content)
-    except (ValueError, RecursionError):
-        data = None
-    return read_saved(data, source)
+    return json_text(saved.as_data(), indent=2).encode()
