@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from ..._results.markup import code_span, markdown_table, prose
+from ..report.markdown import first_that_fits
 from ..review.blocks import Alarm, Block, Bullets, Code, Diff, Fold, Heading, Inline, Paragraph, Prose, Table
 from ..review.content import Limits
 
@@ -28,12 +29,7 @@ _MAX_MESSAGE = 2000
 
 
 def fitted_markdown(blocks_within: Callable[[Limits], Iterable[Block]]) -> str:
-    for limits in _LIMITS:
-        text = "\n\n".join(_rendered(blocks_within(limits))) + "\n"
-        if len(text.encode()) <= MAX_BYTES:
-            return text
-    kept = text.encode()[: MAX_BYTES - len(_CUT) - 3].rpartition(b"\n")[0].decode()
-    return f"{kept.rstrip()}\n\n{_CUT}\n"
+    return first_that_fits((_rendered(blocks_within(limits)) for limits in _LIMITS), MAX_BYTES, _CUT)
 
 
 def _rendered(blocks: Iterable[Block]) -> Iterator[str]:

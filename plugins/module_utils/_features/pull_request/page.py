@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import html
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator
 
 from ..._model.live import Place
 from ..._results.markup import page_head, printable
+from ..report.page_filters import ACCOUNT_SEARCH, FORM_END, FORM_START, select, unit_select
 from ..report.page_style import STYLE
 from ..review.blocks import Alarm, Block, Bullets, Code, Diff, Fold, Heading, Inline, Paragraph, Prose, Row, Table
 from ..review.content import Limits, Review
@@ -62,18 +62,12 @@ def _accounts(review: Review) -> Iterator[tuple[str, tuple[str, str]]]:
 def _filters(review: Review, paths: set[str], actions: set[str]) -> Iterator[str]:
     if not review.changed:
         return
-    units = {path[: end.start()] for path in paths - {"", "/"} for end in re.finditer("(?<=.)/|$", path)}
-    yield '<form id="filters" role="search" autocomplete="off" hidden>'
-    yield _select("set", "Stack set", sorted(item.name for item in review.changing))
-    yield _select("unit", "OU", sorted(units))
-    yield '<label>Account <input id="account" type="search" placeholder="Name or id"></label>'
-    yield _select("work", "Action", sorted(actions))
-    yield '<button type="reset">Clear</button><output id="matches"></output></form>'
-
-
-def _select(key: str, label: str, values: Iterable[str]) -> str:
-    options = "".join(f'<option value="{html.escape(value)}">{html.escape(value)}</option>' for value in values)
-    return f'<label>{label} <select id="{key}"><option value="">All</option>{options}</select></label>'
+    yield FORM_START
+    yield select("set", "Stack set", sorted((item.name, item.name) for item in review.changing))
+    yield unit_select(paths)
+    yield ACCOUNT_SEARCH
+    yield select("work", "Action", ((action, action) for action in sorted(actions)))
+    yield FORM_END
 
 
 class _Page:

@@ -18,13 +18,18 @@ _MAX_LABELLED_REGIONS = 5
 
 
 def markdown_report(report: Report) -> str:
-    for limit in _DETAIL:
-        blocks = list(_blocks(report, limit))
+    return first_that_fits((_blocks(report, limit) for limit in _DETAIL), MAX_BYTES, _CUT)
+
+
+def first_that_fits(versions: Iterable[Iterable[str]], max_bytes: int, cut_notice: str) -> str:
+    """Join the blocks of the first version that is short enough. If none is, the last one is cut after a line."""
+    text = ""
+    for blocks in versions:
         text = "\n\n".join(blocks) + "\n"
-        if len(text.encode()) <= MAX_BYTES:
+        if len(text.encode()) <= max_bytes:
             return text
-    kept = text.encode()[: MAX_BYTES - len(_CUT) - 3].rpartition(b"\n")[0].decode()
-    return f"{kept.rstrip()}\n\n{_CUT}\n"
+    kept = text.encode()[: max_bytes - len(cut_notice) - 3].rpartition(b"\n")[0].decode()
+    return f"{kept.rstrip()}\n\n{cut_notice}\n"
 
 
 def _blocks(report: Report, limit: int) -> Iterator[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from ..._model.errors import counted
 from ..._results.markup import page_head, printable
 from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, where
+from .page_filters import ACCOUNT_SEARCH, FORM_END, FORM_START, select, unit_select
 from .page_script import SCRIPT
 from .page_style import STYLE
 
@@ -138,19 +139,12 @@ def _filters(report: Report) -> Iterator[str]:
     grids = [*(item.grid for item in report.sets), *(plan.grid for plan in report.plans)]
     if not any(grid.cells for grid in grids):
         return
-    paths = {printable(report.whereabouts(account).unit, 2000) for grid in grids for account in grid.rows} - {"", "/"}
-    units = {path[: end.start()] for path in paths for end in re.finditer("(?<=.)/|$", path)}
     states = [state for state in MARKS if any(grid.counts[state] for grid in grids)]
-    yield '<form id="filters" role="search" autocomplete="off" hidden>'
-    yield '<label>Account <input id="account" type="search" placeholder="Name or id"></label>'
-    yield _select("unit", "OU", ((unit, unit) for unit in sorted(units)))
-    yield _select("status", "Status", ((state, " ".join(MARKS[state])) for state in states))
-    yield '<button type="reset">Clear</button><output id="matches"></output></form>'
-
-
-def _select(key: str, label: str, choices: Iterable[tuple[str, str]]) -> str:
-    options = "".join(f'<option value="{_text(value)}">{_text(text)}</option>' for value, text in choices)
-    return f'<label>{label} <select id="{key}"><option value="">All</option>{options}</select></label>'
+    yield FORM_START
+    yield ACCOUNT_SEARCH
+    yield unit_select({printable(report.whereabouts(account).unit, 2000) for grid in grids for account in grid.rows})
+    yield select("status", "Status", ((state, " ".join(MARKS[state])) for state in states))
+    yield FORM_END
 
 
 def _plan(report: Report, plan: PlanReport) -> Iterator[str]:
