@@ -14,6 +14,7 @@ from ..._model.plan import Plan
 from ..._model.preview import Affected
 from ..._model.secrets import Secrets, hidden_for
 from ..._preview.refusal import findings_of
+from ..._results.diff import template_diff
 from .naming import Names
 
 
@@ -62,6 +63,11 @@ class SetReview:
     @property
     def hidden(self) -> frozenset[str]:
         return hidden_for(self.preview.wanted, self.live) if self.preview else frozenset()
+
+    @cached_property
+    def template_diff(self) -> list[str] | None:
+        """A comment is tried in several sizes, and the diff of a large template is slow to work out."""
+        return template_diff(self.plan, self.hidden, self.secrets)
 
     @cached_property
     def names(self) -> Names:

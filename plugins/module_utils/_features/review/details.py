@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..._model.errors import counted
 from ..._model.live import Place, UnitTarget
 from ..._model.preview import WHOLE_STACK
-from ..._results.diff import template_diff
 from ..._results.resources import remark
 from .blocks import Block, Bullets, Code, Diff, Fold, Heading, Inline, Paragraph, Prose, Row, Section, Table, joined
 from .content import Limits, Review, SetReview
@@ -87,7 +86,7 @@ def _resources(item: SetReview) -> Iterator[Row]:
 
 
 def _template(item: SetReview, limits: Limits) -> Iterator[Block]:
-    lines = template_diff(item.plan, item.hidden, item.secrets)
+    lines = item.template_diff
     if lines is None:
         return
     if not lines:
