@@ -6,6 +6,7 @@ import re
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 from ..._aws.documents import bucket_region
 from ..._aws.gateway import Gateway
@@ -25,7 +26,7 @@ def checked_location(location: str) -> str:
     return location
 
 
-def backup_of(aws: Gateway, location: str, stack_set_id: str) -> FolderBackup | BucketBackup:
+def backup_of(aws: Gateway, location: str, stack_set_id: str) -> Backup:
     """The set's id names the file, so sets of one name in several accounts or regions can share a location."""
     name, match = f"{stack_set_id.replace(':', '-')}.json", _S3.fullmatch(location)
     if match is None:
@@ -86,6 +87,9 @@ class BucketBackup:
             self.aws.call("s3", "PutObject", request, region=self.region)
         except StackSetError as error:
             raise error.reworded(f"{self} cannot be written. {error.message}") from None
+
+
+Backup: TypeAlias = "FolderBackup | BucketBackup"
 
 
 def _content(saved: Saved) -> bytes:

@@ -22,7 +22,6 @@ from ..._planner.planner import make_plan
 from ..._planner.scopes import expand, needs_names
 from ..review.content import Review, SetReview
 from ..review.text import summary_lines
-from .backup import backup_of
 from .plan import Wave, divide, with_progress
 from .request import Memory, Rollout
 from .result import going_back_result, rollout_result
@@ -54,8 +53,8 @@ def _planned(context: Context, rollout: Rollout) -> tuple[Preview, dict[str, Any
     waves = _waves(context, rollout, found, named, behind)
     way_back = check_way_back(context, rollout, found)
     found = _covering_waves(rollout, found, named, way_back.asked)
-    if rollout.backup and way_back.saved and way_back.is_new and not context.check_mode:
-        backup_of(context.aws, rollout.backup, way_back.saved.stack_set_id).write(way_back.saved)
+    if way_back.due_backup and way_back.saved and not context.check_mode:
+        way_back.due_backup.write(way_back.saved)
     # A check that fails long after a finished rollout is no reason to undo it.
     memory = None
     if rollout.back and rollout.rollback_when == "failure" and behind and (way_back.saved or not rollout.to_previous):

@@ -23,6 +23,8 @@ class Origin:
     baseline: Baseline | None
     # The definition itself, where the set or a backup still has it.
     saved: Saved | None = None
+    # Whether the set still has it, so that `saved` was read from the set just now.
+    is_present: bool = False
 
 
 def saved_facts(saved: Saved, hidden: Collection[str]) -> Facts:

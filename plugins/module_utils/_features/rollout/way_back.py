@@ -24,7 +24,7 @@ from ..._planner.intent import Intent
 from ..._planner.planner import make_plan
 from ..._planner.restoring import OPTION, saved_from
 from ..stack_sets.plan import Entry
-from .backup import backup_of
+from .backup import Backup, backup_of
 from .request import PREVIOUS, Memory, Rollout
 from .spread import Origin, check_no_spread, check_restorable, saved_facts
 
@@ -34,8 +34,8 @@ class WayBack:
     # The digest of what `rollback` asks for.
     asked: str = ""
     saved: Saved | None = None
-    # Whether `saved` was read from the set just now, and so belongs in the backup.
-    is_new: bool = False
+    # This is given where `saved` was read from the set just now, and so has yet to be written there.
+    due_backup: Backup | None = None
 
 
 def quiet(context: Context) -> Context:
@@ -60,13 +60,15 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
         return WayBack(asked)
 
     hidden = hidden_for(forward.wanted, live)
-    origin, is_new = _origin(context, rollout, live, baseline or recorded_baseline(live), hidden)
+    start = baseline or recorded_baseline(live)
+    backup = _backup(context, rollout, live.stack_set) if start else None
+    origin = _origin(live.stack_set, start, backup, hidden)
     if back:
         check_no_spread(origin, changed, back, rollout.restored, hidden)
     elif rollout.to_previous and origin.saved is None:
         raise _not_saved(rollout)
     if origin.saved and (rollout.to_previous or rollout.backup):
-        check_restorable(origin.saved, changed, forward.wanted, live.stack_set.template if is_new else None)
+        check_restorable(origin.saved, changed, forward.wanted, live.stack_set.template if origin.is_present else None)
     if rollout.back and rollout.rollback_when == "failure" and baseline:
         _check_protection(context, rollout.back, origin.saved if rollout.to_previous else None, changed)
     if rollout.back and origin.baseline and _keeps_new_secrets(rollout, origin.baseline, hidden):
@@ -75,7 +77,7 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
             "so it would reach only the instances that have had the change, and leave the others OUTDATED. "
             "With no_echo_fingerprint_key, a value that stays the same is known to."
         )
-    return WayBack(asked, origin.saved, is_new)
+    return WayBack(asked, origin.saved, backup if origin.is_present else None)
 
 
 def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
@@ -93,8 +95,8 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     origin = Origin(recorded_baseline(live), memory.saved if memory else None)
     if memory:
         _check_as_planned(context, rollout, memory, found)
-    else:
-        origin, _is_new = _origin(context, rollout, live, origin.baseline, hidden)
+    elif origin.baseline:
+        origin = _origin(live.stack_set, origin.baseline, _backup(context, rollout, live.stack_set), hidden)
     if rollout.to_previous and origin.saved is None:
         raise _not_saved(rollout)
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
@@ -145,19 +147,20 @@ def _lacking(live: Live) -> set[Place]:
     return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
 
 
-def _origin(
-    context: Context, rollout: Rollout, live: Live, baseline: Baseline | None, hidden: frozenset[str]
-) -> tuple[Origin, bool]:
-    """Return the origin, and whether its definition is the set's present one."""
-    stack_set = live.stack_set
-    if stack_set is None or baseline is None:
-        return Origin(None), False
-    location = rollout.backup and backup_of(context.aws, rollout.backup, stack_set.stack_set_id or "")
+def _backup(context: Context, rollout: Rollout, stack_set: StackSet) -> Backup | None:
+    return backup_of(context.aws, rollout.backup, stack_set.stack_set_id or "") if rollout.backup else None
+
+
+def _origin(stack_set: StackSet, baseline: Baseline | None, backup: Backup | None, hidden: frozenset[str]) -> Origin:
+    """Look for the definition that the baseline stands for, first on the set and then in the backup."""
+    if baseline is None:
+        return Origin(None)
     if digests_of(facts_of(stack_set, hidden)) == baseline.parts:
-        return Origin(baseline, saved_from(stack_set, hidden)), True
-    saved = location.read() if location else None
-    fits = saved and digests_of(saved_facts(saved, hidden)) == baseline.parts
-    return Origin(baseline, saved if fits else None), False
+        return Origin(baseline, saved_from(stack_set, hidden), is_present=True)
+    saved = backup.read() if backup else None
+    if saved and digests_of(saved_facts(saved, hidden)) == baseline.parts:
+        return Origin(baseline, saved)
+    return Origin(baseline)
 
 
 def _not_saved(rollout: Rollout) -> StackSetError:

@@ -269,6 +269,13 @@ def test_a_later_run_goes_back_to_the_backup(aws, backup, deployed, roll_out, pl
     assert (is_all_back(aws), ok(roll_out(**now))["changed"]) == (True, False)
 
 
+@pytest.mark.parametrize("backup", ["s3"], indirect=True)
+def test_the_bucket_of_the_backup_is_looked_up_once(aws, backup, deployed, plan_waves):
+    location, stored = backup
+    ok(plan_waves(stack_set=CHANGE, waves=WAVES, rollback="previous", backup=location))
+    assert (len(aws.world.calls("s3", "HeadBucket")), len(stored())) == (1, 1)
+
+
 def test_a_finished_rollout_goes_back_to_the_backup_unless_the_set_has_changed_since(aws, deployed, roll_out, tmp_path):
     task = {"stack_set": CHANGE, "waves": WAVES, "rollback": "previous", "backup": str(tmp_path)}
     for _run in range(2):
