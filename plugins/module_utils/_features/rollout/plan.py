@@ -20,14 +20,14 @@ from ..._planner.scopes import expand, without_instance
 @dataclass(frozen=True)
 class WantedWave:
     targets: Targets
-    # Of the set's accounts.
+    # This is a share of all the set's accounts.
     percent: float | None = None
 
 
 @dataclass(frozen=True)
 class Wave:
     places: frozenset[Place]
-    # What it has left to do. The last wave may update instances of the others, to change their overrides.
+    # This work is left. The last wave may update instances of the others, to change their overrides.
     to_update: frozenset[Place] = frozenset()
     to_create: frozenset[Place] = frozenset()
     pauses: bool = False

@@ -25,48 +25,60 @@ from ..review.text import summary_lines
 from .plan import Wave, divide, with_progress
 from .request import Memory, Rollout
 from .result import going_back_result, rollout_result
-from .way_back import bare, check_way_back, plan_way_back, quiet
+from .way_back import WayBack, check_way_back, plan_way_back, quiet, unguarded
 
 
 def plan_rollout(rollout: Rollout, connect: Callable[[Options], Context]) -> dict[str, Any]:
-    entry = rollout.back if rollout.back and rollout.rollback_when == "now" else rollout.forward
+    back = rollout.back if rollout.rollback_when == "now" else None
+    entry = back or rollout.forward
     context, warnings = connect(dict(entry.options)), list[str]()
 
     def warn(warning: str) -> None:
         warnings.append(warning)
         context.warn(warning)
 
-    found, result = _planned(replace(context, warn=warn), rollout)
-    review = Review([SetReview.of(entry.name, context, found, warnings)])
-    return {**result, "review": summary_lines(review) if context.check_mode else []}
+    noting = replace(context, warn=warn)
+    found, result = _going_back(noting, rollout, back.wanted) if back else _going_forward(noting, rollout)
+    if not context.check_mode:
+        return {**result, "review": []}
+    return {**result, "review": summary_lines(Review([SetReview.of(entry.name, context, found, warnings)]))}
 
 
-def _planned(context: Context, rollout: Rollout) -> tuple[Preview, dict[str, Any]]:
-    if rollout.back and rollout.rollback_when == "now":
-        step = plan_way_back(context, rollout, rollout.back.wanted)
-        found = _preview(context, rollout, replace(rollout.back.wanted, step=step))
-        return found, going_back_result(found, step, context.check_mode)
+def _going_back(context: Context, rollout: Rollout, back: Wanted) -> tuple[Preview, dict[str, Any]]:
+    step = plan_way_back(context, rollout, back)
+    # The step may bring a saved definition and narrow the plan, so what counts is a second preview, with its guards.
+    found = _preview(context, rollout, replace(back, step=step))
+    return found, going_back_result(found, step, context.check_mode)
 
+
+def _going_forward(context: Context, rollout: Rollout) -> tuple[Preview, dict[str, Any]]:
     found = _preview(context, rollout, rollout.forward.wanted)
     named = _with_names(context, rollout, found.live)
     behind = _behind(found)
     waves = _waves(context, rollout, found, named, behind)
     way_back = check_way_back(context, rollout, found)
-    found = _covering_waves(rollout, found, named, way_back.asked)
+    found = _with_waves_in_checksum(rollout, found, named, way_back.asked)
     if way_back.due_backup and way_back.saved and not context.check_mode:
         way_back.due_backup.write(way_back.saved)
     # A check that fails long after a finished rollout is no reason to undo it.
-    memory = None
-    if rollout.back and rollout.rollback_when == "failure" and behind and (way_back.saved or not rollout.to_previous):
-        saved = way_back.saved if rollout.to_previous else None
-        memory = Memory(read_checksum(found.plan.checksum), way_back.asked, saved)
+    memory = _memory(rollout, found, way_back) if behind else None
     return found, rollout_result(rollout, waves, found, memory, context.check_mode)
+
+
+def _memory(rollout: Rollout, found: Preview, way_back: WayBack) -> Memory | None:
+    """Return None where this run is not to go back after a failure, or has nothing to go back to."""
+    if rollout.back is None or rollout.rollback_when != "failure":
+        return None
+    if rollout.to_previous and way_back.saved is None:
+        return None
+    saved = way_back.saved if rollout.to_previous else None
+    return Memory(read_checksum(found.plan.checksum), way_back.asked, saved)
 
 
 def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:
     if rollout.as_in_version_1:
         # Once that has passed, the waves are held to the plan that is made here.
-        preview(bare(context), rollout.as_in_version_1.wanted)
+        preview(unguarded(context), rollout.as_in_version_1.wanted)
         context.warn(checksum_v1.WARNING)
         wanted = replace(wanted, expected_plan=None)
     # In a real run, the waves' own tasks give the warnings.
@@ -136,7 +148,7 @@ def _with_names(context: Context, rollout: Rollout, live: Live) -> Live:
     return replace(live, organization=OrganizationReader(context.aws).read(targets))
 
 
-def _covering_waves(rollout: Rollout, found: Preview, named: Live, way_back: str) -> Preview:
+def _with_waves_in_checksum(rollout: Rollout, found: Preview, named: Live, way_back: str) -> Preview:
     """Add the waves and the rollback to a new checksum, or hold them against the approved one."""
     waves = []
     for wave in rollout.waves:

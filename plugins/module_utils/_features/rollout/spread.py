@@ -51,12 +51,13 @@ def check_no_spread(
                 f"run. It might bring a part of the change to them. Add the old {' and '.join(needed)} to it."
             )
         return
-    for part in filter(kept.__contains__, PARTS):
-        if part in missing:
-            raise StackSetError(
-                f"rollback has no {part}, which the rollout changes, so going back would bring the new {part} to "
-                f"every instance. Add the old {part} to it, or set it to previous."
-            )
+    part = next((part for part in PARTS if part in kept), None)
+    if part in missing:
+        raise StackSetError(
+            f"rollback has no {part}, which the rollout changes, so going back would bring the new {part} to "
+            f"every instance. Add the old {part} to it, or set it to previous."
+        )
+    if part:
         raise StackSetError(
             f"rollback does not give the old {part}, so going back {'would' if origin.saved else 'might'} bring the "
             f"change to instances that do not have it. Give the {part} exactly as before the rollout (not the same "

@@ -42,8 +42,8 @@ def quiet(context: Context) -> Context:
     return replace(context, warn=lambda warning: None)
 
 
-def bare(context: Context) -> Context:
-    """This serves a plan that is never carried out as it stands, and so needs neither a preview nor its guards."""
+def unguarded(context: Context) -> Context:
+    """A plan that is never carried out as it stands needs neither a resource preview nor its guards."""
     return replace(quiet(context), protection=Protection(preview="none", preflight="none"))
 
 
@@ -56,7 +56,7 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
     if rollout.back and not rollout.to_previous:
         asked, back = _planned_on(changed, context, rollout.back.wanted)
     baseline = next((call.baseline for call in forward.plan.calls if call.baseline), None)
-    if baseline is None and not _lacking(live):
+    if baseline is None and not _without_definition(live):
         return WayBack(asked)
 
     hidden = hidden_for(forward.wanted, live)
@@ -83,7 +83,7 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
 def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     """Return the step that goes back, or refuse."""
     try:
-        found = preview(bare(context), replace(back, expected_plan=None))
+        found = preview(unguarded(context), replace(back, expected_plan=None))
     except StackSetError as error:
         raise error.reworded(f"rollback: {error.message}") from None
     live, memory = found.live, rollout.memory
@@ -102,7 +102,7 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
     if memory:
         step = replace(step, dry_run=memory.checksum.stamp.dry_run)
-    if not _lacking(live):
+    if not _without_definition(live):
         return step
     if not (rollout.to_previous or memory) and found.plan.after:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
@@ -115,7 +115,7 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
     """Return what the rollback asks for, and what it would make of the changed set."""
     try:
-        found = preview(bare(context), back)
+        found = preview(unguarded(context), back)
         plan = make_plan(found.wanted, replace(found.live, stack_set=changed))
     except StackSetError as error:
         raise error.reworded(f"rollback: {error.message}") from None
@@ -138,7 +138,7 @@ def _check_protection(context: Context, back: Entry, saved: Saved | None, change
         ) from None
 
 
-def _lacking(live: Live) -> set[Place]:
+def _without_definition(live: Live) -> set[Place]:
     """Return the instances that do not run the set's definition, or may not once an update has ended."""
     updating = any(
         item.action == "UPDATE" and kind_of(item.operation_id) is not Kind.OVERRIDE for item in live.unfinished
@@ -169,8 +169,7 @@ def _not_saved(rollout: Rollout) -> StackSetError:
         problem = f"the backup in {rollout.backup!r} is missing, or is not what the set had before its latest change"
     return StackSetError(
         f"{OPTION}: this run did not begin the rollout, so AWS no longer shows the old definition, and {problem}. "
-        f"Name the backup that the first run made. "
-        "Or give the old template and parameters in rollback."
+        "Name the backup that the first run made. Or give the old template and parameters in rollback."
     )
 
 
@@ -212,7 +211,7 @@ def _check_as_planned(context: Context, rollout: Rollout, memory: Memory, found:
 def _restricted(context: Context, step: Step, found: Preview) -> Step:
     """Go back only where the latest change has been sent, since that can spread nothing."""
     live, api = found.live, context.api(found.wanted.stack_set, found.wanted.call_as)
-    spared = _lacking(live)
+    spared = _without_definition(live)
     for operation in newest_first(live.operations.values()):
         if operation.action == "UPDATE":
             results = api.results(operation.operation_id)
