@@ -12,10 +12,10 @@ from ..review.content import Review
 from ..stack_sets.options import with_approvals
 from ..stack_sets.run import Fleet
 from .files import write_files
+from .fleet import Connect, ReadEntries, homes_of, listed_entries, with_names
 from .markdown import fitted_markdown
 from .outcome import Applied
 from .plan_file import read_plan_file
-from .planning import Connect, ReadEntries, homes_of, listed_entries, with_names
 
 _BROKEN_OFF = "The run has not reached its end. AWS goes on with the operations that it had accepted."
 

@@ -38,16 +38,16 @@ class Applied:
         }
 
     def blocks(self, limits: Limits) -> Iterator[Block]:
-        limit = limits.items and 5 * limits.items
+        limit = limits.items_times(5)
         yield Heading(1, [self._verdict()])
         if self.started and self.outcomes:
-            busy = [item for status in _STATUS_ORDER for item in self._with(status)]
+            busy = [item for status in _STATUS_ORDER for item in self._sets_with(status)]
             if busy:
                 yield Table(("Stack set", "Result", "What was done"), [self._row(item) for item in busy[:limit]])
             if limit and len(busy) > limit:
                 yield Paragraph([f"And {len(busy) - limit:,} more, in result.json."])
-            if self._with("unchanged"):
-                yield Paragraph(["Unchanged: ", *names((item.name for item in self._with("unchanged")), limit), "."])
+            if unchanged := self._sets_with("unchanged"):
+                yield Paragraph(["Unchanged: ", *names((item.name for item in unchanged), limit), "."])
         causes = list(self._causes())
         if causes:
             more = [Row([[f"And {len(causes) - limit:,} more, in result.json."]])] if limit and causes[limit:] else []
@@ -59,7 +59,11 @@ class Applied:
         errors = [self.failure, *(outcome.error for outcome in self.outcomes.values())]
         return any(error and error.kind is Failure.APPROVAL_VOID for error in errors)
 
-    def _with(self, status: str) -> list[SetReview]:
+    @property
+    def _has_failures(self) -> bool:
+        return self.failure is not None or any(outcome.result.get("failures") for outcome in self.outcomes.values())
+
+    def _sets_with(self, status: str) -> list[SetReview]:
         return [item for item in self.review.sets if self.outcomes[item.name].status == status]
 
     def _is_running(self, name: str) -> bool:
@@ -70,11 +74,11 @@ class Applied:
             return "Nothing was applied."
         if not self.outcomes:
             return "The plan may be applied in part."
-        counts = [f"{len(self._with(status)):,} {status}" for status in _STATUS_ORDER if self._with(status)]
+        counts = [f"{len(self._sets_with(status)):,} {status}" for status in _STATUS_ORDER if self._sets_with(status)]
         if not counts:
             return "Nothing was left to apply."
         tally = f"Of {counted(len(self.outcomes), 'stack set')}: {', '.join(counts)}."
-        if self.failure or any(outcome.result.get("failures") for outcome in self.outcomes.values()):
+        if self._has_failures:
             return f"The plan is applied in part. {tally}"
         if any(map(self._is_running, self.outcomes)):
             return f"The plan is being applied. {tally}"
@@ -126,7 +130,7 @@ class Applied:
                 plan,
                 " first.",
             ]
-        if self.failure or any(outcome.result.get("failures") for outcome in self.outcomes.values()):
+        if self._has_failures:
             return ["Mend the cause, and ", *again, " If the cure changes the variables, run ", plan, " first."]
         if any(map(self._is_running, self.outcomes)):
             return ["To wait for the operations and verify them, ", *again]

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from ..._aws.organizations import OrganizationReader
-from ..._aws.shared_reads import SharedReads
 from ..._aws.stack_sets import active_set_names
-from ..._engine.context import Context
 from ..._model.errors import StackSetError
-from ..._model.organization import Organization
 from ..._options.spec import Options
 from ..._results.views import View
 from ..files.stored import json_text
@@ -20,15 +15,12 @@ from ..review.content import Limits, Review
 from ..review.details import details
 from ..review.summary import summary
 from ..review.text import summary_lines
-from ..stack_sets.plan import Entry
 from ..stack_sets.run import Fleet
 from .files import write_files
+from .fleet import Connect, ReadEntries, homes_of, listed_entries, with_names
 from .markdown import fitted_markdown
 from .page import plan_page
 from .plan_file import Home, plan_data
-
-ReadEntries = Callable[[Options], list[Entry]]
-Connect = Callable[[Options], Context]
 
 
 def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check_mode: bool) -> View:
@@ -70,19 +62,6 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
     return result
 
 
-def listed_entries(task: Options, read_entries: ReadEntries) -> list[Entry]:
-    if task["error"]:
-        raise StackSetError(task["error"])
-    return read_entries({**task, "expected_plans": None, "require_approval": False})
-
-
-def homes_of(fleet: Fleet) -> dict[str, Home]:
-    return {
-        name: Home(fleet.shared[name].once("caller", context.aws.caller_account), context.aws.region)
-        for name, context in fleet.contexts.items()
-    }
-
-
 def plan_comment(review: Review) -> str:
     def blocks(limits: Limits) -> list[Block]:
         top, rest = summary(review, limits)
@@ -105,23 +84,3 @@ def _with_surroundings(review: Review, fleet: Fleet, homes: dict[str, Home]) -> 
         else:
             unlisted.update(name for name in found if homes.get(name) != home)
     return replace(with_names(review, fleet), unlisted=sorted(unlisted), warnings=warnings)
-
-
-def with_names(review: Review, fleet: Fleet) -> Review:
-    organizations: dict[SharedReads, Organization | None] = {}
-    for item in review.changing:
-        shared = fleet.shared[item.name]
-        if shared not in organizations and item.changed:
-            reader = OrganizationReader(fleet.contexts[item.name].aws, shared)
-            organizations[shared] = _named_organization(reader, item.live.organization)
-    sets = [replace(item, organization=organizations.get(fleet.shared[item.name])) for item in review.sets]
-    return replace(review, sets=sets)
-
-
-def _named_organization(reader: OrganizationReader, known: Organization | None) -> Organization | None:
-    try:
-        known = known or reader.read()
-        return reader.with_paths(known)
-    except StackSetError:
-        # Accounts then go by their ids, as they do for a caller outside any organization.
-        return known

@@ -24,14 +24,18 @@ class Limits:
 
     # The lines in which the verdict, the losses, the permissions, the problems and the warnings must all appear.
     summary_lines: int | None = None
-    # Of each list or table.
+    # The rows of each list or table.
     items: int | None = None
     diff_lines: int | None = None
     # The sets whose details are shown.
     sets: int | None = None
-    # Where there are more losses than this, each set's share a line. Past `named_losses`, that line counts them.
+    # With more losses than this, those of each set share a line. Past `named_losses`, that line counts them.
     loss_lines: int | None = None
     named_losses: int | None = None
+
+    def items_times(self, factor: int) -> int | None:
+        """Return the limit of a list that may be so many times as long as the others."""
+        return None if self.items is None else factor * self.items
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class SetReview:
     error: str = ""
     warnings: Sequence[str] = ()
     pending_outputs: Sequence[str] = ()
-    # With the paths of all its OUs, where it has been read for the reviewer.
+    # It has the paths of all its OUs, and is None unless it has been read for the reviewer.
     organization: Organization | None = None
 
     @classmethod
@@ -114,6 +118,10 @@ class Review:
         """The sets that need the reviewer most come first."""
         changing = [item for item in self.sets if item.changed or item.error]
         return sorted(changing, key=lambda item: (not item.error, not item.loses_data, not item.destructive))
+
+    @property
+    def idle(self) -> list[SetReview]:
+        return [item for item in self.sets if not (item.changed or item.error)]
 
     @property
     def failed(self) -> bool:

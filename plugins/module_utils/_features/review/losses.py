@@ -74,10 +74,10 @@ def _loss(item: SetReview, loss: Affected) -> Row:
         subject = ["any resource"]
     text = [Code(item.name), f" {_VERBS[change.action]} ", *subject, " in ", *item.names.instances(places)]
     # The remark of a stateful resource opens with the alarm.
-    alarm, found, why = remark(change).partition("DATA LOSS: ")
-    if found:
-        text = [Alarm(f"{alarm}DATA LOSS".replace("possible", "Possible")), ": ", *text]
+    qualifier, alarm, why = remark(change).partition("DATA LOSS: ")
+    if alarm:
+        text = [Alarm(f"{qualifier.capitalize()}DATA LOSS"), ": ", *text]
     else:
-        why = alarm
+        why = remark(change)
     text += [": ", Prose(why), "."] if why else ["."]
     return Row([text], [item.name], change.action.value, frozenset(place.account for place in places))

@@ -64,16 +64,19 @@ def summary(review: Review, limits: Limits) -> tuple[list[Block], list[Block]]:
     }
     lists = {title: rows for title, rows in lists.items() if rows}
     room = _shares({title: len(rows) for title, rows in lists.items()}, limits.summary_lines)
-    top: list[Block] = [Heading(1, [verdict(review)])]
+    table: list[Block] = []
+    bullets: list[Block] = []
     rest: list[Block] = []
     for title, rows in lists.items():
         shown = rows
         if len(rows) > room[title]:
             shown = _shortened(title, rows, room[title], review)
             rest += _in_full(title, rows, limits)
-        top.append(Table(_HEAD, shown) if title == _SETS else Bullets(title, shown))
-    top[1 + (_SETS in lists) : 1 + (_SETS in lists)] = _others(review, limits)
-    return top, rest
+        if title == _SETS:
+            table.append(Table(_HEAD, shown))
+        else:
+            bullets.append(Bullets(title, shown))
+    return [Heading(1, [verdict(review)]), *table, *_other_sets(review, limits), *bullets], rest
 
 
 def _shares(lengths: dict[str, int], lines: int | None) -> dict[str, int]:
@@ -105,7 +108,7 @@ def _in_full(title: str, rows: list[Row], limits: Limits) -> Iterator[Block]:
     if title == _LOST:
         yield Bullets("All that is lost", rows)
         return
-    shown = rows[: limits.items and 4 * limits.items]
+    shown = rows[: limits.items_times(4)]
     blocks: list[Block] = [Table(_HEAD, shown) if title == _SETS else Bullets("", shown)]
     if len(shown) < len(rows):
         blocks.append(Paragraph([f"And {len(rows) - len(shown):,} more, in plan.html."]))
@@ -131,23 +134,20 @@ def _resource_counts(item: SetReview) -> str:
         return ""
     if preview.skipped:
         return "not previewed"
-    counts = Counter(
-        action for action, _id in {(entry.change.action, entry.change.logical_id) for entry in preview.resources}
-    )
-    return (
-        ", ".join(f"{counts[action]:,} {work}" for action, work in _RESOURCE_WORK.items() if counts[action])
-        or "none changes"
-    )
+    # A resource counts once for each action, however many groups of instances have it.
+    distinct = {(entry.change.action, entry.change.logical_id) for entry in preview.resources}
+    counts = Counter(action for action, _logical_id in distinct)
+    parts = [f"{counts[action]:,} {work}" for action, work in _RESOURCE_WORK.items() if counts[action]]
+    return ", ".join(parts) or "none changes"
 
 
-def _others(review: Review, limits: Limits) -> list[Block]:
-    idle = [item for item in review.sets if not (item.changed or item.error)]
+def _other_sets(review: Review, limits: Limits) -> list[Block]:
     kinds = {
-        "Unchanged": [item.name for item in idle if item.preview],
-        "Not planned, since they follow a set that failed": [item.name for item in idle if not item.preview],
+        "Unchanged": [item.name for item in review.idle if item.preview],
+        "Not planned, since they follow a set that failed": [item.name for item in review.idle if not item.preview],
         "In AWS, but not in the variables file": review.unlisted,
     }
-    limit = limits.items and 4 * limits.items
+    limit = limits.items_times(4)
     parts = [[f"{title}: ", *names(found, limit), "."] for title, found in kinds.items() if found]
     return [Paragraph(joined(parts, separator=" "))] if parts else []
 
@@ -175,7 +175,7 @@ def _problems(review: Review) -> Iterator[Row]:
 
 
 def _warnings(review: Review) -> Iterator[Row]:
-    ordered = [*review.changing, *(item for item in review.sets if not (item.changed or item.error))]
+    ordered = [*review.changing, *review.idle]
     told = [(item.name, text) for item in ordered for text in dict.fromkeys(item.warnings)]
     told += [
         (item.name, f"The {output} is not known yet. The plan holds for whatever it turns out to be.")

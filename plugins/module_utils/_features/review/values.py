@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from itertools import takewhile
 from typing import NamedTuple
 
 from ..._model.live import Place, StackSet
@@ -94,7 +93,12 @@ def _visible(text: str | None, secret: bool) -> str | None:
 
 def _pair(old: str | None, new: str | None, absent: str, whole: bool) -> tuple[Inline, Inline]:
     if old and new and not whole and max(len(old), len(new)) > _LONG:
-        shared = sum(1 for _same in takewhile(bool, map(str.__eq__, old, new)))
-        start = max(0, shared - _LEAD)
-        old, new = (f"{'…' * bool(start)}{text[start:]}" for text in (old, new))
+        start = _first_difference(old, new) - _LEAD
+        if start > 0:
+            old, new = f"…{old[start:]}", f"…{new[start:]}"
     return [absent if old is None else Code(shown(old))], [absent if new is None else Code(shown(new))]
+
+
+def _first_difference(old: str, new: str) -> int:
+    shorter = min(len(old), len(new))
+    return next((index for index in range(shorter) if old[index] != new[index]), shorter)

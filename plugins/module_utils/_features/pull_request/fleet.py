@@ -1,0 +1,53 @@
+"""What `plan` and `apply` both need to know of their sets: the entries, their homes, and the names of accounts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..._aws.organizations import OrganizationReader
+from ..._aws.shared_reads import SharedReads
+from ..._engine.context import Context
+from ..._model.errors import StackSetError
+from ..._model.organization import Organization
+from ..._options.spec import Options
+from ..review.content import Review
+from ..stack_sets.plan import Entry
+from ..stack_sets.run import Fleet
+from .plan_file import Home
+
+ReadEntries = Callable[[Options], list[Entry]]
+Connect = Callable[[Options], Context]
+
+
+def listed_entries(task: Options, read_entries: ReadEntries) -> list[Entry]:
+    if task["error"]:
+        raise StackSetError(task["error"])
+    return read_entries({**task, "expected_plans": None, "require_approval": False})
+
+
+def homes_of(fleet: Fleet) -> dict[str, Home]:
+    return {
+        name: Home(fleet.shared[name].once("caller", context.aws.caller_account), context.aws.region)
+        for name, context in fleet.contexts.items()
+    }
+
+
+def with_names(review: Review, fleet: Fleet) -> Review:
+    organizations: dict[SharedReads, Organization | None] = {}
+    for item in review.changing:
+        shared = fleet.shared[item.name]
+        if shared not in organizations and item.changed:
+            reader = OrganizationReader(fleet.contexts[item.name].aws, shared)
+            organizations[shared] = _named_organization(reader, item.live.organization)
+    sets = [replace(item, organization=organizations.get(fleet.shared[item.name])) for item in review.sets]
+    return replace(review, sets=sets)
+
+
+def _named_organization(reader: OrganizationReader, known: Organization | None) -> Organization | None:
+    try:
+        known = known or reader.read()
+        return reader.with_paths(known)
+    except StackSetError:
+        # Accounts then go by their ids, as they do for a caller outside any organization.
+        return known
