@@ -6,6 +6,7 @@ from ansible.errors import AnsibleError
 
 from ..module_utils._model.errors import StackSetError
 from ..plugin_utils._entries import waves_arguments
+from ..plugin_utils._files import cause_of
 from .cfn_stack_sets import ActionModule as SetsAction
 
 
@@ -19,12 +20,14 @@ class ActionModule(SetsAction):
             found = self._find_needle("tasks", path)
             tasks = self._loader.load_from_file(found)
         except (AnsibleError, OSError) as error:
-            detail = " ".join(str(error).partition("\nIf you are using a module")[0].split())
             raise StackSetError(
-                f"check_tasks {path!r} cannot be read. Correct the path or the file. {detail}"
+                f"check_tasks {path!r} cannot be read. Correct the path or the file. {cause_of(error)}"
             ) from None
-        if not (
-            tasks and isinstance(tasks, list) and all(isinstance(task, dict) and "hosts" not in task for task in tasks)
-        ):
+        if not (tasks and isinstance(tasks, list) and all(map(_is_task, tasks))):
             raise StackSetError(f"check_tasks {path!r} is not a list of tasks. Give a file that include_tasks takes.")
         return found
+
+
+def _is_task(item: object) -> bool:
+    """A mapping with `hosts` is a play."""
+    return isinstance(item, dict) and "hosts" not in item

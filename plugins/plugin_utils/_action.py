@@ -35,8 +35,9 @@ class StackSetsAction(ActionBase):  # type: ignore[misc]
         except StackSetError as error:
             # Without an invocation of ours, Ansible would echo the parameters.
             return {**result, "failed": True, "changed": False, "msg": error.message, "invocation": {"module_args": {}}}
-        for warning in () if self._task.no_log else unquoted_warnings(arguments):
-            Display().warning(warning)
+        if not self._task.no_log:
+            for warning in unquoted_warnings(arguments):
+                Display().warning(warning)
         in_background = bool(self._task.async_val) and not self._connection.has_native_async
         try:
             # Under async the module is meant to outlive this process.

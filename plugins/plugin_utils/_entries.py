@@ -19,7 +19,7 @@ Locate = Callable[[str], str]
 
 _ENTRY = {**SHARED, **STACK_SET}
 _OPTIONS = "the options of cfn_stack_set"
-# An unanswered question. `expected_plans` is not among them: blank must not mean unguarded.
+# A survey sends a blank for an unanswered question. `expected_plans` is not here: blank must not mean unguarded.
 _BLANK_IS_UNSET = (
     "state", "purge_instances", "max_parallel", "outputs_role_name", "require_approval", "files_dir", "override",
     "waves", "pause", "check_tasks", "rollback", "rollback_when", "waves_cover", "backup", "memory",

@@ -30,6 +30,11 @@ def with_files(arguments: Mapping[str, Any], locate: Callable[[str], str]) -> di
     return result
 
 
+def cause_of(error: Exception) -> str:
+    """Say in one line why a file was not found or read. Ansible's last line is advice on the copy module."""
+    return " ".join(str(error).partition("\nIf you are using a module")[0].split())
+
+
 def _read(path: str, option: str, locate: Callable[[str], str]) -> str:
     at_fault = f"{option} {path!r}"
     try:
@@ -42,9 +47,7 @@ def _read(path: str, option: str, locate: Callable[[str], str]) -> str:
         with open(found, "rb") as file:
             text = file.read().decode("utf-8")
     except (AnsibleError, OSError) as error:
-        # Ansible's last line is advice on an option of the copy module.
-        detail = " ".join(str(error).partition("\nIf you are using a module")[0].split())
-        raise StackSetError(f"{at_fault} cannot be read. Correct the path. {detail}") from None
+        raise StackSetError(f"{at_fault} cannot be read. Correct the path. {cause_of(error)}") from None
     except UnicodeDecodeError as error:
         raise StackSetError(f"{at_fault} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from None
     if "\0" in text or not text.strip():
