@@ -43,14 +43,14 @@ def ensure_access(options: Options, connect: Callable[[], Context]) -> View:
             f"purge_{_OPTION} is true and {_OPTION} is empty, and empty never means all. "
             "List those that stay, or give 'none' to remove every one."
         )
-    references = () if [item.lower() for item in references] == ["none"] else references
+    if [item.lower() for item in references] == ["none"]:
+        references = ()
     context = connect()
     aws = context.aws
     management, caller = _management_account(aws), aws.caller_account()
     before = _read(aws, caller, management)
-    after = _Access(
-        True, _delegates(aws, references, before, management) | (frozenset() if purge else before.delegates)
-    )
+    named = _delegates(aws, references, before, management)
+    after = _Access(trusted=True, delegates=named if purge else named | before.delegates)
     if len(after.delegates) > max(_MAX_DELEGATES, len(before.delegates)):
         raise StackSetError(
             f"{_OPTION} would make {len(after.delegates)} ({listing(sorted(after.delegates))}), and AWS allows "
@@ -144,7 +144,7 @@ def _apply(context: Context, before: _Access, after: _Access, management: str, a
         write("cloudformation", "ActivateOrganizationsAccess", {})
         if context.wait or after.delegates - before.delegates:
             wait_until(lambda access: access.trusted, "trusted access")
-    # Removals first: they may free the places that the new ones need.
+    # Removals come first, since they may free the places that the new ones need.
     removed, added = before.delegates - after.delegates, after.delegates - before.delegates
     for verb, accounts in (("Deregister", removed), ("Register", added)):
         for account in sorted(accounts):

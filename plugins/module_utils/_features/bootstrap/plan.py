@@ -60,7 +60,7 @@ class WantedRole:
     inline: Mapping[str, Statements]
     tags: Mapping[str, str]
     policy_arns: tuple[str, ...] | None = None
-    # By policy name: less than the policy, but all that this task needs of a foreign role.
+    # For each policy's name, this is the part of it that a foreign role needs for this task.
     sufficient: Mapping[str, Statements] = field(default_factory=dict)
 
 

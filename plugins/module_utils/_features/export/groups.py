@@ -24,7 +24,7 @@ class GroupWriter:
         self._service_managed = stack_set.service_managed
         self._auto_deploys = stack_set.auto_deploys
         self._parts: dict[tuple[int, int], list[tuple[Part, str]]] = defaultdict(list)
-        # By kind, and by whether a target leads to them.
+        # These accounts are named one by one. The key is their kind, and whether an OU target leads to them.
         self._listed: dict[tuple[int, bool], list[tuple[Row, str]]] = defaultdict(list)
         by_region: dict[str, dict[str, int]] = {target.region: {} for target in live.targets}
         for place, kind in kinds.items():

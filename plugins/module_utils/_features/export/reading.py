@@ -45,7 +45,7 @@ class Found:
     sets: list[FoundSet] = field(default_factory=list)
     organization: Organization | None = None
     control_tower: list[str] = field(default_factory=list)
-    # These are about no one set that is exported.
+    # These concern the export as a whole. Each entry has warnings of its own.
     warnings: list[str] = field(default_factory=list)
 
 
@@ -158,7 +158,8 @@ def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: Sta
         if not _is_denial(error):
             raise
         return FoundSet(stack_set, live, hiding, overrides_denied=True)
-    for name, value in {pair for values in overrides.values() for pair in values.items() if pair[0] in hiding.names}:
+    hidden = {(name, value) for values in overrides.values() for name, value in values.items() if name in hiding.names}
+    for name, value in hidden:
         hiding.learn({name: value})
     return FoundSet(stack_set, replace(live, overrides=overrides), hiding)
 

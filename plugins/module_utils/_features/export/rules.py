@@ -34,7 +34,7 @@ def override_rules(tree: Tree, overrides: Mapping[Place, Mapping[str, str]]) -> 
     for name in sorted({name for values in overrides.values() for name in values}):
         for region, accounts in sorted(accounts_in.items()):
             values = {account: overrides[Place(account, region)].get(name) for account in accounts}
-            for selector, value in _Painter(tree, values).strokes():
+            for selector, value in _Layering(tree, values).settings():
                 settings[selector, name, value].append(region)
 
     merged: dict[tuple[_Selector, tuple[str, ...]], dict[str, str]] = defaultdict(dict)
@@ -58,7 +58,7 @@ def _rule(
     return {**rule, "parameter_overrides": as_option(values)}
 
 
-class _Painter:
+class _Layering:
     """Lays the values of one parameter in one region over each other, from the widest OU down to the accounts."""
 
     def __init__(self, tree: Tree, values: Mapping[str, str | None]) -> None:
@@ -66,7 +66,7 @@ class _Painter:
         self._values = values
         self._tally = tree.tally(values)
 
-    def strokes(self) -> Iterator[tuple[_Selector, str]]:
+    def settings(self) -> Iterator[tuple[_Selector, str]]:
         first, *others = set(self._values.values())
         if first is not None and not others and len(self._values) > 1:
             yield _Selector(0, _EVERYWHERE), first

@@ -60,9 +60,8 @@ def export_sets(context: Context, request: ExportRequest, move: AtomicMove) -> V
 
 
 def _warn(context: Context, found: Found, entries: Sequence[Entry]) -> None:
-    warnings = found.warnings + [
-        f"{entry.options['name']}: {text}" for entry in entries for text in entry.notes.warnings
-    ]
+    of_sets = [f"{entry.options['name']}: {text}" for entry in entries for text in entry.notes.warnings]
+    warnings = [*found.warnings, *of_sets]
     for warning in warnings[:_MAX_WARNINGS]:
         context.warn(warning)
     if len(warnings) > _MAX_WARNINGS:

@@ -60,10 +60,9 @@ class Tree:
     def _choose(self, key: str, organization: Organization) -> str:
         is_account = key in organization.accounts
         name = organization.names[key] if is_account else organization.paths.get(key, "")
+        read = _account_ids if is_account else _unit_ids
         # AWS drops a closed account from the organization, and its name would then be an error.
-        if key not in organization.inactive and _means(
-            _account_ids if is_account else _unit_ids, organization, name, key
-        ):
+        if key not in organization.inactive and _means(read, organization, name, key):
             return name
         if name:
             self.unusable_names[key] = name

@@ -29,7 +29,7 @@ class _Task:
         self._api = context.api(wanted.stack_set, wanted.call_as)
         self._runner = OperationRunner(context, self._api)
         self._record = self._runner.record
-        # As they were before.
+        # These keep the status that they had before they were stopped.
         self._to_stop: list[Operation] = []
         self._changed = False
         self._instances: list[Instance] = []
@@ -92,7 +92,7 @@ class _Task:
         context = self._context
         for operation in operations:
             self._runner.observe(operation)
-        # Queued ones first, and the last of those before the others: each stop lets the next in line start.
+        # Each stop lets the next in line start, so the queued ones are stopped first, from the last one backwards.
         stoppable = [item for item in reversed(operations) if self._wanted.stop and item.status in _STOPPABLE]
         stoppable.sort(key=lambda operation: operation.status != "QUEUED")
         self._to_stop += stoppable

@@ -19,7 +19,7 @@ class Mark(NamedTuple):
     label: str
 
 
-# The most urgent first, which is the order of rows and of counts.
+# The most urgent comes first, and rows and counts follow this order.
 STATUSES = {
     "failed": Mark("✕", "Failed"),
     "inoperable": Mark("!", "Inoperable"),
@@ -86,7 +86,7 @@ class SetReport:
     traits: tuple[str, ...]
     grid: Grid
     drift_checked: bool
-    # As in a module's `failures`.
+    # These have the form of a module's `failures`.
     failures: Sequence[Mapping[str, Any]]
 
 
@@ -96,9 +96,9 @@ class PlanReport:
     action: str = "none"
     changes: tuple[str, ...] = ()
     grid: Grid = field(default_factory=lambda: Grid({}))
-    # By action. Exact even where the grid is cut.
+    # Each action has its number of instances, which is exact even where the grid is cut.
     counts: Mapping[str, int] = field(default_factory=dict)
-    # Each is OU ids by region.
+    # Both have the ids of the OUs for each region.
     targets_added: Mapping[str, Sequence[str]] = field(default_factory=dict)
     targets_removed: Mapping[str, Sequence[str]] = field(default_factory=dict)
     complete: bool = True
@@ -228,7 +228,7 @@ def state_of(status: str | None, detailed_status: str | None, has_stack: bool, s
     return "current" if status == "CURRENT" else "outdated"
 
 
-def where(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
+def accounts_hit(cause: Mapping[str, Any], limit: int) -> tuple[dict[str, str], int]:
     """Return the regions of the first accounts that a cause of failure hit, and how many instances that leaves out."""
     regions: dict[str, list[str]] = {}
     for instance in cause["instances"]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._model.errors import counted, listing
 from ..._results.markup import code_span, markdown_table, prose
-from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, where
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, accounts_hit
 
 # GitHub takes 65,536 characters in a comment.
 MAX_BYTES = 60_000
@@ -91,7 +91,7 @@ def _plan(report: Report, plan: PlanReport, limit: int) -> Iterator[str]:
 
 
 def _failure(report: Report, name: str, group: Mapping[str, Any], limit: int) -> Iterator[str]:
-    regions, rest = where(group, limit)
+    regions, rest = accounts_hit(group, limit)
     places = [f"{_account(report, account, False)} ({text})" for account, text in regions.items()]
     more = f" and {counted(rest, 'more instance')}" if rest else ""
     yield f"**{MARKS[group['state']].sign} {group['count']:,} {group['state']}** in {code_span(name, False)}"

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..._model.errors import counted
 from ..._results.markup import page_head, printable
-from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, where
+from .content import ACTIONS, MARKS, STATUSES, Cell, Grid, PlanReport, Report, SetReport, accounts_hit
 from .page_filters import ACCOUNT_SEARCH, FORM_END, FORM_START, select, unit_select
 from .page_script import SCRIPT
 from .page_style import STYLE
@@ -123,7 +123,7 @@ def _failures(report: Report) -> list[str]:
 
 
 def _cause(report: Report, name: str, group: Mapping[str, Any]) -> str:
-    regions, rest = where(group, _ACCOUNTS_OF_A_CAUSE)
+    regions, rest = accounts_hit(group, _ACCOUNTS_OF_A_CAUSE)
     places = [f"<li>{_account(report, account)} <span>{_text(text)}</span></li>" for account, text in regions.items()]
     if rest:
         places.append(f'<li class="rest">and {counted(rest, "more instance")}</li>')
@@ -150,14 +150,13 @@ def _filters(report: Report) -> Iterator[str]:
 def _plan(report: Report, plan: PlanReport) -> Iterator[str]:
     yield f'<article class="card plan"><div class="head"><div><h3>{_text(plan.name)}</h3><p>{plan.headline}</p></div>'
     yield f"{_tally(plan.counts)}</div>"
+    checksum = plan.checksum if plan.changed else ""
     facts = {
         "The task failed": f"<samp>{_text(plan.problem)}</samp>" if plan.problem else "",
         plan.changes_label: ", ".join(f"<code>{_text(name)}</code>" for name in plan.changes),
         "New OU targets": _targets(report, plan.targets_added),
         "Removed OU targets": _targets(report, plan.targets_removed),
-        "Checksum": f"<code>{_text(plan.checksum, len(plan.checksum))}</code>"
-        if plan.checksum and plan.changed
-        else "",
+        "Checksum": f"<code>{_text(checksum, len(checksum))}</code>" if checksum else "",
     }
     if any(facts.values()):
         listed = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)

@@ -28,7 +28,7 @@ class WantedImport:
     stack_set: ParsedId
     call_as: str
     stacks: Mapping[Place, str]
-    # By id or path.
+    # Each OU is given by its id or its path.
     units: tuple[str, ...] = ()
     no_log_parameters: frozenset[str] = frozenset()
     # The option that chose the stacks, for errors.
@@ -49,7 +49,7 @@ class ImportCall:
 
 @dataclass(frozen=True)
 class ImportPlan:
-    # In the terms of every other plan: an adopted stack is an instance that comes.
+    # This is the import in the terms of every other plan, where an adopted stack is an instance that comes.
     effect: Plan = field(default_factory=Plan)
     calls: tuple[ImportCall, ...] = ()
 
@@ -83,9 +83,9 @@ def plan_import(
         refuse_no_echo(stack_set)
         _refuse_unreachable(wanted, stack_set, live.organization, places)
     known = frozenset(target for target in live.targets if target.unit in stack_set.units)
-    units = _mapping(places, stack_set, known, given, live)
-    # Again with the new targets counted in, so that none is added below another.
-    units = _mapping(places, stack_set, known | _targets_of(units), given, live)
+    units = _units_by_place(places, stack_set, known, given, live)
+    # A second pass counts the new targets in, so that none is added below another.
+    units = _units_by_place(places, stack_set, known | _targets_of(units), given, live)
     added = _targets_of(units) - known
     effect = Plan(
         to_create=dict.fromkeys(places, "by importing the stack that is there"),
@@ -152,7 +152,7 @@ def _refuse_unreachable(
             )
 
 
-def _mapping(
+def _units_by_place(
     places: list[Place], stack_set: StackSet, known: frozenset[UnitTarget], given: tuple[str, ...], live: Live
 ) -> dict[Place, tuple[str, ...]]:
     if not stack_set.service_managed:
@@ -184,8 +184,11 @@ def _units_for(
             f"Add its OU, {ancestors[-1]}, or leave the account out of the task."
         )
     covering = [unit for unit in ancestors if UnitTarget(unit, place.region) in known]
+    if outermost_first := covering or named:
+        return (outermost_first[0],)
+    # A new target is the innermost OU that the set has in another region, or else the account's own.
     elsewhere = [unit for unit in ancestors if unit in stack_set.units and not stack_set.auto_deploys]
-    return ((covering or named)[0] if covering or named else (elsewhere or ancestors)[-1],)
+    return ((elsewhere or ancestors)[-1],)
 
 
 def _warnings(stack_set: StackSet, live: Live, added: frozenset[UnitTarget], asked_for: bool) -> Iterator[str]:

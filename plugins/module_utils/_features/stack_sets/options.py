@@ -128,7 +128,8 @@ def _over_task(given: Mapping[str, object], task: Options) -> Options:
     names = canonical_names(_ENTRY)
     own = {names.get(key) for key in prepared(given, _ENTRY)}
     # Credentials go as a whole: an entry's keys are never paired with the task's token or profile.
-    own |= _IDENTITY if own & _IDENTITY else set()
+    if own & _IDENTITY:
+        own |= _IDENTITY
     options = {**validated(given, _ENTRY), **{name: task[name] for name in SHARED if name not in own}}
     if task.get("state") == "absent":
         options["state"] = "absent"

@@ -28,7 +28,7 @@ class OutputReference:
 @dataclass(frozen=True)
 class Entry:
     wanted: Wanted
-    # Its own shared options, over the task's.
+    # These are the entry's options. A shared one that it does not give comes from the task.
     options: Mapping[str, Any] = field(repr=False)
     after: tuple[str, ...] = ()
     # Sets whose outputs it takes or that it auto-deploys after. They order a removal too, and need not be listed.

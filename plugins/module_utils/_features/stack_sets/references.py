@@ -23,7 +23,7 @@ class Source:
     context: Context
     wanted: Wanted
     places: frozenset[Place]
-    # Where the outputs are not known until then.
+    # The outputs in these places are not known until then.
     changing: frozenset[Place]
     template: str | None
 

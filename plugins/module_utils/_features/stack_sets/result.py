@@ -24,8 +24,10 @@ class Outcome:
 
     @property
     def status(self) -> str:
-        if self.error or self.held_back_by:
-            return "failed" if self.error else "skipped"
+        if self.error:
+            return "failed"
+        if self.held_back_by:
+            return "skipped"
         return "changed" if self.result["changed"] else "unchanged"
 
 
@@ -88,8 +90,11 @@ def _summary(name: str, outcome: Outcome) -> str:
 
 
 def plan_summary(plan: View) -> str:
-    action = {"none": [], "update": [f"update {', '.join(plan['changes'])}"]}
-    parts = action.get(plan["stack_set"], [f"{plan['stack_set']} the set"])
+    parts = []
+    if plan["stack_set"] == "update":
+        parts.append(f"update {', '.join(plan['changes'])}")
+    elif plan["stack_set"] != "none":
+        parts.append(f"{plan['stack_set']} the set")
     parts += [
         f"{counted(number, 'instance')} {key.replace('_', ' ')}" for key, number in plan["counts"].items() if number
     ]
