@@ -14,7 +14,8 @@ from ..._model.errors import StackSetError, counted
 from ..._model.live import Place
 from ..._model.operation_ids import read_mark
 from ..._model.text import MASK
-from ..files.stored import has_version, json_text, parsed_json
+from ..._model.versions import has_version
+from ..files.stored import json_text, parsed_json
 from ..files.writing import replace_durably
 from ..stack_import.plan import place_of
 from .nouns import MovingStack

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from ..._model.checksum import read_checksum
 from ..._model.errors import Failure, StackSetError, listing
+from ..._model.versions import has_version
 from ..._results.views import View, plan_view
-from ..files.stored import has_version
 from ..review.content import Review
 
 VERSION = 1

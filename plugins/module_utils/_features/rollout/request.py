@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._model.checksum import Checksum, read_checksum
-from ..._model.errors import StackSetError
-from ..._model.saved import Saved, packed, read_saved, unpacked
+from ..._model.saved import Saved, damaged, packed, read_saved, unpacked
 from ..._model.settings import SETTINGS
 from ..stack_sets.plan import Entry
 from .plan import WantedWave
@@ -45,7 +44,7 @@ class Memory:
             checksum, rollback, saved = unpacked(text, "memory")
             return cls(read_checksum(checksum), rollback, saved and read_saved(saved, "memory"))
         except (TypeError, ValueError):
-            raise StackSetError("memory is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
+            raise damaged("memory") from None
 
 
 @dataclass(frozen=True)

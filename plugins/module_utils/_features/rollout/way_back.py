@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.converge import Preview, preview, rehearse
 from ..._engine.history import HistoryReader
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.history import Author
 from ..._model.live import Live, Place, StackSet
-from ..._model.operation_ids import Baseline, Kind, kind_of, may_have_redefined, newest_first, read_mark
+from ..._model.operation_ids import Baseline, may_have_redefined, newest_first, read_mark
 from ..._model.protection import Protection
 from ..._model.saved import Saved
 from ..._model.secrets import hidden_for
@@ -140,10 +141,7 @@ def _check_protection(context: Context, back: Entry, saved: Saved | None, change
 
 def _without_definition(live: Live) -> set[Place]:
     """Return the instances that do not run the set's definition, or may not once an update has ended."""
-    updating = any(
-        item.action == "UPDATE" and kind_of(item.operation_id) is not Kind.OVERRIDE for item in live.unfinished
-    )
-    waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if updating else {InstanceState.BEHIND}
+    waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if unfinished_updates(live) else {InstanceState.BEHIND}
     return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
 
 

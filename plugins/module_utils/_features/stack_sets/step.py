@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from itertools import product
 
-from ..._model.errors import StackSetError
-from ..._model.saved import packed, read_saved, unpacked
+from ..._model.saved import damaged, packed, read_saved, unpacked
 from ..._model.wanted import Step
 from ..._planner.rectangles import split
 
@@ -25,7 +24,7 @@ def read_step(text: str) -> Step:
         rectangles, covers_instances, follows, going_back, saved, dry_run = unpacked(text, OPTION)
         places = frozenset(place for accounts, regions in rectangles or () for place in product(accounts, regions))
     except (TypeError, ValueError):
-        raise StackSetError(f"{OPTION} is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
+        raise damaged(OPTION) from None
     return Step(
         places=None if rectangles is None else places,
         covers_instances=covers_instances,
