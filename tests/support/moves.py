@@ -6,7 +6,8 @@ from itertools import count
 
 from ansible_collections.stacksets.aws.plugins.module_utils._features.move.options import wanted_move
 from ansible_collections.stacksets.aws.plugins.module_utils._features.move.run import move_stacks
-from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
+from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.run import import_stacks
 from support.organization import DEV_APP, PROD_DATA, PROD_EU_APP, PROD_WEB, SHARED_SERVICES
 from support.scenes import ok
 
@@ -108,5 +109,8 @@ class Mover:
 
 
 def _work(options, connect):
-    wanted = wanted_move(options)
-    return move_stacks(connect(), wanted)
+    if options["from_stack_set"] is not None:
+        move = wanted_move(options)
+        return move_stacks(connect(), move)
+    wanted = wanted_import(options)
+    return import_stacks(connect(), wanted)
