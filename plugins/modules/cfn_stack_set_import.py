@@ -220,6 +220,8 @@ timed_out:
 """
 
 from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
+from ..module_utils._features.move.options import wanted_move
+from ..module_utils._features.move.run import move_stacks
 from ..module_utils._features.stack_import.options import IMPORT, wanted_import
 from ..module_utils._features.stack_import.run import import_stacks
 from ..module_utils._module import Result, StackSetsModule
@@ -229,6 +231,9 @@ def main() -> None:
     module = StackSetsModule(IMPORT)
 
     def task() -> Result:
+        if module.params["from_stack_set"] is not None:
+            move = wanted_move(module.params)
+            return move_stacks(module.context(), move)
         wanted = wanted_import(module.params)
         return import_stacks(module.context(), wanted)
 

@@ -56,6 +56,11 @@ def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
         return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
     if wanted.definition is None:
         return []
+    return unfinished_updates(live)
+
+
+def unfinished_updates(live: Live) -> list[Operation]:
+    """Return the operations under way that may bring the set's definition to an instance."""
     return [
         operation
         for operation in live.unfinished

@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from .errors import StackSetError
+from .versions import has_version
 
 VERSION = 1
 # A template has 1 MB at most, which escaping for JSON can make six times as long.
@@ -30,10 +31,7 @@ class Saved:
 
 
 def read_saved(data: object, source: str) -> Saved:
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise StackSetError(f"{source} is of version {version}, which this release cannot read. Upgrade stacksets.aws.")
-    if not isinstance(data, dict) or version != VERSION or not _is_whole(data):
+    if not (isinstance(data, dict) and has_version(data, VERSION, source) and _is_whole(data)):
         raise StackSetError(f"{source} is not a saved definition, or is damaged. Restore it, or name another place.")
     return Saved(*(data[name] for name in Saved.__dataclass_fields__))
 
@@ -55,4 +53,9 @@ def unpacked(text: str, option: str) -> Any:
     try:
         return json.loads(zlib.decompressobj().decompress(base64.b64decode(text), MAX_BYTES))
     except (ValueError, zlib.error, RecursionError):
-        raise StackSetError(f"{option} is damaged. Give it exactly as cfn_stack_set_waves returned it.") from None
+        raise damaged(option) from None
+
+
+def damaged(option: str) -> StackSetError:
+    """Return the error for an option whose packed data cannot be used."""
+    return StackSetError(f"{option} is damaged. Give it exactly as cfn_stack_set_waves returned it.")

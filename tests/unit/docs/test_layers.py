@@ -62,7 +62,8 @@ def test_a_folder_may_import_only_those_below_it_in_the_table():
 
 @pytest.mark.parametrize("path", sorted(UTILS.glob("_features/*/plan.py")), ids=folder_of)
 def test_the_plan_of_a_feature_does_no_input_or_output(path):
-    used = {folder_of(file) for file in imports_of(path)[0]}
+    # Another feature's plan is held to the same rule.
+    used = {folder_of(file) for file in imports_of(path)[0] if not file.match("_features/*/plan.py")}
     assert used <= {folder_of(path), "_planner", "_template", "_model"}
 
 
