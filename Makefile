@@ -90,8 +90,8 @@ opentofu: $(DEV) .dev/opentofu/bin/tofu ## Check the sandbox with OpenTofu (need
 bench: $(DEV) .dev/clients/.installed ## Measure speed and memory; BENCH holds the arguments
 	$(BIN)/python -m benchmarks $(BENCH)
 
-model: $(DEV) ## Run 5,000 scenarios of each model-based test
-	STACKSETS_MODEL_SCENARIOS=5000 $(BIN)/pytest -n 2 tests/model
+model: $(DEV) ## Run each model-based test; SCENARIOS says how often, 5,000 times by default
+	STACKSETS_MODEL_SCENARIOS=$(or $(SCENARIOS),5000) $(BIN)/pytest -n 2 tests/model
 
 docs: $(DEV) ## Write docs/reference/ from the source
 	$(BIN)/python -m scripts.reference

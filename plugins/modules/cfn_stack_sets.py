@@ -158,7 +158,7 @@ truncated:
 """
 
 from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
-from ..module_utils._features.stack_sets.options import STACK_SETS, read_entries, secrets_of
+from ..module_utils._features.stack_sets.options import STACK_SETS, read_and_hide
 from ..module_utils._features.stack_sets.run import converge_all
 from ..module_utils._module import Result, StackSetsModule
 
@@ -167,8 +167,7 @@ def main() -> None:
     module = StackSetsModule(STACK_SETS)
 
     def task() -> Result:
-        entries = read_entries(module.params, module.check_mode)
-        module.no_log_values.update(secrets_of(entries))
+        entries = read_and_hide(module.params, module.check_mode, module.no_log_values)
         return converge_all(entries, module.context, module.params)
 
     module.run(task)

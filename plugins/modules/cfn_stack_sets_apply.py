@@ -61,23 +61,18 @@ stack_sets:
   type: dict
 """
 
+from functools import partial
+
 from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
 from ..module_utils._features.pull_request.applying import apply_plan
 from ..module_utils._features.pull_request.options import APPLY
-from ..module_utils._features.stack_sets.options import read_entries, secrets_of
-from ..module_utils._features.stack_sets.plan import Entry
+from ..module_utils._features.stack_sets.options import read_and_hide
 from ..module_utils._module import StackSetsModule
-from ..module_utils._options.spec import Options
 
 
 def main() -> None:
     module = StackSetsModule(APPLY)
-
-    def entries(task: Options) -> list[Entry]:
-        found = read_entries(task, module.check_mode)
-        module.no_log_values.update(secrets_of(found))
-        return found
-
+    entries = partial(read_and_hide, check_mode=module.check_mode, no_log_values=module.no_log_values)
     module.run(lambda: apply_plan(module.params, entries, module.context, module.check_mode))
 
 

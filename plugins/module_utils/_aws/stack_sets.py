@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._model.errors import StackSetError
+from .._model.limits import PAGE_SIZE
 from .._model.live import Instance, Operation, OperationResult, Place, StackSet, UnitTarget
 from .._model.operation_ids import newest_first
 from .._model.summary import Summary
@@ -14,12 +15,17 @@ from . import replies
 from .gateway import Gateway, Reply
 
 SET_NOT_FOUND = "StackSetNotFoundException"
-_PAGE = {"MaxResults": 100}
+_PAGE = {"MaxResults": PAGE_SIZE}
 
 
 def active_set_names(aws: Gateway, call_as: str) -> list[str]:
     request = {"Status": "ACTIVE", "CallAs": call_as, **_PAGE}
     return [entry["StackSetName"] for entry in aws.paged("cloudformation", "ListStackSets", request, "Summaries")]
+
+
+def trusted_access_status(aws: Gateway, call_as: str) -> str | None:
+    status: str | None = aws.call("cloudformation", "DescribeOrganizationsAccess", {"CallAs": call_as}).get("Status")
+    return status
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class StackSetApi:
                 for region in entry.get("Regions") or ()
             )
         except StackSetError as error:
-            if error.code == "ValidationError" or error.code.startswith("AccessDenied"):
+            if error.code == "ValidationError" or error.denied:
                 return frozenset()
             raise
 

@@ -19,8 +19,6 @@ from .reader import Reader
 from .sources import with_sources
 from .task import Preview, Task
 
-__all__ = ["Preview", "TaskError", "converge", "preview", "rehearse"]
-
 # After one of these refusals, the set can still be read for the result.
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
 

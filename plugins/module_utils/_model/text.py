@@ -43,3 +43,8 @@ def size_of(text: str) -> int:
 def option_stem(option: str) -> str:
     """A template has one name, whether it is given as a file, as text or by URL."""
     return option.removesuffix("_body").removesuffix("_url")
+
+
+def without_byte_order_mark(stored: str | None) -> str:
+    """AWS may give the byte-order mark at the start of a template back as a question mark."""
+    return (stored or "").removeprefix("?")

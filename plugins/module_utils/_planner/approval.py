@@ -17,8 +17,6 @@ from .checksums import changes_of, identity_of, kept_variants, targets_of, work_
 from .intent import Intent
 from .losses import not_shown
 
-__all__ = ["check_asked", "check_plan", "refuse"]
-
 
 def check_asked(expected: str, approved: Checksum, intent: Intent) -> None:
     if approved.asked not in (intent.asked(True), intent.asked(False)):

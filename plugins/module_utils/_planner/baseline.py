@@ -12,7 +12,7 @@ from .._model.checksum import digest
 from .._model.errors import StackSetError
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Baseline, mark_of_last_redefinition
-from .._model.text import as_read_back, trimmed
+from .._model.text import as_read_back, trimmed, without_byte_order_mark
 from .._template.masking import hidden_in
 from .._template.template import summary_if_readable
 from .._template.tree import Node, parse
@@ -26,8 +26,7 @@ Facts = dict[tuple[str, ...], str]
 def facts_of(stack_set: StackSet, named: Collection[str]) -> Facts:
     """Hidden values and their defaults are left out."""
     hidden = hidden_in(stack_set, named)
-    # AWS may give a byte-order mark back as a question mark.
-    text = (stack_set.template or "").removeprefix("?")
+    text = without_byte_order_mark(stack_set.template)
     try:
         template = dict(_leaves(parse(text), ("template",)))
     except StackSetError:

@@ -8,7 +8,7 @@ from .._model.errors import StackSetError, listing
 from .._model.limits import MAX_BODY_BYTES
 from .._model.live import StackSet
 from .._model.saved import Saved
-from .._model.text import MASK, size_of
+from .._model.text import MASK, size_of, without_byte_order_mark
 from .._model.wanted import Definition, Template, Wanted
 from .._template import template
 from .._template.defaults import with_defaults_from
@@ -20,7 +20,7 @@ OTHER_WAY = "Give the old template and parameters in rollback instead."
 
 
 def saved_from(stack_set: StackSet, hidden: Collection[str]) -> Saved:
-    text = without_defaults((stack_set.template or "").removeprefix("?"), hidden)
+    text = without_defaults(without_byte_order_mark(stack_set.template), hidden)
     if not text:
         raise StackSetError(f"{OPTION}: the set's template cannot be parsed, so it cannot be saved. {OTHER_WAY}")
     return Saved(

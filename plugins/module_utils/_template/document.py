@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from .._model.errors import StackSetError
-from .._model.text import as_read_back
+from .._model.text import as_read_back, without_byte_order_mark
 from .tree import Node, parse
 from .values import Symbol
 
@@ -50,8 +50,7 @@ UNREADABLE = Document(readable=False)
 def read_document(text: str | None, in_ascii: bool = False) -> Document:
     """`in_ascii` turns characters outside ASCII into question marks, as AWS may have done to the other template."""
     try:
-        # AWS may give a byte-order mark back as a question mark.
-        root = _plain(parse((text or "").removeprefix("?")), in_ascii)
+        root = _plain(parse(without_byte_order_mark(text)), in_ascii)
     except StackSetError:
         return UNREADABLE
     if not isinstance(root, dict) or "Resources" not in root or has_key(root, "<<"):

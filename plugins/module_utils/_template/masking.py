@@ -9,7 +9,7 @@ from typing import Any
 from .._model.errors import StackSetError
 from .._model.live import StackSet
 from .._model.secrets import hidden_names
-from .._model.text import MASK
+from .._model.text import MASK, without_byte_order_mark
 from .defaults import composed
 from .template import summary_if_readable
 from .tree import Node, parse
@@ -69,7 +69,7 @@ class HiddenProperties:
     def __init__(self, text: str | None, hidden: Collection[str]) -> None:
         self._hidden = hidden
         try:
-            sections = parse((text or "").removeprefix("?")).entries()
+            sections = parse(without_byte_order_mark(text)).entries()
         except StackSetError:
             sections = {}
         self._paths = {

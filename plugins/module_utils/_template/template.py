@@ -12,7 +12,7 @@ from .._model.constraints import CONSTRAINTS
 from .._model.errors import StackSetError
 from .._model.limits import MAX_TEMPLATE_BYTES
 from .._model.summary import Declaration, Summary
-from .._model.text import as_read_back, size_of
+from .._model.text import as_read_back, size_of, without_byte_order_mark
 from .tree import Node, normalized, parse
 
 # The IAM resources that need a capability, with the property that makes it CAPABILITY_NAMED_IAM.
@@ -51,8 +51,7 @@ def checked(text: str, option: str) -> str:
 def compare(wanted: str, live: str) -> Likeness:
     if _same(wanted, live):
         return Likeness.SAME
-    # A byte-order mark comes back as a question mark too.
-    plain, live = wanted.removeprefix("\ufeff"), live.removeprefix("?")
+    plain, live = wanted.removeprefix("\ufeff"), without_byte_order_mark(live)
     if _same(as_read_back(plain), live):
         return Likeness.SAME if plain.isascii() else Likeness.SAME_IN_ASCII
     return Likeness.DIFFERENT
@@ -80,8 +79,7 @@ def summarize(text: str) -> Summary:
 def summary_if_readable(text: str | None) -> Summary:
     """A template that is missing or cannot be parsed declares nothing."""
     try:
-        # AWS may give a byte-order mark back as a question mark.
-        return summarize(text.removeprefix("?")) if text else Summary()
+        return summarize(without_byte_order_mark(text)) if text else Summary()
     except StackSetError:
         return Summary()
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..._aws.gateway import Gateway
 from ..._aws.organizations import OrganizationReader
+from ..._aws.stack_sets import trusted_access_status
 from ..._engine.context import Context
 from ..._engine.waiter import poll_interval
 from ..._model.errors import StackSetError, listing
@@ -99,7 +100,7 @@ def _read(aws: Gateway, caller: str, management: str) -> _Access:
     """A delegated administrator may look, so that a playbook which bootstraps also runs there."""
     call_as = "SELF" if caller == management else "DELEGATED_ADMIN"
     try:
-        status = aws.call("cloudformation", "DescribeOrganizationsAccess", {"CallAs": call_as}).get("Status")
+        status = trusted_access_status(aws, call_as)
     except StackSetError as error:
         if caller != management and error.code == "ValidationError":
             raise _not_management(caller, management) from None

@@ -14,6 +14,7 @@ from ..._engine.hiding import Hiding
 from ..._engine.operations import CONFLICTS, OperationRunner
 from ..._engine.waiter import catching_up, wait_for
 from ..._model.errors import StackSetError, counted, listing
+from ..._model.limits import LAG_SECONDS
 from ..._model.live import Instance, Operation, Place, StackSet
 from ..._model.operation_ids import Kind, new_operation_id, newest
 from ..._model.preferences import Limit
@@ -26,8 +27,6 @@ from .findings import InstanceDrift
 from .options import WantedDetection
 from .result import drift_message, drift_rows, drift_view
 
-# A list that disagrees with an older detection is not lagging: instances have gone, or history has expired.
-_LAG_SECONDS = 120
 # The set and the operation each have a timestamp of their own for one detection.
 _TIMESTAMP_SLACK_SECONDS = 2
 _INSTANCES_AT_A_TIME = 20
@@ -115,7 +114,8 @@ class _Task:
             self._history = self._api.operations(lambda found: any(map(_is_result, found)))
             last = newest(self._history, _is_result)
             age = self._age(last.ended if last else None)
-            if age <= self._age(checked) + _TIMESTAMP_SLACK_SECONDS or self._age(checked) > _LAG_SECONDS:
+            # A list that disagrees with an old detection does not lag: instances have gone, or history has expired.
+            if age <= self._age(checked) + _TIMESTAMP_SLACK_SECONDS or self._age(checked) > LAG_SECONDS:
                 break
         return last
 
@@ -168,7 +168,7 @@ class _Task:
                 return
 
     def _read_statuses(self, detection: Operation | None) -> None:
-        recent = detection and self._age(detection.ended) <= _LAG_SECONDS
+        recent = detection and self._age(detection.ended) <= LAG_SECONDS
         least = checked_count(self._api, detection.operation_id) if detection and recent else 0
         failed = {result.place for result in self._runner.record.failures}
         for _attempt in catching_up(self._context, "the result of the drift detection"):

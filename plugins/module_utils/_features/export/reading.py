@@ -18,13 +18,14 @@ from ..._model.ids import parse_id
 from ..._model.live import Live, Operation, Place, StackSet
 from ..._model.organization import Organization
 from ..._model.summary import Summary
+from ..._model.text import without_byte_order_mark
 from ..._template.template import summary_if_readable, with_constraints
 from .options import ExportRequest
 
 _CONTROL_TOWER = "AWSControlTower"
 _DELEGATED = "DELEGATED_ADMIN"
 _OVERRIDES_A_LINE = 200
-_LAG_SECONDS = 10
+_UNSEEN_CREATE_SECONDS = 10
 _MAX_REREADS = 5
 
 
@@ -55,7 +56,7 @@ def read_all(context: Context, request: ExportRequest) -> Found:
         try:
             stack_set = _read_set(context, api)
         except StackSetError as error:
-            if request.named or not _is_denial(error):
+            if request.named or not error.denied:
                 raise
             found.warnings.append(f"{api.reference} is left out, because it may not be read. {error.message}")
             continue
@@ -70,8 +71,7 @@ def read_all(context: Context, request: ExportRequest) -> Found:
 
 
 def template_of(stack_set: StackSet) -> str:
-    """AWS may give a byte-order mark back as a question mark."""
-    return (stack_set.template or "").removeprefix("?")
+    return without_byte_order_mark(stack_set.template)
 
 
 def changing_operations(live: Live) -> list[Operation]:
@@ -105,7 +105,7 @@ def _report_missing(context: Context, api: StackSetApi) -> None:
     try:
         offer = near_matches(api.reference, active_set_names(context.aws, api.call_as))
     except StackSetError as error:
-        if not _is_denial(error):
+        if not error.denied:
             raise
         offer = "Correct the name, region or call_as."
     where = f"in {context.aws.region} for call_as {api.call_as}"
@@ -144,7 +144,7 @@ def _may_lag(live: Live, now: float) -> bool:
         return False
     end, last = max(ended, key=lambda pair: pair[0])
     unseen = all(instance.last_operation_id != last.operation_id for instance in live.instances.values())
-    return last.action == "CREATE" and last.total_count != 0 and now - end < _LAG_SECONDS and unseen
+    return last.action == "CREATE" and last.total_count != 0 and now - end < _UNSEEN_CREATE_SECONDS and unseen
 
 
 def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: StackSet) -> FoundSet:
@@ -155,7 +155,7 @@ def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: Sta
         # Without a parameter there is nothing to override, which spares a call for each instance.
         overrides = _overrides(context, api, sorted(live.instances)) if stack_set.parameters else {}
     except StackSetError as error:
-        if not _is_denial(error):
+        if not error.denied:
             raise
         return FoundSet(stack_set, live, hiding, overrides_denied=True)
     hidden = {(name, value) for values in overrides.values() for name, value in values.items() if name in hiding.names}
@@ -168,7 +168,7 @@ def _summary(api: StackSetApi, stack_set: StackSet) -> Summary:
     try:
         return with_constraints(api.summary(), stack_set.template)
     except StackSetError as error:
-        if not (_is_denial(error) or error.code == "ValidationError"):
+        if not (error.denied or error.code == "ValidationError"):
             raise
         return summary_if_readable(template_of(stack_set))
 
@@ -181,7 +181,7 @@ def _dependencies(context: Context, api: StackSetApi, stack_set: StackSet) -> di
         try:
             other = StackSetApi(context.aws, name, api.call_as).describe()
         except StackSetError as error:
-            if not _is_denial(error):
+            if not error.denied:
                 raise
             other = None
         arns[name] = other.arn if other else None
@@ -205,9 +205,9 @@ def _add_organization(context: Context, found: Found) -> None:
         organization = reader.with_paths(organization)
     except StackSetError as error:
         problem, action = error.message, context.aws.actions[-1]
-        if _is_denial(error) and organization:
+        if error.denied and organization:
             found.warnings.append(f"{action} is denied, so OUs are given by id, and empty ones are missing.")
-        elif _is_denial(error):
+        elif error.denied:
             found.warnings.append(f"{action} is denied, so every account is listed by id.")
         elif error.code != "AWSOrganizationsNotInUseException":
             raise
@@ -220,7 +220,3 @@ def _placed(live: Live, organization: Organization | None, problem: str | None) 
         return replace(live, organization_problem=problem)
     skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
     return replace(live.within(organization), reopened=organization.surely_active & skipped)
-
-
-def _is_denial(error: StackSetError) -> bool:
-    return error.code.startswith("AccessDenied")

@@ -52,7 +52,7 @@ def _if_denied(cure: str) -> Iterator[None]:
     try:
         yield
     except StackSetError as error:
-        if error.code.startswith("AccessDenied"):
+        if error.denied:
             raise error.reworded(f"{error.message} {cure}") from None
         raise
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from ..._aws.stack_sets import SET_NOT_FOUND
+from ..._aws.stack_sets import SET_NOT_FOUND, trusted_access_status
 from ..._engine import verdict
 from ..._engine.accounts import accounts_if_readable
 from ..._engine.blockers import plan_when_free
@@ -242,8 +242,7 @@ class _Move:
         source, destination = (side.live.stack_set for side in self._sides)
         if not (source and destination) or source.service_managed or not destination.service_managed:
             return
-        request = {"CallAs": self._wanted.into.call_as}
-        if self._context.aws.call("cloudformation", "DescribeOrganizationsAccess", request).get("Status") != "ENABLED":
+        if trusted_access_status(self._context.aws, self._wanted.into.call_as) != "ENABLED":
             raise StackSetError(
                 f"name: {destination.name} is service-managed, and trusted access is off, so AWS would refuse the "
                 "import. Turn it on with cfn_stack_set_access."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..._engine.context import Context
-from ..._engine.converge import Preview
+from ..._engine.task import Preview
 from ..._model.live import Live, Place
 from ..._model.organization import Organization
 from ..._model.plan import Plan

@@ -77,7 +77,9 @@ class BucketBackup:
         except StackSetError as error:
             if error.code == "NoSuchKey":
                 return None
-            raise error.reworded(f"{self} cannot be read. {error.message}") from None
+            # S3 tells only a caller who may list the bucket that a key is missing.
+            cure = " Allow s3:GetObject on it, and s3:ListBucket on its bucket." if error.denied else ""
+            raise error.reworded(f"{self} cannot be read. {error.message}{cure}") from None
         with closing(reply["Body"]) as body:
             return read_saved(parsed_json(self.aws.read(body, MAX_BYTES)), str(self))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..._engine.converge import Preview
+from ..._engine.task import Preview
 from ..._model.errors import counted, listing
 from ..._model.wanted import Step
 from ..._results.budget import fitted_diff, fitted_plans, fitted_waves

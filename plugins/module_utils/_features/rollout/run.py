@@ -8,14 +8,15 @@ from typing import Any
 
 from ..._aws.organizations import OrganizationReader
 from ..._engine.context import Context
-from ..._engine.converge import Preview, preview
+from ..._engine.converge import preview
+from ..._engine.task import Preview
 from ..._model.checksum import NO_SET, Reach, digest, read_checksum
 from ..._model.errors import StackSetError, counted
 from ..._model.live import Live, Place
 from ..._model.wanted import Wanted
 from ..._options.spec import Options
 from ..._planner import checksum_v1
-from ..._planner.approval import refuse
+from ..._planner.approval_review import refuse
 from ..._planner.checksums import work_of
 from ..._planner.instance_state import InstanceState, state_of
 from ..._planner.planner import make_plan

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
-from ..._engine.converge import Preview, preview, rehearse
+from ..._engine.converge import preview, rehearse
 from ..._engine.history import HistoryReader
+from ..._engine.task import Preview
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.history import Author
 from ..._model.live import Live, Place, StackSet

@@ -110,6 +110,13 @@ def with_approvals(entries: Sequence[Entry], task: Options, check_mode: bool) ->
     return checked
 
 
+def read_and_hide(options: Options, check_mode: bool, no_log_values: set[str]) -> list[Entry]:
+    """Read the entries, and add their secrets to the values that Ansible masks."""
+    entries = read_entries(options, check_mode)
+    no_log_values.update(secrets_of(entries))
+    return entries
+
+
 def secrets_of(entries: Iterable[Entry]) -> set[str]:
     """Return the values that Ansible would mask by itself, were these the task's own options."""
     return {secret for entry in entries for secret in _no_log_values(entry.options, _ENTRY)}

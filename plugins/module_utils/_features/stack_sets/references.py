@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..._aws.organizations import OrganizationReader
 from ..._aws.outputs import read_outputs
 from ..._engine.context import Context
-from ..._engine.converge import Preview
+from ..._engine.task import Preview
 from ..._model.errors import StackSetError, counted, listing, near_matches
 from ..._model.ids import ACCOUNT_ID
 from ..._model.live import Place

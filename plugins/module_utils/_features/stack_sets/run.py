@@ -9,7 +9,8 @@ from typing import Any
 
 from ..._aws.shared_reads import SharedReads
 from ..._engine.context import Context
-from ..._engine.converge import Preview, TaskError, converge, preview
+from ..._engine.converge import TaskError, converge, preview
+from ..._engine.task import Preview
 from ..._model.errors import StackSetError, combined
 from ..._model.live import Place
 from ..._model.parameters import Sourced

@@ -1,8 +1,11 @@
 """A rollout deploys what it planned, and no rollback spreads the change."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.backup import BucketBackup
+from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._model.saved import unpacked
 from support.organization import AUDIT
 from support.playbooks import ROOT
@@ -267,6 +270,14 @@ def test_a_later_run_goes_back_to_the_backup(aws, backup, deployed, roll_out, pl
     assert "approval_void" not in failed(roll_out(**now, expected_plans=checksums))
     ok(roll_out(**now, expected_plans=checksums))
     assert (is_all_back(aws), ok(roll_out(**now))["changed"]) == (True, False)
+
+
+def test_a_denied_read_of_the_backup_names_the_permission_that_a_missing_key_needs():
+    def deny(*_call, **_options):
+        raise StackSetError("Access Denied.", code="AccessDenied")
+
+    with pytest.raises(StackSetError, match="s3:ListBucket"):
+        BucketBackup(SimpleNamespace(call=deny), "backups", "set.json", R1).read()
 
 
 @pytest.mark.parametrize("backup", ["s3"], indirect=True)
