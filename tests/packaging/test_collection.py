@@ -10,6 +10,7 @@ import pytest
 import yaml
 from stacksets_sandbox import Sandbox
 from support.playbooks import BIN, ROOT, run_playbook
+from support.scenes import OLD
 
 MAY_SHIP = re.compile(
     r"""
@@ -55,7 +56,7 @@ def test_the_version_matrix_tests_the_oldest_boto3_that_we_state():
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository, tmp_path, monkeypatch):
+def test_the_main_job_and_the_playbooks_run_on_an_installed_copy(source, run, tarball, repository, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("ansible.cfg").touch()
     for folder in ("tests/integration", "examples/files"):
@@ -77,3 +78,12 @@ def test_the_main_job_runs_on_an_installed_copy(source, run, tarball, repository
         playbook = integration / "targets/main_job/playbook.yml"
         run_playbook(sandbox, playbook, env=settings)
         assert sandbox.world.calls(), "the playbook never called AWS"
+
+        sandbox.client("cloudformation").create_stack_set(StackSetName="found", TemplateBody=OLD)
+        run_playbook(sandbox, "stacksets.aws.export", env=settings)
+        exported = Path("stacksets-export/stacksets.yml")
+        exported.write_text(exported.read_text() + "    description: Changed\n")
+        variables = {"stacksets_vars_file": str(exported), "apply_plan_file": "stacksets-plan/plan.json"}
+        for name in ("plan", "apply"):
+            run_playbook(sandbox, f"stacksets.aws.{name}", variables=variables, env=settings)
+        assert sandbox.world.snapshot("found")["description"] == "Changed"
