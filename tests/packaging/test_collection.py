@@ -56,7 +56,9 @@ def test_the_version_matrix_tests_the_oldest_boto3_that_we_state():
 
 
 @pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_main_job_and_the_playbooks_run_on_an_installed_copy(source, run, tarball, repository, tmp_path, monkeypatch):
+def test_the_main_job_and_the_playbooks_run_on_an_installed_copy(
+    source, run, tarball, repository, tmp_path, monkeypatch
+):
     monkeypatch.chdir(tmp_path)
     Path("ansible.cfg").touch()
     for folder in ("tests/integration", "examples/files"):

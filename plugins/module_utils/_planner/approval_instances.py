@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
-from .._model.checksum import NO_SET, Reach
+from .._model.checksum import Reach
 from .._model.errors import counted, listing
 from .._model.history import Author, Event
 from .._model.live import Place
@@ -52,10 +52,6 @@ def _excused(review: Review, reach: Reach, places: set[Place]) -> set[Place]:
     """Return the places that the approval covers whether or not the plan listed them."""
     own = [event for event in review.history if event.author is Author.OWN]
     excused = _places(event for event in own if reach in _PROVES.get(_kind(event), ()))
-    organization = review.intent.live.organization
-    if review.approved.identity == NO_SET and organization and reach not in _REMOVALS:
-        # A dry run ahead of the set takes OUs for a sign of service management, which skips this account.
-        excused.update(place for place in places if place.account == organization.management_account)
     if reach in (Reach.OVERRIDE, Reach.UPDATE):
         sets_secrets = review.only_secrets_change or any(_kind(event) is Kind.SECRETS for event in own)
         with_new_secret = places if sets_secrets and reach is Reach.UPDATE else _overridden_for_secrets(review)

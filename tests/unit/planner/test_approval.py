@@ -27,7 +27,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._planner.checksums i
 from ansible_collections.stacksets.aws.plugins.module_utils._planner.intent import Intent
 from ansible_collections.stacksets.aws.plugins.module_utils._planner.subsets import digest_of, lies_within
 from support.fleet_fixtures import deploying
-from support.organization import AUDIT, ROOT
+from support.organization import AUDIT, MANAGEMENT, ROOT
 from support.scenes import (
     ALL_AT_ONCE,
     NAME,
@@ -146,6 +146,17 @@ def test_two_tasks_approved_in_one_dry_run_both_go_through(aws, model, order):
         aws.converges(run, **task)
     assert {item["template"] for item in live(aws)["instances"]} == {NEW}
     assert grid([C], [R1, R2]) <= places(aws)
+
+
+@pytest.mark.parametrize("model", [self_managed, service_managed])
+def test_a_dry_run_ahead_of_the_set_approves_no_stack_in_the_management_account_unseen(aws, model):
+    task = approved(aws.instances, **in_units(ROOT))
+    model(aws)
+    if model is self_managed:
+        assert not lacking(aws.refuses(aws.instances, **task), "the plan did not list", CURE)
+        task = approved(aws.instances, **in_units(ROOT))
+    ok(aws.instances(**task))
+    assert ((MANAGEMENT, R1) in places(aws)) == (model is self_managed)
 
 
 def test_a_canary_and_the_rest_approved_in_one_dry_run_both_go_through(aws):
