@@ -263,6 +263,10 @@ def test_an_account_that_joins_after_the_approval_voids_it(aws):
 def test_a_plan_approved_before_the_set_existed_holds(aws, model, targets):
     approved = checksum(aws.instances, name=NAME, **targets)
     model(aws)
+    if model is self_managed and "111111111111" in str(aws.instances(name=NAME, check_mode=True, **targets)["plan"]):
+        # The first plan did not list the management account, so only a second dry run can approve its stack.
+        assert "did not list" in aws.refuses(aws.instances, name=NAME, expected_plan=approved, **targets)
+        approved = checksum(aws.instances, name=NAME, **targets)
     aws.converges(aws.instances, name=NAME, expected_plan=f" {approved}\n", **targets)
     assert (A, R1) in places(aws)
 
