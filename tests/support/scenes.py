@@ -171,3 +171,17 @@ def before_call(aws, monkeypatch, action, event, skip=0):
         return call(service, name, *rest)
 
     monkeypatch.setattr(aws.world, "call", call_after_event)
+
+
+def hide_account_states(aws, monkeypatch):
+    """Answer as the oldest botocore does, which shows no account's state."""
+    call = aws.world.call
+
+    def without_states(*request):
+        reply = call(*request)
+        for account in reply.get("Accounts", ()):
+            account.pop("State", None)
+            account.pop("Status", None)
+        return reply
+
+    monkeypatch.setattr(aws.world, "call", without_states)

@@ -16,6 +16,7 @@ from support.scenes import (
     diff_text,
     failed,
     grid,
+    hide_account_states,
     in_accounts,
     in_units,
     live,
@@ -96,16 +97,7 @@ def test_a_suspension_that_only_the_removal_shows_is_detached_in_the_same_run(aw
 def test_an_old_botocore_that_drops_the_state_gets_a_warning_and_the_same_end(aws, monkeypatch, service, with_approval):
     task = {**purge_to_c(aws, service), "max_deletions": 2}
     aws.world.suspend_account(A)
-    call = aws.world.call
-
-    def without_states(*request):
-        reply = call(*request)
-        for account in reply.get("Accounts", ()):
-            account.pop("State", None)
-            account.pop("Status", None)
-        return reply
-
-    monkeypatch.setattr(aws.world, "call", without_states)
+    hide_account_states(aws, monkeypatch)
     assert warned(ok(aws.stack_set(**(approved(aws, task) if with_approval else task))), "upgrade boto3")
     assert (places(aws), deleted(aws), retained(aws)) == (grid([C]), grid([B]), grid([A]))
     aws.is_idle(aws.stack_set, **task)

@@ -9,7 +9,23 @@ from support.faults import under_each_fault
 from support.harness import Harness
 from support.organization import AUDIT, MANAGEMENT, PROD_WEB
 from support.reading_plugins import inventory
-from support.scenes import DELEGATED, NEW, OLD, R1, R2, A, B, C, X, failed, in_accounts, in_units, lacking, ok
+from support.scenes import (
+    DELEGATED,
+    NEW,
+    OLD,
+    R1,
+    R2,
+    A,
+    B,
+    C,
+    X,
+    failed,
+    hide_account_states,
+    in_accounts,
+    in_units,
+    lacking,
+    ok,
+)
 
 
 @pytest.fixture
@@ -57,16 +73,7 @@ def test_a_suspended_account_is_no_host_and_its_tags_are_not_read(deployed):
 
 
 def test_a_botocore_that_hides_the_states_of_accounts_gets_a_warning(aws, monkeypatch):
-    call = aws.world.call
-
-    def without_states(*request):
-        reply = call(*request)
-        for account in reply.get("Accounts", ()):
-            account.pop("State", None)
-            account.pop("Status", None)
-        return reply
-
-    monkeypatch.setattr(aws.world, "call", without_states)
+    hide_account_states(aws, monkeypatch)
     assert "which accounts are suspended" in ok(inventory(aws))["layout"].warnings[0]
 
 
