@@ -72,6 +72,17 @@ class OrganizationReader:
             return self.with_paths(organization)
         return replace(organization, units=units, paths=paths)
 
+    def named(self, known: Organization | None = None) -> tuple[Organization | None, StackSetError | None]:
+        """Read the accounts, unless they are known, and then every OU's path.
+
+        Return as much as could be read, and the error that kept the rest back.
+        """
+        try:
+            known = known or self.read()
+            return self.with_paths(known), None
+        except StackSetError as error:
+            return known, error
+
     def parent_of(self, child: str) -> str | None:
         """Return the OU or root that holds an account or an OU now, or None where the organization has no such one."""
         try:

@@ -169,9 +169,7 @@ class Reader:
         return reaches_instances and is_service_managed(wanted, live.stack_set)
 
     def _with_account_states(self, live: Live) -> Live:
-        """An instance says whether its account was suspended when an operation last reached it, and not since."""
-        skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
-        organization = live.organization
+        skipped, organization = live.skipped_accounts, live.organization
         may_detach = bool(self._wanted.detach_unreachable and self._wanted.may_remove and live.instances)
         if (skipped or may_detach) and not (organization or live.organization_problem):
             question = "whether a suspended account is active again" if skipped else "which accounts are suspended"
@@ -184,7 +182,7 @@ class Reader:
                 "planned and counted as deletions until AWS has passed them over. Run: pip install --upgrade boto3"
             )
         closed = organization.inactive if may_detach else frozenset()
-        return replace(live, reopened=organization.surely_active & skipped, closed=closed)
+        return replace(live.with_reopened(organization), closed=closed)
 
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted

@@ -192,6 +192,14 @@ class Live:
                 targets.add(UnitTarget(above[-1], region))
         return replace(self, organization=organization, targets=frozenset(targets))
 
+    @property
+    def skipped_accounts(self) -> set[str]:
+        """These were suspended when an operation last reached them, and may be active again by now."""
+        return {place.account for place, instance in self.instances.items() if instance.suspended}
+
+    def with_reopened(self, organization: Organization) -> Live:
+        return replace(self, reopened=organization.surely_active & self.skipped_accounts)
+
     def is_suspended(self, place: Place) -> bool:
         instance = self.instances.get(place)
         if instance and instance.suspended and place.account not in self.reopened:

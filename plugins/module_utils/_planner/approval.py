@@ -92,9 +92,12 @@ def _check_losses(review: Review, counts: Callable[[Change], bool]) -> None:
     if review.approved.losses is None or not (review.plan.to_update or review.plan.to_delete):
         return
     updates = [event for event in review.foreign if event.operation.action == "UPDATE"]
-    for change, lost_in in not_shown(review.read_preview(), review.approved.losses) if updates else ():
-        # A failed try hides from the preview what an instance runs, though that try has passed this very check.
-        places = lost_in - _tried_after(updates, review) if change.is_unseen else lost_in
+    if not updates:
+        return
+    # A failed try hides from the preview what an instance runs, though that try has passed this very check.
+    tried = _tried_after(updates, review)
+    for change, lost_in in not_shown(review.read_preview(), review.approved.losses):
+        places = lost_in - tried if change.is_unseen else lost_in
         causes = [
             event.operation.operation_id
             for event in updates

@@ -88,23 +88,22 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
         notes.warnings.append("purge_instances removes nothing while the organization cannot be read.")
         return Removals()
     wanted = {place for scope in scopes for place in scope.places()}
-    candidates = {
-        target
-        for target in live.targets
-        if not any(target.region in scope.regions and _within(target.unit, scope.units, live) for scope in scopes)
-    }
+
+    def regions_wanted_for(unit: str) -> set[str]:
+        return {region for scope in scopes if _within(unit, scope.units, live) for region in scope.regions}
+
+    candidates = {target for target in live.targets if target.region not in regions_wanted_for(target.unit)}
     # A wanted place holds its target even without an instance, since a lagging list may not show that yet.
     held = _held_targets(wanted, live)
     for unit in _units_in_unknown_regions(live):
-        covered = any(_within(unit, scope.units, live) for scope in scopes)
-        if not covered and all(target.unit != unit for target in held):
+        if not regions_wanted_for(unit) and all(target.unit != unit for target in held):
             candidates |= _in_likely_regions(unit, live)
     if candidates & held:
         notes.warnings.append(
             f"purge_instances: {listing(sorted(candidates & held))} is in no group, but stays a target, "
             "because removing it would delete a wanted instance."
         )
-    unwanted = {target for target in candidates - held if not any(_within(target.unit, s.units, live) for s in scopes)}
+    unwanted = {target for target in candidates - held if not regions_wanted_for(target.unit)}
     _warn_of_unknown_regions(unwanted, live, notes)
     return Removals(frozenset(live.instances.keys() - wanted), frozenset(candidates - held), "in no group")
 

@@ -17,7 +17,7 @@ from ..._planner.planner import make_plan
 from ..._template.template import summary_if_readable
 from .instances import instance_options
 from .notes import DAMAGE, Notes, may_be_damaged
-from .reading import FoundSet, template_of
+from .reading import FoundSet
 from .templates import TemplateFile, template_file
 from .tree import Tree
 from .values import ValueFilter, as_option
@@ -64,7 +64,7 @@ def _description(found: FoundSet, notes: Notes) -> str | None:
 def _parameters(found: FoundSet, notes: Notes) -> dict[str, object]:
     values, declared = ValueFilter(found), found.summary.parameters
     # Deploy asks AWS for the defaults of a small template, and reads those of a large one itself.
-    as_read = summary_if_readable(template_of(found.stack_set)).parameters
+    as_read = summary_if_readable(found.template).parameters
     chosen = [
         (name, text)
         for name, text in found.stack_set.parameters.items()

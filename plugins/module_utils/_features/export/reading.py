@@ -40,6 +40,10 @@ class FoundSet:
     def summary(self) -> Summary:
         return self.live.summary or Summary()
 
+    @property
+    def template(self) -> str:
+        return without_byte_order_mark(self.stack_set.template)
+
 
 @dataclass
 class Found:
@@ -68,10 +72,6 @@ def read_all(context: Context, request: ExportRequest) -> Found:
     if any(item.live.instances or item.stack_set.units for item in found.sets):
         _add_organization(context, found)
     return found
-
-
-def template_of(stack_set: StackSet) -> str:
-    return without_byte_order_mark(stack_set.template)
 
 
 def changing_operations(live: Live) -> list[Operation]:
@@ -170,7 +170,7 @@ def _summary(api: StackSetApi, stack_set: StackSet) -> Summary:
     except StackSetError as error:
         if not (error.denied or error.code == "ValidationError"):
             raise
-        return summary_if_readable(template_of(stack_set))
+        return summary_if_readable(without_byte_order_mark(stack_set.template))
 
 
 def _dependencies(context: Context, api: StackSetApi, stack_set: StackSet) -> dict[str, str | None]:
@@ -199,24 +199,20 @@ def _overrides(context: Context, api: StackSetApi, places: Sequence[Place]) -> d
 
 
 def _add_organization(context: Context, found: Found) -> None:
-    reader, organization, problem = OrganizationReader(context.aws, SharedReads()), None, None
-    try:
-        organization = reader.read()
-        organization = reader.with_paths(organization)
-    except StackSetError as error:
-        problem, action = error.message, context.aws.actions[-1]
+    organization, error = OrganizationReader(context.aws, SharedReads()).named()
+    if error:
+        action = context.aws.actions[-1]
         if error.denied and organization:
             found.warnings.append(f"{action} is denied, so OUs are given by id, and empty ones are missing.")
         elif error.denied:
             found.warnings.append(f"{action} is denied, so every account is listed by id.")
         elif error.code != "AWSOrganizationsNotInUseException":
-            raise
+            raise error
     found.organization = organization
-    found.sets = [replace(item, live=_placed(item.live, organization, problem)) for item in found.sets]
+    found.sets = [replace(item, live=_placed(item.live, organization, error)) for item in found.sets]
 
 
-def _placed(live: Live, organization: Organization | None, problem: str | None) -> Live:
+def _placed(live: Live, organization: Organization | None, error: StackSetError | None) -> Live:
     if organization is None:
-        return replace(live, organization_problem=problem)
-    skipped = {place.account for place, instance in live.instances.items() if instance.suspended}
-    return replace(live.within(organization), reopened=organization.surely_active & skipped)
+        return replace(live, organization_problem=error.message if error else None)
+    return live.within(organization).with_reopened(organization)

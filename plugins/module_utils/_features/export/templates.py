@@ -11,7 +11,7 @@ from ..._model.text import MASK, size_of
 from ..._template.masking import without_defaults
 from ..._template.template import checked
 from .notes import DAMAGE, Notes, may_be_damaged
-from .reading import FoundSet, template_of
+from .reading import FoundSet
 
 FOLDER = "files"
 
@@ -33,7 +33,7 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
 
 
 def template_file(found: FoundSet, stem: str, notes: Notes) -> TemplateFile | None:
-    text = template_of(found.stack_set)
+    text = found.template
     hidden = found.hiding.names | {name for name, item in found.summary.parameters.items() if item.no_echo}
     masked = without_defaults(text, hidden) if _is_template(text) else None
     if masked is None:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ..._aws.organizations import OrganizationReader
 from ..._aws.outputs import read_outputs
+from ..._aws.shared_reads import SharedReads
 from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
 from ..._engine.context import Context
 from ..._engine.hiding import Hiding
@@ -134,32 +135,25 @@ class _Survey:
         if all(map(ACCOUNT_ID.fullmatch, references)):
             return frozenset(references)
         try:
-            organization = self._organization
+            organization = self._organization_reader.read()
         except StackSetError as error:
             message = f"accounts holds names, and the organization could not be read. Give ids. {error.message}"
             raise error.reworded(message) from None
         return frozenset(organization.account_ids(references, "accounts"))
 
     @cached_property
-    def _organization(self) -> Organization:
-        return OrganizationReader(self._context.aws).read()
+    def _organization_reader(self) -> OrganizationReader:
+        return OrganizationReader(self._context.aws, SharedReads())
 
     @cached_property
     def _named_organization(self) -> Organization | None:
-        """Read as much of the organization as is allowed.
-
-        The accounts' names may be readable where the OUs' are not.
-        """
-        organization = None
-        try:
-            organization = self._organization
-            return OrganizationReader(self._context.aws).with_paths(organization)
-        except StackSetError as error:
-            if error.ends_task:
-                raise
+        organization, error = self._organization_reader.named()
+        if error and error.ends_task:
+            raise error
+        if error:
             missing = "organizational_unit_path is" if organization else "account_name and organizational_unit_path are"
             self._context.warn(f"The organization could not be read, so {missing} null. {error.message}")
-            return organization
+        return organization
 
 
 def _whereabouts(organization: Organization | None, account_id: str) -> View:

@@ -39,15 +39,7 @@ def with_names(review: Review, fleet: Fleet) -> Review:
         shared = fleet.shared[item.name]
         if shared not in organizations and item.changed:
             reader = OrganizationReader(fleet.contexts[item.name].aws, shared)
-            organizations[shared] = _named_organization(reader, item.live.organization)
+            # After an error, accounts go by their ids, as they do for a caller outside any organization.
+            organizations[shared], _error = reader.named(item.live.organization)
     sets = [replace(item, organization=organizations.get(fleet.shared[item.name])) for item in review.sets]
     return replace(review, sets=sets)
-
-
-def _named_organization(reader: OrganizationReader, known: Organization | None) -> Organization | None:
-    try:
-        known = known or reader.read()
-        return reader.with_paths(known)
-    except StackSetError:
-        # Accounts then go by their ids, as they do for a caller outside any organization.
-        return known

@@ -100,18 +100,14 @@ def _causes(cells: Iterable[tuple[Place, Cell]], state: str) -> list[View]:
 
 def _with_names(context: Context, report: Report) -> Report:
     """Add the names of accounts and OUs. One read serves all sets, and a plan's accounts without an instance."""
-    reader, organization = OrganizationReader(context.aws), None
-    try:
-        organization = reader.read()
-        organization = reader.with_paths(organization)
-    except StackSetError as error:
-        if error.ends_task:
-            raise
-        if error.code != "AWSOrganizationsNotInUseException":
-            missing = "OUs" if organization else "Account names and OUs"
-            note = f"{missing} are missing, because the organization could not be read."
-            context.warn(f"{note} {error.message}")
-            report = replace(report, notes=(*report.notes, note))
+    organization, error = OrganizationReader(context.aws).named()
+    if error and error.ends_task:
+        raise error
+    if error and error.code != "AWSOrganizationsNotInUseException":
+        missing = "OUs" if organization else "Account names and OUs"
+        note = f"{missing} are missing, because the organization could not be read."
+        context.warn(f"{note} {error.message}")
+        report = replace(report, notes=(*report.notes, note))
     if organization is None:
         return report
     accounts = {
