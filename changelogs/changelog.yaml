@@ -76,6 +76,9 @@ releases:
         - A denied ``HeadBucket`` still gives the bucket's region, STS is regional
           with every botocore, ``AWS_SECURITY_TOKEN`` is read, and a concurrent modification
           in Organizations or IAM is tried again.
+        - A dry run of ``cfn_stack_set_instance`` for a self-managed set that does not
+          exist yet no longer approves a stack in the management account that it
+          did not list.
         - A dry run of ``cfn_stack_set_instance`` names each region in which the removal
           ends an OU target that AWS does not list.
         - A failed override is still retried after drift detection has run.
@@ -84,6 +87,8 @@ releases:
           It used to take that setting for omitted.
         - A removal by OU confirms where each account is, so one that moves while
           the organization is read keeps its stacks.
+        - A removal that runs just after a failed creation no longer overlooks that
+          instance where AWS's list of instances lags.
         - A rollback no longer inherits a part of the change, and is refused where
           it might bring the change to more instances.
         - A rollout halts where a later wave would deploy something else than was
@@ -107,6 +112,7 @@ releases:
           dry run, or removes instances that were added since.
         - In a survey's text, numbers and dates stay as they were typed. An unquoted
           date no longer crashes a task on ansible-core 2.16.
+        - Progress lines no longer count a cancelled instance as done.
         - The name of an account or an OU may hold a comma.
         - The schedule in the AWX kit answers its survey, and docs/iam.md has a complete
           confined policy.
@@ -221,4 +227,4 @@ releases:
         - description: Read outputs of a stack that a stack set has deployed
           name: stack_output
           namespace: null
-    release_date: '2026-12-26'
+    release_date: '2026-12-29'

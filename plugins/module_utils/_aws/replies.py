@@ -65,6 +65,7 @@ def operation(reply: Reply) -> Operation:
         reason=reply.get("StatusReason") or None,
         failed_count=details.get("FailedStackInstancesCount"),
         done_count=stage.get("CompletedStackInstancesCount"),
+        cancelled_count=stage.get("CancelledStackInstancesCount"),
         total_count=details.get("TotalStackInstancesCount"),
         accounts=tuple(targets.get("Accounts") or ()),
         units=tuple(targets.get("OrganizationalUnitIds") or ()),

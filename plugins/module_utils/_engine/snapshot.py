@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
-from .._model.limits import LAG_SECONDS, PAGE_SIZE
+from .._model.limits import LAG_SECONDS, PAGE_SIZE, UNSEEN_CREATE_SECONDS
 from .._model.live import Instance, Live, Operation, OperationResult, Place, UnitTarget
 from .._model.operation_ids import target_changes_in_force
 from .._planner.instance_state import InstanceState, state_of
@@ -133,9 +133,10 @@ class SnapshotReader:
         if any(_still_at_work(instance, recent) for instance in live.instances.values()):
             return True
         last_end = max(end for end, _operation in recent.values())
-        return any(end == last_end and self._is_unseen(operation, live, partial) for end, operation in recent.values())
+        last = [operation for end, operation in recent.values() if end == last_end]
+        return any(self._is_unseen(operation, now - last_end, live, partial) for operation in last)
 
-    def _is_unseen(self, operation: Operation, live: Live, partial: bool) -> bool:
+    def _is_unseen(self, operation: Operation, age: float, live: Live, partial: bool) -> bool:
         """Say whether the instances are still as they were before this operation."""
         seen = {instance.last_operation_id for instance in live.instances.values()}
         if operation.total_count == 0 or operation.operation_id in seen or live.unfinished:
@@ -143,7 +144,7 @@ class SnapshotReader:
         detections = [item for item in live.operations.values() if item.action == "DETECT_DRIFT"]
         if any(item.operation_id in seen and _began_after(item, operation) for item in detections):
             return False
-        # A page of results is sample enough. An early failure can leave no instance at all.
+        # A page of results is sample enough.
         sample, instances = list(islice(self._api.results(operation.operation_id), PAGE_SIZE)), live.instances
         if partial:
             # The operation may have been on other accounts, so one of those has to show that the list has caught up.
@@ -156,14 +157,18 @@ class SnapshotReader:
                 # It may have caught up only just now, after the task's own accounts were listed.
                 return self._instances(sorted({place.account for place in live.instances})) != live.instances
             sample = [result for result in ended if result.place.account == witness]
-        return any(_lacks_result(instances.get(result.place), result, operation, live) for result in sample)
+        return any(_lacks_result(instances.get(result.place), result, operation, age, live) for result in sample)
 
 
-def _lacks_result(instance: Instance | None, result: OperationResult, operation: Operation, live: Live) -> bool:
+def _lacks_result(
+    instance: Instance | None, result: OperationResult, operation: Operation, age: float, live: Live
+) -> bool:
     """Say whether an instance that does not name the operation should, by this result of it."""
     created = operation.action == "CREATE" and result.status == "SUCCEEDED"
     if instance is None:
-        return created
+        # A failed creation usually leaves an instance, but an early failure leaves none.
+        just_failed = operation.action == "CREATE" and result.status == "FAILED" and age < UNSEEN_CREATE_SECONDS
+        return created or just_failed
     if not instance.last_operation_id:
         return False
     if created:

@@ -10,3 +10,5 @@ MAX_URL_LENGTH = 5120
 PAGE_SIZE = 100
 # For this long after an operation's end, a list has to prove that it has caught up.
 LAG_SECONDS = 120
+# A create may rightly leave no trace in the list of instances, so a missing trace is waited for only this long.
+UNSEEN_CREATE_SECONDS = 10

@@ -118,7 +118,9 @@ class Operation:
     reason: str | None = None
     # Each count is None where AWS has not given it.
     failed_count: int | None = None
+    # AWS counts an instance as done also where it has failed or was cancelled.
     done_count: int | None = None
+    cancelled_count: int | None = None
     total_count: int | None = None
     # The accounts and OUs that it was sent to, where AWS tells.
     accounts: tuple[str, ...] = ()

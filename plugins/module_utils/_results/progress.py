@@ -103,12 +103,15 @@ def _purpose(call: Call) -> str:
 
 def _line(operation: Operation, elapsed: float, done_at_first: int) -> str:
     parts = [f"{operation.action} {operation.status}"]
-    total, done = operation.total_count, operation.done_count
+    total, done, cancelled = operation.total_count, operation.done_count, operation.cancelled_count or 0
     if total and done is not None:
-        parts.append(f"{done}/{total} done")
+        parts.append(f"{done - cancelled}/{total} done")
     elif total:
         parts.append(f"{total} in all")
-    parts += [f"{operation.failed_count or 0} failed", f"{duration(elapsed)} passed"]
+    parts.append(f"{operation.failed_count or 0} failed")
+    if cancelled:
+        parts.append(f"{cancelled} cancelled")
+    parts.append(f"{duration(elapsed)} passed")
     if total and done and done_at_first < done < total and not operation.finished:
         parts.append(f"about {duration(elapsed * (total - done) / (done - done_at_first))} left")
     return ", ".join(parts)

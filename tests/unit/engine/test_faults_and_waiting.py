@@ -227,6 +227,14 @@ def test_a_list_that_lags_behind_a_retried_creation_causes_no_second_retry(aws):
     assert not ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(A)]))["changed"]
 
 
+def test_a_list_that_lags_behind_a_failed_creation_does_not_hide_the_instance_from_a_removal(aws):
+    self_managed(aws)
+    aws.world.fail_account(A, times=1)
+    failed(aws.instances(name=NAME, **in_accounts(A)))
+    aws.world.inject("lagging_list", "ListStackInstances", times=2)
+    assert ok(aws.instances(name=NAME, state="absent", **in_accounts(A)))["changed"]
+
+
 def test_a_failure_that_the_results_do_not_show_yet_is_still_named(aws):
     self_managed(aws)
     aws.world.fail_account(A, "The cause")
@@ -343,6 +351,13 @@ def test_progress_shows_counts_time_left_and_the_first_failure_when_it_is_known(
     assert not lacking(line, A, R1)
     assert 100 <= time - began < 110
     assert any(not lacking(line, NAME, "RUNNING", "2/3", "1 failed", "passed", "left") for _time, line in progress())
+
+
+def test_progress_does_not_count_cancelled_instances_as_done(aws, progress):
+    self_managed(aws)
+    aws.world.fail_account(A)
+    failed(aws.instances(name=NAME, operation_preferences={"max_concurrent_count": 1}, **in_accounts(A, B, C)))
+    assert any(not lacking(line, "CREATE FAILED", "1/3 done", "1 failed", "2 cancelled") for _time, line in progress())
 
 
 def test_an_idle_task_shows_no_progress(aws, progress):

@@ -15,6 +15,7 @@ from ..._engine.snapshot import SnapshotReader
 from ..._engine.waiter import catching_up, wait_for
 from ..._model.errors import StackSetError, counted, listing, near_matches
 from ..._model.ids import parse_id
+from ..._model.limits import UNSEEN_CREATE_SECONDS
 from ..._model.live import Live, Operation, Place, StackSet
 from ..._model.organization import Organization
 from ..._model.summary import Summary
@@ -25,7 +26,6 @@ from .options import ExportRequest
 _CONTROL_TOWER = "AWSControlTower"
 _DELEGATED = "DELEGATED_ADMIN"
 _OVERRIDES_A_LINE = 200
-_UNSEEN_CREATE_SECONDS = 10
 _MAX_REREADS = 5
 
 
@@ -144,7 +144,7 @@ def _may_lag(live: Live, now: float) -> bool:
         return False
     end, last = max(ended, key=lambda pair: pair[0])
     unseen = all(instance.last_operation_id != last.operation_id for instance in live.instances.values())
-    return last.action == "CREATE" and last.total_count != 0 and now - end < _UNSEEN_CREATE_SECONDS and unseen
+    return last.action == "CREATE" and last.total_count != 0 and now - end < UNSEEN_CREATE_SECONDS and unseen
 
 
 def _with_details(context: Context, api: StackSetApi, live: Live, stack_set: StackSet) -> FoundSet:
