@@ -49,9 +49,12 @@
               file or an undefined variable. The job's log says which.
           when: stacksets_plan_file | length > 0 and ansible_failed_result.folder is undefined
 
+        # The module's whole result has been printed by now, and its message is hard to find in there.
         - name: Fail
           ansible.builtin.fail:
-            msg: The task '{{ ansible_failed_task.name }}' failed.
+            msg: >-
+              {{ deploy_result.msg if ansible_failed_result.folder is defined
+              else "The task '" ~ ansible_failed_task.name ~ "' failed." }}
 
       always:
         - name: Publish the results

@@ -136,7 +136,7 @@ checksums:
       empty if any set failed.
   returned: unless the options are invalid
   type: dict
-  sample: {logs: v1-0f3c1b9a5d7e4c2b8a6f0e1d3c5b7a99}
+  sample: {logs: v2-6b4266cd2ee1f7cd26a2-19d5267081-0336f3b4-1a2c14c8b4e1-44136fa355-97288bd2}
 summary:
   description: A line for each set.
   returned: unless the options are invalid

@@ -150,3 +150,13 @@ def test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure(san
         assert (says in comment, approves) == (True, False), comment
     assert "apply_plan_file is missing" in run_playbook(sandbox, "stacksets.aws.apply", succeeds=False)
     assert sandbox.world.writes() == []
+
+
+def test_a_failed_apply_ends_with_its_cause_which_stays_text(sandbox, tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    variables = {"stacksets_vars_file": "stacksets.yml", "apply_plan_file": "stacksets-plan/plan.json"}
+    run_playbook(sandbox, "stacksets.aws.plan", variables=variables)
+    sandbox.world.fail_account("555555555555", "Quota {{ 6 * 7 }} is used up")
+    output = run_playbook(sandbox, "stacksets.aws.apply", variables=variables, succeeds=False)
+    assert "Quota {{ 6 * 7 }} is used up" in output.partition("TASK [Fail]")[2]
