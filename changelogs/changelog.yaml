@@ -73,6 +73,8 @@ releases:
         - A blank list or mapping counts as omitted, unless that would lift a guard.
           A blank used to clear ``capabilities``, ``depends_on`` and the execution
           role's policies. Write ``[]`` to clear them.
+        - A canary that runs just after the set's first instances were created no
+          longer reaches all of them where AWS's lists lag.
         - A denied ``HeadBucket`` still gives the bucket's region, STS is regional
           with every botocore, ``AWS_SECURITY_TOKEN`` is read, and a concurrent modification
           in Organizations or IAM is tried again.
@@ -85,12 +87,15 @@ releases:
         - A large template that is unchanged needs no ``template_bucket``.
         - A playbook fails where one of its settings refers to an undefined variable.
           It used to take that setting for omitted.
+        - 'A removal with a filter and ``regions: all`` no longer ends an OU target
+          that AWS does not list, where the filter spares some of its accounts.'
         - A removal by OU confirms where each account is, so one that moves while
           the organization is read keeps its stacks.
         - A removal that runs just after a failed creation no longer overlooks that
           instance where AWS's list of instances lags.
         - A rollback no longer inherits a part of the change, and is refused where
-          it might bring the change to more instances.
+          it might bring the change to more instances, including those whose creation
+          has failed.
         - A rollout halts where a later wave would deploy something else than was
           planned.
         - A task fails where AWS resets the parameters that a call has to leave out,

@@ -128,6 +128,9 @@ class SnapshotReader:
             and operation.action != "DETECT_DRIFT"
             and now - operation.ended.timestamp() < LAG_SECONDS
         }
+        # Where the list of operations lags as well, an empty list of instances would send a canary to all of them.
+        if not partial and (recent or not live.instances) and _lacks_a_region(live):
+            return True
         if not recent:
             return False
         if any(_still_at_work(instance, recent) for instance in live.instances.values()):
@@ -146,6 +149,8 @@ class SnapshotReader:
             return False
         # A page of results is sample enough.
         sample, instances = list(islice(self._api.results(operation.operation_id), PAGE_SIZE)), live.instances
+        if operation.total_count and not sample:
+            return True
         if partial:
             # The operation may have been on other accounts, so one of those has to show that the list has caught up.
             ended = [result for result in sample if result.status in ("SUCCEEDED", "FAILED")]
@@ -158,6 +163,11 @@ class SnapshotReader:
                 return self._instances(sorted({place.account for place in live.instances})) != live.instances
             sample = [result for result in ended if result.place.account == witness]
         return any(_lacks_result(instances.get(result.place), result, operation, age, live) for result in sample)
+
+
+def _lacks_a_region(live: Live) -> bool:
+    """The set's description names the regions in which it has instances."""
+    return bool(live.stack_set and set(live.stack_set.regions) - {place.region for place in live.instances})
 
 
 def _lacks_result(

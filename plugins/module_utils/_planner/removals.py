@@ -65,10 +65,13 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
         staying = candidates
         if organization and targets.account_filter != "INTERSECTION":
             spared = organization.members(scope.units) - scope.accounts - {organization.management_account}
-            staying = candidates & _held_targets({Place(*pair) for pair in product(spared, scope.regions)}, live)
-        if live.stack_set and live.stack_set.auto_deploys and staying - held:
+            regions = {target.region for target in candidates}
+            staying = candidates & _held_targets({Place(*pair) for pair in product(spared, regions)}, live)
+        # With regions: all, the other candidates are only guesses.
+        emptied = {target for target in staying - held if target.region in scope.regions}
+        if live.stack_set and live.stack_set.auto_deploys and emptied:
             notes.warnings.append(
-                f"{listing(sorted(staying - held))} stays a target, so auto-deployment still gives its new accounts "
+                f"{listing(sorted(emptied))} stays a target, so auto-deployment still gives its new accounts "
                 "a stack. To end that, remove the OU without a filter."
             )
         candidates = candidates - staying

@@ -42,6 +42,15 @@ def test_shrinking_a_difference_filter_creates_the_account_and_deletes_nothing(a
     assert deleted(aws) == set()
 
 
+def test_a_filtered_removal_from_all_regions_keeps_a_target_that_aws_does_not_list(aws):
+    aws.world.set_switch("filtered_create_target", "unlisted")
+    aws.world.set_switch("filtered_delete_target", "kept")
+    group = in_units(ROOT, exclude_accounts=[A])
+    service_managed(aws, stack_instances=[group])
+    result = aws.converges(aws.instances, name=NAME, state="absent", **{**group, "regions": "all"})
+    assert (result["plan"]["targets_removed"], places(aws), live(aws)["targets"]) == ({}, set(), {ROOT: [R1]})
+
+
 @pytest.mark.parametrize("fault", ["denied", "error", "server_error"])
 @pytest.mark.parametrize("good_calls", [0, 1, 2])
 def test_purging_deletes_nothing_when_the_account_look_up_fails_halfway(aws, fault, good_calls):

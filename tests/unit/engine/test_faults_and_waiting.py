@@ -235,6 +235,22 @@ def test_a_list_that_lags_behind_a_failed_creation_does_not_hide_the_instance_fr
     assert ok(aws.instances(name=NAME, state="absent", **in_accounts(A)))["changed"]
 
 
+@pytest.mark.parametrize("other_list", ["ListStackSetOperations", "ListStackSetOperationResults"])
+def test_a_canary_does_not_reach_everyone_while_the_lists_show_no_instance_yet(aws, other_list):
+    self_managed(aws, A, B)
+    aws.world.inject("lagging_list", ["ListStackInstances", other_list], times=2)
+    ok(aws.stack_set(name=NAME, template_body=NEW, update_targets={"accounts": [A]}))
+    assert by_account(aws, "template") == {A: NEW, B: OLD}
+
+
+def test_results_that_lag_too_do_not_vouch_for_the_list_of_instances(aws):
+    self_managed(aws, A)
+    ok(aws.instances(name=NAME, **in_accounts(B)))
+    aws.world.clock.sleep(5)
+    aws.world.inject("lagging_list", ["ListStackInstances", "ListStackSetOperationResults"], times=2)
+    assert not ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(A, B)]))["changed"]
+
+
 def test_a_failure_that_the_results_do_not_show_yet_is_still_named(aws):
     self_managed(aws)
     aws.world.fail_account(A, "The cause")

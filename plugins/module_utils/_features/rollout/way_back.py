@@ -104,14 +104,15 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
     if memory:
         step = replace(step, dry_run=memory.checksum.stamp.dry_run)
-    if not _without_definition(live):
+    lacking = _without_definition(live) | (_without_stack(live) if origin.baseline else set())
+    if not lacking:
         return step
     if not (rollout.to_previous or memory) and found.plan.after:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
     baseline = origin.baseline
     if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
         return step
-    return _restricted(context, step, found)
+    return _restricted(context, step, found, lacking)
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
@@ -144,6 +145,12 @@ def _without_definition(live: Live) -> set[Place]:
     """Return the instances that do not run the set's definition, or may not once an update has ended."""
     waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if unfinished_updates(live) else {InstanceState.BEHIND}
     return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
+
+
+def _without_stack(live: Live) -> set[Place]:
+    """Any update creates these instances' stacks, with whatever it keeps of the change."""
+    failed = InstanceState.CREATION_FAILED
+    return {place for place, instance in live.instances.items() if state_of(instance, live) is failed}
 
 
 def _backup(context: Context, rollout: Rollout, stack_set: StackSet) -> Backup | None:
@@ -207,12 +214,12 @@ def _check_as_planned(context: Context, rollout: Rollout, memory: Memory, found:
         )
 
 
-def _restricted(context: Context, step: Step, found: Preview) -> Step:
+def _restricted(context: Context, step: Step, found: Preview, lacking: set[Place]) -> Step:
     """Go back only where the latest change has been sent, since that can spread nothing."""
     live, api = found.live, context.api(found.wanted.stack_set, found.wanted.call_as)
-    spared = _without_definition(live)
+    spared = set(lacking)
     for operation in newest_first(live.operations.values()):
-        if operation.action == "UPDATE":
+        if operation.action in ("UPDATE", "CREATE"):
             results = api.results(operation.operation_id)
             spared -= {result.place for result in results if result.status not in ("PENDING", "CANCELLED")}
         mark = read_mark(operation.operation_id)
