@@ -12,7 +12,7 @@ import ansible_runner
 import pytest
 from stacksets_sandbox import Sandbox
 from support.harness import Harness
-from support.held_runs import PATIENCE_SECONDS, Hold, Run, wait_until
+from support.held_runs import PATIENCE_SECONDS, Hold, Run, catches, wait_until
 from support.playbooks import BIN
 from support.plays import write_play
 from support.scenes import OLD, SECRET, WITH_SECRET, A, B, in_accounts, lacking, ok
@@ -152,7 +152,10 @@ def test_a_timeout_while_the_play_goes_on(sandbox, run, hold, tmp_path, packed, 
 def test_a_signal_to_the_module_names_what_goes_on(sandbox, run, hold, tmp_path):
     with run.playing(write_play(tmp_path, REMOVE_ALL)) as process:
         hold.wait_for(2)
-        os.kill(run.module(), signal.SIGTERM)
+        module = run.module()
+        os.kill(module, signal.SIGTERM)
+        # The handler removes itself. An answer that came before it had run could let an operation be seen to end.
+        wait_until(lambda: not catches(module, signal.SIGTERM))
         assert writes_in_the_end(sandbox, run, hold) == TWO_WRITES
         assert process.wait(PATIENCE_SECONDS) == 2
     progress, _, failure = " ".join(run.output.split()).partition("FAILED!")

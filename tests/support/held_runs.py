@@ -21,6 +21,12 @@ def wait_until(condition):
     return found
 
 
+def catches(pid, number):
+    """Say whether the process has a handler for this signal."""
+    mask = Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0]
+    return bool(int(mask, 16) >> (number - 1) & 1)
+
+
 def _is_ansible(words):
     return any(word.endswith("ansible-playbook") for word in words[:2])
 
