@@ -13,7 +13,7 @@ from .._model.settings import settings_in_result
 from .._model.text import MASK, as_read_back, option_stem, same_text
 from .._model.wanted import Definition, Wanted
 from .._template.tree import parse
-from .instance_state import InstanceState, state_of
+from .instance_state import InstanceState, places_in_state
 from .intent import Intent
 from .losses import losses_of
 from .subsets import digest_of
@@ -28,7 +28,7 @@ def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
     live, work = intent.live, work_of(plan, intent.wanted)
     if intent.wanted.step:
         # A rollout lists the instances at work in its waves, since they may yet fail.
-        at_work = {place for place, item in live.instances.items() if state_of(item, live) is InstanceState.IN_FLIGHT}
+        at_work = places_in_state(live, InstanceState.IN_FLIGHT)
         work[Reach.CREATE] |= at_work
     work[Reach.OVERRIDE] |= work[Reach.CREATE]
     work[Reach.UPDATE] |= work[Reach.OVERRIDE]

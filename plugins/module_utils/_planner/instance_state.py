@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from .._model.live import Instance, Live
+from .._model.live import Instance, Live, Place
 from .._model.operation_ids import Kind, kind_of
 
 
@@ -31,3 +31,7 @@ def state_of(instance: Instance, live: Live) -> InstanceState:
     if missed and kind_of(instance.last_operation_id) is Kind.OVERRIDE:
         return InstanceState.OVERRIDE_FAILED
     return InstanceState.BEHIND
+
+
+def places_in_state(live: Live, *states: InstanceState) -> set[Place]:
+    return {place for place, instance in live.instances.items() if state_of(instance, live) in states}

@@ -18,7 +18,7 @@ from ..._options.spec import Options
 from ..._planner import checksum_v1
 from ..._planner.approval_review import refuse
 from ..._planner.checksums import work_of
-from ..._planner.instance_state import InstanceState, state_of
+from ..._planner.instance_state import InstanceState, places_in_state
 from ..._planner.planner import make_plan
 from ..._planner.scopes import expand, needs_names
 from ..review.content import Review, SetReview
@@ -92,14 +92,14 @@ def _behind(found: Preview) -> frozenset[Place]:
     """Return the instances that stay, and do not run the wanted definition yet."""
     plan, live = found.plan, found.live
     definition_only = replace(found.wanted, groups=(), rules=None, purge_instances=False)
-    in_flight = (place for place, item in live.instances.items() if state_of(item, live) is InstanceState.IN_FLIGHT)
+    in_flight = places_in_state(live, InstanceState.IN_FLIGHT)
     behind = frozenset((*make_plan(definition_only, live).to_update, *in_flight))
     return behind - {*plan.to_create, *plan.to_delete, *plan.to_detach}
 
 
 def _waves(context: Context, rollout: Rollout, found: Preview, named: Live, behind: frozenset[Place]) -> list[Wave]:
     plan, live, everything = found.plan, found.live, rollout.covers_instances
-    unreachable = {place for place, item in live.instances.items() if state_of(item, live) is InstanceState.UNREACHABLE}
+    unreachable = places_in_state(live, InstanceState.UNREACHABLE)
     coming = frozenset(plan.to_create)
     staying = frozenset(live.instances.keys() - {*plan.to_delete, *plan.to_detach} - unreachable - coming)
     overridden = frozenset(plan.to_update) - behind

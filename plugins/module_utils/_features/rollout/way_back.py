@@ -21,7 +21,7 @@ from ..._model.text import MASK
 from ..._model.wanted import Step, Wanted
 from ..._options.protection import read_protection
 from ..._planner.baseline import digests_of, facts_of, recorded_baseline
-from ..._planner.instance_state import InstanceState, state_of
+from ..._planner.instance_state import InstanceState, places_in_state
 from ..._planner.intent import Intent
 from ..._planner.planner import make_plan
 from ..._planner.restoring import OPTION, saved_from
@@ -104,7 +104,10 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
     if memory:
         step = replace(step, dry_run=memory.checksum.stamp.dry_run)
-    lacking = _without_definition(live) | (_without_stack(live) if origin.baseline else set())
+    lacking = _without_definition(live)
+    if origin.baseline:
+        # Any update creates these instances' stacks, with whatever it keeps of the change.
+        lacking |= places_in_state(live, InstanceState.CREATION_FAILED)
     if not lacking:
         return step
     if not (rollout.to_previous or memory) and found.plan.after:
@@ -144,13 +147,7 @@ def _check_protection(context: Context, back: Entry, saved: Saved | None, change
 def _without_definition(live: Live) -> set[Place]:
     """Return the instances that do not run the set's definition, or may not once an update has ended."""
     waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if unfinished_updates(live) else {InstanceState.BEHIND}
-    return {place for place, instance in live.instances.items() if state_of(instance, live) in waiting}
-
-
-def _without_stack(live: Live) -> set[Place]:
-    """Any update creates these instances' stacks, with whatever it keeps of the change."""
-    failed = InstanceState.CREATION_FAILED
-    return {place for place, instance in live.instances.items() if state_of(instance, live) is failed}
+    return places_in_state(live, *waiting)
 
 
 def _backup(context: Context, rollout: Rollout, stack_set: StackSet) -> Backup | None:
