@@ -94,8 +94,9 @@ releases:
         - A removal that runs just after a failed creation no longer overlooks that
           instance where AWS's list of instances lags.
         - A rollback no longer inherits a part of the change, and is refused where
-          it might bring the change to more instances, including those whose creation
-          has failed.
+          it might bring the change to more instances. It creates no missing stack
+          with a part of the change, and is planned only after the operations under
+          way have ended.
         - A rollout halts where a later wave would deploy something else than was
           planned.
         - A task fails where AWS resets the parameters that a call has to leave out,

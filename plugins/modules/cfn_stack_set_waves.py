@@ -16,6 +16,8 @@ description:
     rollback returns the set to an earlier definition.
   - This module only plans a rollout, and the role carries it out. The module checks the change, the waves and the
     rollback against AWS, and divides the instances into waves. It writes nothing but the O(backup).
+  - With O(rollback) or O(backup), a real run first waits for the operations under way that hide which instances have
+    the change.
   - The waves depend on which instances the set has, and not on how far the rollout has come, so a rerun gets the same
     waves.
   - You can give any mapping or list as YAML or JSON text.

@@ -53,7 +53,7 @@ def _before_planning(wanted: Wanted, live: Live) -> list[Operation]:
         return live.unfinished
     if wanted.rules is not None and not wanted.groups:
         # Such rules are for every instance, and so for those that are being created.
-        return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
+        return live.unfinished_writes
     if wanted.definition is None:
         return []
     return unfinished_updates(live)
@@ -79,8 +79,8 @@ def _before_applying(api: StackSetApi, wanted: Wanted, live: Live, plan: Plan) -
     )
     return [
         operation
-        for operation in live.unfinished
-        if operation.action != "DETECT_DRIFT" and (everywhere or _may_overlap(api, operation, live, plan, plan.scope))
+        for operation in live.unfinished_writes
+        if everywhere or _may_overlap(api, operation, live, plan, plan.scope)
     ]
 
 

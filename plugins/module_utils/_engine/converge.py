@@ -17,7 +17,7 @@ from .context import Context
 from .preview import Previewer
 from .reader import Reader
 from .sources import with_sources
-from .task import Preview, Task
+from .task import Awaited, Preview, Task
 
 # After one of these refusals, the set can still be read for the result.
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
@@ -42,9 +42,9 @@ def converge(context: Context, wanted: Wanted) -> dict[str, Any]:
     return _attempt(context, wanted, Task.run)
 
 
-def preview(context: Context, wanted: Wanted) -> Preview:
-    """Read and plan, and write nothing."""
-    return _attempt(context, wanted, Task.preview)
+def preview(context: Context, wanted: Wanted, awaited: Awaited | None = None) -> Preview:
+    """Read and plan, and write nothing. A real run first waits for the `awaited` operations."""
+    return _attempt(context, wanted, lambda task: task.preview(awaited))
 
 
 def rehearse(context: Context, wanted: Wanted, stack_set: StackSet) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
 from .._model.errors import Failure, StackSetError, listing
-from .._model.live import Live, Place
+from .._model.live import Live, Operation, Place
 from .._model.operation_ids import Kind
 from .._model.plan import Need, Plan, Unmet, merged
 from .._model.wanted import Wanted
@@ -27,7 +27,7 @@ from .operations import CONFLICTS
 from .preview import Previewer
 from .reader import Reader
 from .verdict import back_off, judge, warn_of_unfinished
-from .waiter import catching_up
+from .waiter import catching_up, wait_for
 
 # Refusals that show the plan to be older than the set. Planning again mends them, or nothing does.
 _OUTDATED_PLAN = frozenset((
@@ -39,6 +39,9 @@ _LOOKS_FOR_THE_ANCHOR = 4
 _PAUSES_BEFORE_A_REFUSAL = (0.2, 0.5)
 _MAX_OUTDATED_PLANS = 6
 _MAX_ROUNDS_WITHOUT_PROGRESS = 3
+
+# It picks the operations under way that have to end before a preview is made.
+Awaited = Callable[[Live], list[Operation]]
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,11 @@ class Task:
     def so_far(self) -> Preview:
         return Preview(self.result(self.applier.wrote), self._reported, self._first_live, self._wanted)
 
-    def preview(self) -> Preview:
+    def preview(self, awaited: Awaited | None = None) -> Preview:
         self._read()
+        while awaited and not self._context.check_mode and (operations := awaited(self._live)):
+            self._reader.remember(wait_for(self._context, self._api, operations))
+            self._read()
         warn_of_unfinished(self._context, self._api, self._live.unfinished)
         plan = self._report(self._patiently(self._plan))
         self._warn_of_passed_over()

@@ -181,6 +181,10 @@ class Live:
     def unfinished(self) -> list[Operation]:
         return [operation for operation in self.operations.values() if not operation.finished]
 
+    @property
+    def unfinished_writes(self) -> list[Operation]:
+        return [operation for operation in self.unfinished if operation.action != "DETECT_DRIFT"]
+
     def within(self, organization: Organization) -> Live:
         """Add the organization, and the targets that it reveals.
 

@@ -12,7 +12,7 @@ from ..._model.live import Place
 from ..._planner.instance_state import InstanceState, state_of
 from .groups import GroupWriter
 from .notes import Notes
-from .reading import FoundSet, changing_operations
+from .reading import FoundSet
 from .rules import override_rules
 from .tree import Tree
 from .values import ValueFilter, as_option
@@ -111,7 +111,7 @@ def _warn_of_lost_targets(found: FoundSet, notes: Notes) -> None:
 def _retries(found: FoundSet, notes: Notes) -> dict[str, bool]:
     """Someone may have halted a rollout on purpose, and the first deploy must not finish it."""
     live = found.live
-    if busy := changing_operations(live):
+    if busy := live.unfinished_writes:
         notes.warn(
             "stack_instances",
             f"Operation {listing(operation.operation_id for operation in busy)} had not ended, so this may be only "

@@ -16,7 +16,7 @@ from ..._engine.waiter import catching_up, wait_for
 from ..._model.errors import StackSetError, counted, listing, near_matches
 from ..._model.ids import parse_id
 from ..._model.limits import UNSEEN_CREATE_SECONDS
-from ..._model.live import Live, Operation, Place, StackSet
+from ..._model.live import Live, Place, StackSet
 from ..._model.organization import Organization
 from ..._model.summary import Summary
 from ..._model.text import without_byte_order_mark
@@ -74,10 +74,6 @@ def read_all(context: Context, request: ExportRequest) -> Found:
     return found
 
 
-def changing_operations(live: Live) -> list[Operation]:
-    return [operation for operation in live.unfinished if operation.action != "DETECT_DRIFT"]
-
-
 def _chosen(context: Context, request: ExportRequest, found: Found) -> list[StackSetApi]:
     if request.named:
         return [context.api(stack_set, request.call_as) for stack_set in request.named]
@@ -127,8 +123,8 @@ def _at_rest(context: Context, api: StackSetApi) -> Live:
     """Half a deployment would be written down as a list of exclusions."""
     reader = SnapshotReader(context, api, lambda operations: True)
     live = reader.read()
-    while changing_operations(live) and context.wait and not context.check_mode:
-        reader.remember(wait_for(context, api, changing_operations(live)))
+    while live.unfinished_writes and context.wait and not context.check_mode:
+        reader.remember(wait_for(context, api, live.unfinished_writes))
         live = reader.read()
     for _pause in islice(catching_up(context, "the instances of the last operation"), _MAX_REREADS):
         if not _may_lag(live, context.deadline.clock.now()):

@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..._aws.organizations import OrganizationReader
+from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.converge import preview
 from ..._engine.task import Preview
 from ..._model.checksum import NO_SET, Reach, digest, read_checksum
 from ..._model.errors import StackSetError, counted
-from ..._model.live import Live, Place
+from ..._model.live import Live, Operation, Place
 from ..._model.wanted import Wanted
 from ..._options.spec import Options
 from ..._planner import checksum_v1
@@ -77,15 +78,25 @@ def _memory(rollout: Rollout, found: Preview, way_back: WayBack) -> Memory | Non
 
 
 def _preview(context: Context, rollout: Rollout, wanted: Wanted) -> Preview:
+    awaited = _hiding_who_is_behind if rollout.back or rollout.backup else None
     if rollout.as_in_version_1:
         # Once that has passed, the waves are held to the plan that is made here.
-        preview(unguarded(context), rollout.as_in_version_1.wanted)
+        preview(unguarded(context), rollout.as_in_version_1.wanted, awaited)
         context.warn(checksum_v1.WARNING)
         wanted = replace(wanted, expected_plan=None)
     # In a real run, the waves' own tasks give the warnings.
-    found = preview(context if context.check_mode else quiet(context), wanted)
+    found = preview(context if context.check_mode else quiet(context), wanted, awaited)
     context.report_unmet(found.plan.unmet)
     return found
+
+
+def _hiding_who_is_behind(live: Live) -> list[Operation]:
+    """Until these have ended, their instances do not show whether they run the set's definition.
+
+    An update is not among them: a rerun takes its instances to be behind, and so can still go back.
+    """
+    updates = unfinished_updates(live)
+    return [operation for operation in live.unfinished_writes if operation not in updates]
 
 
 def _behind(found: Preview) -> frozenset[Place]:

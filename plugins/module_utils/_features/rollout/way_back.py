@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.converge import preview, rehearse
 from ..._engine.history import HistoryReader
@@ -13,7 +12,7 @@ from ..._engine.task import Preview
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.history import Author
 from ..._model.live import Live, Place, StackSet
-from ..._model.operation_ids import Baseline, may_have_redefined, newest_first, read_mark
+from ..._model.operation_ids import Baseline, may_have_redefined
 from ..._model.protection import Protection
 from ..._model.saved import Saved
 from ..._model.secrets import hidden_for
@@ -27,6 +26,7 @@ from ..._planner.planner import make_plan
 from ..._planner.restoring import OPTION, saved_from
 from ..stack_sets.plan import Entry
 from .backup import Backup, backup_of
+from .reach import behind_with_failed_override, never_sent, without_definition
 from .request import PREVIOUS, Memory, Rollout
 from .spread import Origin, check_no_spread, check_restorable, saved_facts
 
@@ -58,7 +58,7 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
     if rollout.back and not rollout.to_previous:
         asked, back = _planned_on(changed, context, rollout.back.wanted)
     baseline = next((call.baseline for call in forward.plan.calls if call.baseline), None)
-    if baseline is None and not _without_definition(live):
+    if baseline is None and not without_definition(live):
         return WayBack(asked)
 
     hidden = hidden_for(forward.wanted, live)
@@ -85,7 +85,8 @@ def check_way_back(context: Context, rollout: Rollout, forward: Preview) -> WayB
 def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     """Return the step that goes back, or refuse."""
     try:
-        found = preview(unguarded(context), replace(back, expected_plan=None))
+        # Which instances have the change is known only once nothing is at work on them.
+        found = preview(unguarded(context), replace(back, expected_plan=None), lambda live: live.unfinished_writes)
     except StackSetError as error:
         raise error.reworded(f"rollback: {error.message}") from None
     live, memory = found.live, rollout.memory
@@ -104,18 +105,18 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
     step = Step(going_back=True, saved=origin.saved if rollout.to_previous else None)
     if memory:
         step = replace(step, dry_run=memory.checksum.stamp.dry_run)
-    lacking = _without_definition(live)
-    if origin.baseline:
-        # Any update creates these instances' stacks, with whatever it keeps of the change.
-        lacking |= places_in_state(live, InstanceState.CREATION_FAILED)
-    if not lacking:
+    api, baseline = context.api(found.wanted.stack_set, found.wanted.call_as), origin.baseline
+    behind = without_definition(live) | behind_with_failed_override(api, live)
+    # Any update creates these instances' stacks, with whatever it keeps of the change.
+    without_stack = places_in_state(live, InstanceState.CREATION_FAILED)
+    if not (behind or without_stack):
         return step
-    if not (rollout.to_previous or memory) and found.plan.after:
+    # A run with a memory was checked before its first wave. Without a baseline, missing stacks are simply left out.
+    if not (rollout.to_previous or memory) and (baseline or behind) and found.plan.after:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
-    baseline = origin.baseline
     if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
         return step
-    return _restricted(context, step, found, lacking)
+    return _sparing(context, step, live, without_stack | never_sent(api, live, behind))
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
@@ -142,12 +143,6 @@ def _check_protection(context: Context, back: Entry, saved: Saved | None, change
         raise error.reworded(
             f"rollback: going back would be refused, so the rollout does not begin. {error.message}"
         ) from None
-
-
-def _without_definition(live: Live) -> set[Place]:
-    """Return the instances that do not run the set's definition, or may not once an update has ended."""
-    waiting = {InstanceState.BEHIND, InstanceState.IN_FLIGHT} if unfinished_updates(live) else {InstanceState.BEHIND}
-    return places_in_state(live, *waiting)
 
 
 def _backup(context: Context, rollout: Rollout, stack_set: StackSet) -> Backup | None:
@@ -211,21 +206,18 @@ def _check_as_planned(context: Context, rollout: Rollout, memory: Memory, found:
         )
 
 
-def _restricted(context: Context, step: Step, found: Preview, lacking: set[Place]) -> Step:
-    """Go back only where the latest change has been sent, since that can spread nothing."""
-    live, api = found.live, context.api(found.wanted.stack_set, found.wanted.call_as)
-    spared = set(lacking)
-    for operation in newest_first(live.operations.values()):
-        if operation.action in ("UPDATE", "CREATE"):
-            results = api.results(operation.operation_id)
-            spared -= {result.place for result in results if result.status not in ("PENDING", "CANCELLED")}
-        mark = read_mark(operation.operation_id)
-        if may_have_redefined(operation) and not (mark and mark.baseline and mark.baseline.going_back):
-            break
+def _sparing(context: Context, step: Step, live: Live, spared: set[Place]) -> Step:
+    """Go back only where the change has been, since that can spread nothing."""
     if not spared:
         return step
+    places = frozenset(live.instances.keys() - spared)
+    if places <= places_in_state(live, InstanceState.UNREACHABLE):
+        raise StackSetError(
+            "rollback: nothing was taken back, because no stack has the change, and going back might bring a part of "
+            "it to the instances. Deploy the definition that you want with a cfn_stack_set task."
+        )
     context.warn(
         f"Going back leaves out {counted(len(spared), 'instance')} that the change has not reached, because it might "
         "bring them a hidden value or a definition that they do not have. They stay as they are, and OUTDATED."
     )
-    return replace(step, places=frozenset(live.instances.keys() - spared))
+    return replace(step, places=places)

@@ -31,8 +31,7 @@ class Source:
     def of(cls, context: Context, preview: Preview) -> Source:
         plan, live = preview.plan, preview.live
         places = (live.instances.keys() - {*plan.to_delete, *plan.to_detach}) | plan.to_create.keys()
-        busy = any(operation.action != "DETECT_DRIFT" for operation in live.unfinished)
-        changing = places if busy else {*plan.to_create, *plan.to_update}
+        changing = places if live.unfinished_writes else {*plan.to_create, *plan.to_update}
         template = plan.after.template if plan.after else None
         return cls(context, preview.wanted, frozenset(places), frozenset(changing), template)
 

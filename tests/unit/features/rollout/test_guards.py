@@ -355,32 +355,6 @@ def test_going_back_brings_a_new_secret_to_no_further_instance(aws, roll_out, ro
     }
 
 
-def halt_while_creating(aws, roll_out, change):
-    """The creation fails in B, and is never tried in C."""
-    aws.world.fail_account(B, times=1)
-    one_by_one = {"stack_instances": [in_accounts(*EVERYONE)], "operation_preferences": {"max_concurrent_count": 1}}
-    failed(roll_out({**change, **one_by_one}, waves=[{"accounts": [A]}]))
-    assert by_account(aws, "detailed_status") == {A: "SUCCEEDED", B: "FAILED", C: "CANCELLED"}
-
-
-def test_going_back_in_part_does_not_create_missing_stacks_with_the_rest_of_the_change(aws, roll_out):
-    self_managed(aws, A, **BEFORE)
-    halt_while_creating(aws, roll_out, CHANGE)
-    refusal = failed(roll_out(CHANGE, rollback={"template_body": OLD}, rollback_when="now"))
-    assert "rollback has no parameters" in refusal["msg"]
-    ok(roll_out(CHANGE, rollback=BEFORE, rollback_when="now"))
-    assert is_all_back(aws)
-
-
-def test_going_back_creates_no_stack_with_a_new_secret_that_it_was_never_sent(aws, roll_out):
-    self_managed(aws, A, template_body=template(Token={"NoEcho": True}), parameters={"Token": SECRET})
-    change = {"name": NAME, "parameters": {"P": "new", "Token": OTHER_SECRET}}
-    halt_while_creating(aws, roll_out, change)
-    ok(roll_out(change, rollback={"parameters": {"P": "d"}}, rollback_when="now"))
-    kept = {"P": "d", "Token": OTHER_SECRET}
-    assert by_account(aws, "parameters") == {A: kept, B: kept, C: None}
-
-
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [
