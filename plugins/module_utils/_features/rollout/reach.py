@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..._aws.stack_sets import StackSetApi
 from ..._engine.blockers import unfinished_updates
 from ..._model.live import Live, Place
-from ..._model.operation_ids import may_have_redefined, newest_first, read_mark
+from ..._model.operation_ids import Kind, kind_of, may_have_redefined, newest_first, read_mark
 from ..._planner.instance_state import InstanceState, places_in_state
 
 
@@ -19,8 +19,11 @@ def without_definition(live: Live) -> set[Place]:
 
 def behind_with_failed_override(api: StackSetApi, live: Live) -> set[Place]:
     """An instance shows only its last operation, so a failed change of overrides hides whether it was behind."""
-    failed = places_in_state(live, InstanceState.OVERRIDE_FAILED)
-    return _unreached(api, live, failed, lambda action, status: status == "SUCCEEDED")
+    return never_updated(api, live, places_in_state(live, InstanceState.OVERRIDE_FAILED))
+
+
+def never_updated(api: StackSetApi, live: Live, places: set[Place]) -> set[Place]:
+    return _unreached(api, live, places, lambda action, status: status == "SUCCEEDED")
 
 
 def never_sent(api: StackSetApi, live: Live, places: set[Place]) -> set[Place]:
@@ -36,7 +39,8 @@ def _unreached(api: StackSetApi, live: Live, places: set[Place], reaches: Callab
     """Go through the results of the operations since the latest change, and return the places that none reaches."""
     left = set(places)
     for operation in newest_first(live.operations.values()):
-        if left and operation.action in ("UPDATE", "CREATE"):
+        # AWS may change an instance's overrides without bringing it the set's definition.
+        if left and operation.action in ("UPDATE", "CREATE") and kind_of(operation.operation_id) is not Kind.OVERRIDE:
             results = api.results(operation.operation_id)
             left -= {result.place for result in results if reaches(operation.action, result.status)}
         mark = read_mark(operation.operation_id)

@@ -26,7 +26,7 @@ from ..._planner.planner import make_plan
 from ..._planner.restoring import OPTION, saved_from
 from ..stack_sets.plan import Entry
 from .backup import Backup, backup_of
-from .reach import behind_with_failed_override, never_sent, without_definition
+from .reach import behind_with_failed_override, never_sent, never_updated, without_definition
 from .request import PREVIOUS, Memory, Rollout
 from .spread import Origin, check_no_spread, check_restorable, saved_facts
 
@@ -116,7 +116,9 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
     if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
         return step
-    return _sparing(context, step, live, without_stack | never_sent(api, live, behind))
+    # An instance whose update has failed does not have the new tags.
+    unreached = never_updated if _may_keep_new_tags(rollout, baseline, live.stack_set) else never_sent
+    return _sparing(context, step, live, without_stack | unreached(api, live, behind))
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
@@ -179,6 +181,12 @@ def _keeps_new_secrets(rollout: Rollout, baseline: Baseline, hidden: frozenset[s
     return baseline.secrets_differ and not given_anew
 
 
+def _may_keep_new_tags(rollout: Rollout, baseline: Baseline | None, stack_set: StackSet) -> bool:
+    """The baseline of an earlier rollback holds the tags that it kept, and so does not show the old ones either."""
+    unknown = baseline is None or baseline.going_back
+    return unknown and bool(stack_set.tags) and not (rollout.to_previous or "tags" in rollout.restored)
+
+
 def _parameters_of(entry: Entry | None) -> Mapping[str, object]:
     definition = entry.wanted.definition if entry else None
     return (definition.parameters if definition else None) or {}
@@ -214,7 +222,8 @@ def _sparing(context: Context, step: Step, live: Live, spared: set[Place]) -> St
     if places <= places_in_state(live, InstanceState.UNREACHABLE):
         raise StackSetError(
             "rollback: nothing was taken back, because no stack has the change, and going back might bring a part of "
-            "it to the instances. Deploy the definition that you want with a cfn_stack_set task."
+            "it to the instances. Where the set has tags, add the old tags to the rollback. Otherwise, deploy the "
+            "definition that you want with a cfn_stack_set task."
         )
     context.warn(
         f"Going back leaves out {counted(len(spared), 'instance')} that the change has not reached, because it might "

@@ -1,4 +1,4 @@
-"""A rollback creates no stack with a part of the change, and is not misled by an operation that is under way."""
+"""A rollback brings no part of the change to an instance that a failed or unfinished operation has left without it."""
 
 import pytest
 from support.scenes import (
@@ -22,6 +22,7 @@ from support.scenes import (
 CHANGE = {"name": NAME, "template_body": NEW, "parameters": {"P": "new"}, "tags": {"release": "2"}}
 BEFORE = {"template_body": OLD, "parameters": {"P": "old"}, "tags": {"release": "1"}}
 PARTIAL = {"template_body": OLD}
+WITHOUT_TAGS = {**PARTIAL, "parameters": BEFORE["parameters"]}
 WAVES = [{"accounts": [A]}]
 ONE_BY_ONE = {"operation_preferences": {"max_concurrent_count": 1}}
 
@@ -127,6 +128,29 @@ def test_a_failed_override_does_not_hide_that_an_instance_is_behind(aws, roll_ou
     result = roll_out(CHANGE, rollback={"parameters": {"P": "old"}}, rollback_when="now")
     assert (result["failed"], "rollback has no template" in result.get("msg", "")) == (halted, halted)
     assert by_account(aws, "template") == {A: NEW, B: OLD if halted else NEW}
+
+
+@pytest.mark.parametrize("overridden", [False, True])
+def test_tags_that_a_rollback_keeps_do_not_reach_an_instance_whose_update_failed(aws, roll_out, overridden):
+    self_managed(aws, A, B, **BEFORE)
+    aws.world.fail_account(B, times=1)
+    failed(aws.stack_set(**CHANGE, **ONE_BY_ONE))
+    if overridden:
+        aws.world.set_switch("update_instances_deploys", "own_template")
+        ok(aws.instances(name=NAME, **in_accounts(B, parameter_overrides={"P": "own"}), wait=False))
+    assert warned(ok(roll_out(CHANGE, rollback=WITHOUT_TAGS, rollback_when="now"))["plan"], "leaves out 1 instance")
+    assert not ok(roll_out(CHANGE, rollback=WITHOUT_TAGS, rollback_when="now"))["changed"]
+    assert by_account(aws, "template") == {A: OLD, B: OLD}
+    assert by_account(aws, "tags") == {A: CHANGE["tags"], B: BEFORE["tags"]}
+
+
+def test_a_change_that_failed_everywhere_goes_back_only_with_the_old_tags(aws, roll_out, plan_waves):
+    self_managed(aws, A, **BEFORE)
+    aws.world.fail_account(A, times=1)
+    failed(aws.stack_set(**CHANGE))
+    assert "add the old tags" in aws.refuses(plan_waves, stack_set=CHANGE, rollback=WITHOUT_TAGS, rollback_when="now")
+    ok(roll_out(CHANGE, rollback=BEFORE, rollback_when="now"))
+    assert (by_account(aws, "status"), by_account(aws, "tags")) == ({A: "CURRENT"}, {A: BEFORE["tags"]})
 
 
 @pytest.mark.parametrize("when", ["failure", "now"])
