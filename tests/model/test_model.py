@@ -25,6 +25,10 @@ def units_removed(result):
     return {unit for units in result["plan"]["targets_removed"].values() for unit in units}
 
 
+def targets_added(result):
+    return {(unit, region) for region, units in result["plan"]["targets_added"].items() for unit in units}
+
+
 class Killed(BaseException):
     """The controller died right after a call."""
 
@@ -53,6 +57,7 @@ class Run(Stage):
     def __init__(self, scenario):
         super().__init__(scenario, MortalWorld)
         self.approval = {}
+        self.hides_targets = {"unlisted", "empty"}.intersection(scenario.switches.values())
 
     def play(self):
         for step in self.scenario.steps:
@@ -110,6 +115,10 @@ class Run(Stage):
         self.troubled_run(step, dry, before, expected)
 
         rerun = self.task(step)
+        if rerun["failed"] and self.has_lost_sight_of_a_target(rerun, expected):
+            assert self.world.writes() == []
+            self.check_nothing_else_is_touched(before, expected)
+            return
         assert not rerun["failed"], rerun["msg"]
         self.world.settle()
         self.check_nothing_else_is_touched(before, expected)
@@ -119,6 +128,10 @@ class Run(Stage):
         assert (idle["failed"], idle["changed"], self.world.writes()) == (False, False, []), idle
         if any(overrides is not None for overrides in expected.wanted.values()):
             self.play_aftermath(step, expected)
+
+    def has_lost_sight_of_a_target(self, result, expected):
+        """After a removal, nothing vouches for a target that AWS does not list and that has no instance."""
+        return self.hides_targets and expected.doomed and re.search("AWS reaches .* only by making", result["msg"])
 
     def play_aftermath(self, step, expected):
         """Whatever others do to overrides, and however that is buried or forgotten, the task puts them right."""
@@ -204,18 +217,29 @@ class Run(Stage):
             return
         # A checksum names the set's newest operation.
         moved_on = {"checksum": None} if step.foreign_seconds else {}
-        hides_targets = {"unlisted", "empty"}.intersection(self.scenario.switches.values())
-        if hides_targets and (expected.doomed or dry["plan"]["targets_removed"]):
+        if self.hides_targets and (expected.doomed or dry["plan"]["targets_removed"]):
             # Such a target can only be inferred. Where a removal ends the grounds for that, the task makes sure of it.
             moved_on["targets_added"] = None
+        elif expected.doomed and self.scenario.switches.get("filtered_delete_target") == "dropped":
+            # AWS ends a target along with its last instance. The wanted OUs below it then become targets themselves.
+            moved_on["targets_added"] = None
+            surprises = targets_added(result) - targets_added(dry)
+            assert targets_added(dry) <= targets_added(result)
+            assert all(self.lay_below_a_target(unit, region, before) for unit, region in surprises), surprises
         deletes_set = dry["plan"]["stack_set"] == "delete"
-        if (hides_targets and deletes_set) or warned(dry, "AWS does not list the regions"):
+        if (self.hides_targets and deletes_set) or warned(dry, "AWS does not list the regions"):
             moved_on["targets_removed"] = None
             assert units_removed(result) == units_removed(dry)
         assert (result["changed"], {**result["plan"], **moved_on}) == (dry["changed"], {**dry["plan"], **moved_on})
         self.world.settle()
         self.check_converged(step, before, expected)
         self.check_plan_names_what_happened(result["plan"], before)
+
+    def lay_below_a_target(self, unit, region, before):
+        parent = self.tree.units.get(unit)
+        return parent and (
+            region in before["targets"].get(parent, ()) or self.lay_below_a_target(parent, region, before)
+        )
 
     def check_nothing_else_is_touched(self, before, expected):
         old, new = instances_of(before), instances_of(self.world.snapshot(NAME))

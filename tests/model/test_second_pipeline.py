@@ -73,7 +73,7 @@ class Run(Stage):
         for contest in contests:
             self.world.settle()
             self.before = self.world.snapshot(NAME)
-            self.world.own_writes, self.contested = [], False
+            self.world.own_writes, self.contested, self.foreign_creation = [], False, False
             if contest.rollout and self.before:
                 self.play_rollout(contest)
             else:
@@ -144,6 +144,7 @@ class Run(Stage):
         with suppress(AwsError, SandboxError):
             if contest.rival_waits:
                 self.world.start_foreign_operation(NAME, 60, "CREATE", regions=REGIONS[:1], **where)
+                self.foreign_creation = True
             else:
                 self.world.start_foreign_operation(NAME, 60, params=other)
 
@@ -160,9 +161,18 @@ class Run(Stage):
             listed = {
                 (account, region) for key in MAY_REACH[action] for region in plan[key] for account in plan[key][region]
             }
+            if action == "UpdateStackSet" and "stack_instances" not in contest.task[1]:
+                listed |= self.as_if_auto_deployed(reached)
             assert reached <= listed, (action, request)
             if action == "UpdateStackSet" and reached:
                 self.check_definition(contest.task[1], request, stored)
+
+    def as_if_auto_deployed(self, places):
+        """AWS does not say who began an operation, so a foreign creation within the targets looks like its own."""
+        if not (self.foreign_creation and self.scenario.settings.get("auto_deployment", {}).get("enabled")):
+            return set()
+        regions = self.before["targets"].get(ROOT, ())
+        return {place for place in places - instances_of(self.before).keys() if place[1] in regions}
 
     def check_definition(self, arguments, request, stored):
         """What the request does not give, AWS takes from the set as it was then. NoEcho values are not approved."""

@@ -61,6 +61,11 @@ class SnapshotReader:
         if stack_set is None:
             return Live(self._context.aws.region)
         instances = self._instances(accounts)
+        operations = self._with_last_operations(listed, instances.values())
+        if late := self._ended_unlisted(listed, operations.values()):
+            # The set may have been described before these began, and would then not fit its instances.
+            self.remember(late)
+            return self._read_once(accounts)
         targets = self._api.listed_targets() if stack_set.service_managed else frozenset()
         reported = {
             UnitTarget(instance.unit, place.region)
@@ -73,7 +78,7 @@ class SnapshotReader:
             instances=instances,
             targets=targets | reported,
             unlisted_units=stack_set.units - {target.unit for target in targets},
-            operations=self._with_last_operations(listed, instances.values()),
+            operations=operations,
         )
 
     def _with_last_operations(self, listed: list[Operation], instances: Iterable[Instance]) -> dict[str, Operation]:
@@ -84,6 +89,17 @@ class SnapshotReader:
             if found:
                 operations[found.operation_id] = found
         return operations
+
+    def _ended_unlisted(self, listed: list[Operation], operations: Iterable[Operation]) -> list[Operation]:
+        """Return the finished operations that are newer than the list, and that no earlier read has met."""
+        known = {operation.operation_id for operation in listed} | self._finished.keys()
+        return [
+            operation
+            for operation in operations
+            if operation.finished
+            and operation.operation_id not in known
+            and all(_began_after(operation, other) for other in listed)
+        ]
 
     def _without_detections(self, live: Live) -> Live:
         """Drift detection overwrites an instance's last operation, which tells what kind of work has failed there."""

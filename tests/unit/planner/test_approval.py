@@ -512,3 +512,17 @@ def test_no_choice_of_finished_places_lets_a_stranger_pass():
         left = set(listed[15:])
         assert lies_within(digest_of(listed), left, done | unrelated, [])
         assert not lies_within(digest_of(listed), left | {stranger}, done | unrelated | {stranger}, [])
+
+
+@pytest.mark.parametrize("read", ["ListStackSetOperations", "DescribeStackSet", "ListStackInstances"])
+def test_an_update_that_fails_while_the_set_is_being_read_is_not_retried_under_an_approval(aws, monkeypatch, read):
+    self_managed(aws, A, B)
+    task = approved(aws.stack_set, template_body=OLD, stack_instances=[in_accounts(B, parameter_overrides={"P": "b"})])
+
+    def someone_updates():
+        aws.world.fail_account(B, times=1)
+        failed(aws.stack_set(name=NAME, template_body=NEW))
+
+    before_call(aws, monkeypatch, read, someone_updates)
+    assert "someone else has changed the set's template" in failed(aws.stack_set(**task))["msg"]
+    assert by_account(aws, "template")[B] == OLD
