@@ -12,7 +12,7 @@ from .._aws.requests import ACTIONS, preferences_for, request_for
 from .._aws.stack_sets import SET_NOT_FOUND, StackSetApi
 from .._model.errors import StackSetError
 from .._model.limits import MAX_BODY_BYTES
-from .._model.live import Live, Operation
+from .._model.live import Live, Operation, UnitTarget
 from .._model.operation_ids import DEFINING, Kind, new_operation_id
 from .._model.plan import Call, Done, Plan, Work
 from .._model.text import size_of
@@ -31,6 +31,11 @@ def uploads_of(plan: Plan) -> set[str]:
     """Return the `template_bucket` values that carrying the plan out would write to."""
     sources = (call.template for call in plan.calls if call.template)
     return {source.bucket for source in sources if source.bucket and size_of(source.text or "") > MAX_BODY_BYTES}
+
+
+def _routes_of(plan: Plan) -> set[UnitTarget]:
+    addresses = [call.address for call in plan.calls if call.kind is Kind.CREATE and call.address]
+    return {UnitTarget(unit, region) for address in addresses for unit in address.units for region in address.regions}
 
 
 class Applier:
@@ -58,6 +63,7 @@ class Applier:
         stages = [[self._resolved(call) for call in stage] for stage in plan.stages]
         rounds = stages if together else [[call] for stage in stages for call in stage]
         operations = [call for calls in rounds for call in calls if call.kind not in _NO_OPERATIONS]
+        routes = self.done.routes | _routes_of(plan)
         for calls in rounds:
             started: list[Operation] = []
             try:
@@ -66,6 +72,7 @@ class Applier:
                         self._context.progress.starting(self._api.reference, call, operations)
                     self._watch.before(call)
                     started += self._send(call, plan, live)
+                    self.done = replace(self.done, routes=routes)
                     self._watch.check(live)
             except StackSetError:
                 if self._context.wait:

@@ -46,6 +46,7 @@ class Guard:
         self._anchor: Anchor | None = None
         self._history = HistoryReader(api)
         self._passed: dict[Reach, set[Place]] = {}
+        self._may_queue = False
 
     @property
     def stamp(self) -> Stamp | None:
@@ -95,6 +96,8 @@ class Guard:
         """Make sure that the plan which passed is still the plan. This runs before each try of the call."""
         if not (self._approved or self._protects):
             return
+        # The task itself may have turned managed execution on since it read the set.
+        self._may_queue |= any(item and item.managed_execution for item in (live.stack_set, call.settings))
         changed = changed_sources(self._wanted, self._context.aws) if call.template or call.role_template else []
         if changed and self._approved:
             refuse(self._expected, f"was approved for something else: {listing(changed)} gives another template now.")
@@ -108,7 +111,7 @@ class Guard:
 
     def after_write(self, call: Call, live: Live, operation_id: str) -> None:
         """Managed execution queues a call behind one that came a moment before, where AWS would otherwise refuse it."""
-        if not (self._approved or self._protects) or not (live.stack_set and live.stack_set.managed_execution):
+        if not self._may_queue:
             return
         own = self._api.operation(operation_id) if _reaches_unnamed(call) or call.settings or self._protects else None
         if own is None or own.status != "QUEUED":

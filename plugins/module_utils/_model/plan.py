@@ -77,6 +77,8 @@ class Done:
     detached: frozenset[Place] = frozenset()
     # These have failed within the tolerance, and are not tried again.
     given_up: frozenset[Place] = frozenset()
+    # The OUs through which the task set out to create instances. Its own work must not change that choice.
+    routes: frozenset[UnitTarget] = frozenset()
 
 
 class Unmet(Enum):

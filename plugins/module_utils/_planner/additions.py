@@ -87,7 +87,7 @@ class AdditionPlanner:
         }
         through: dict[Place, str] = {}
         for scope, places in zip(self.scopes, missing, strict=True):
-            through.update(self._units_to_go_through(scope, places, available, organization))
+            through.update(self._units_to_go_through(scope, places, available | self.done.routes, organization))
         whole = frozenset(unit for scope in self.scopes if not scope.targets.narrowed for unit in scope.units)
         new = {target for target in outermost if not (self.wanted.leaves_work_for_later or self._is_target(target))}
         return self._additions(through, new, frozenset() if self.wanted.expected_plan else whole)

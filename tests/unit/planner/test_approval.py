@@ -284,6 +284,18 @@ def test_a_canary_that_starts_a_moment_before_the_call_is_not_carried_everywhere
     assert by_account(aws, "template") == {A: NEW, B: OLD}
 
 
+def test_an_update_is_not_queued_behind_a_stranger_just_after_managed_execution_was_turned_on(aws, monkeypatch):
+    self_managed(aws, A)
+    task = approved(aws.stack_set, template_body=NEW, managed_execution=True)
+    creation = {"accounts": [B], "regions": [R1]}
+    before_call(
+        aws, monkeypatch, "UpdateStackSet", lambda: aws.world.start_foreign_operation(NAME, 60, "CREATE", **creation), 1
+    )
+    assert "queued behind it" in failed(aws.stack_set(**task))["msg"]
+    aws.world.settle()
+    assert by_account(aws, "deployments")[B] == 1
+
+
 def test_a_queued_operation_that_cannot_be_stopped_is_named_with_the_permission(aws, monkeypatch):
     self_managed(aws, A, managed_execution=True)
     task = approved(aws.stack_set, parameters={"P": "1"}, wait=False)

@@ -207,6 +207,24 @@ def test_an_account_is_addressed_through_an_existing_target_above_it(aws):
     assert live(aws)["targets"] == {WORKLOADS: [R1]}
 
 
+def test_a_task_that_has_to_plan_again_adds_the_targets_that_it_planned(aws):
+    service_managed(aws)
+    groups = [in_units(WORKLOADS, accounts=[C], account_filter_type="INTERSECTION"), in_accounts(A, regions=[R2])]
+    aws.world.inject("stale_request", "CreateStackInstances", skip=1)
+    result = ok(aws.stack_set(name=NAME, stack_instances=groups, operation_preferences={"region_order": [R1, R2]}))
+    assert result["plan"]["targets_added"] == {R1: [WORKLOADS], R2: [X]}
+    assert live(aws)["targets"] == {WORKLOADS: [R1], X: [R2]}
+
+
+def test_a_task_that_has_to_plan_again_remembers_an_unlisted_target_that_it_has_emptied(aws):
+    aws.world.set_switch("filtered_create_target", "unlisted")
+    only_a = in_units(X, accounts=[A], account_filter_type="INTERSECTION")
+    service_managed(aws, stack_instances=[only_a], auto_deployment={"enabled": True})
+    aws.world.inject("stale_request", "CreateStackInstances")
+    ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(B)], purge_instances=True, max_deletions=1))
+    assert (places(aws), live(aws)["targets"]) == (grid([B]), {X: [R1]})
+
+
 @pytest.mark.parametrize("targeted", [(), (X,)], ids=["no target", "a target in another region"])
 def test_an_account_that_would_enrol_its_ou_in_auto_deployment_is_an_error_with_the_explicit_form(aws, targeted):
     service_managed(aws, *targeted, regions=[R2], auto_deployment={"enabled": True})
