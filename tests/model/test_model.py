@@ -115,7 +115,7 @@ class Run(Stage):
         self.troubled_run(step, dry, before, expected)
 
         rerun = self.task(step)
-        if rerun["failed"] and self.has_lost_sight_of_a_target(rerun, expected):
+        if rerun["failed"] and self.may_refuse_by_now(step, expected, rerun["msg"]):
             assert self.world.writes() == []
             self.check_nothing_else_is_touched(before, expected)
             return
@@ -129,9 +129,12 @@ class Run(Stage):
         if any(overrides is not None for overrides in expected.wanted.values()):
             self.play_aftermath(step, expected)
 
-    def has_lost_sight_of_a_target(self, result, expected):
-        """After a removal, nothing vouches for a target that AWS does not list and that has no instance."""
-        return self.hides_targets and expected.doomed and re.search("AWS reaches .* only by making", result["msg"])
+    def may_refuse_by_now(self, step, expected, message):
+        if "update_targets matches no instance" in message:
+            # After someone else's update a secret is sent again, which a canary in a suspended account cannot do.
+            return step.foreign_seconds and "Secret" in str(step.arguments) and self.tree.suspended
+        # After a removal, nothing vouches for a target that AWS does not list and that has no instance.
+        return self.hides_targets and expected.doomed and re.search("AWS reaches .* only by making", message)
 
     def play_aftermath(self, step, expected):
         """Whatever others do to overrides, and however that is buried or forgotten, the task puts them right."""

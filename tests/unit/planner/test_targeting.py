@@ -4,6 +4,7 @@ import pytest
 from stacksets_sandbox import default_organization
 from support.organization import (
     AUDIT,
+    EMPTY,
     LOG_ARCHIVE,
     MANAGEMENT,
     PLAYGROUND,
@@ -223,6 +224,19 @@ def test_a_task_that_has_to_plan_again_remembers_an_unlisted_target_that_it_has_
     aws.world.inject("stale_request", "CreateStackInstances")
     ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(B)], purge_instances=True, max_deletions=1))
     assert (places(aws), live(aws)["targets"]) == (grid([B]), {X: [R1]})
+
+
+def test_a_purge_puts_a_wanted_target_back_after_it_has_found_an_unlisted_one_above_it(aws):
+    aws.world.set_switch("filtered_create_target", "unlisted")
+    aws.world.set_switch("reported_ou", "parent")
+    service_managed(aws)
+    # The instance in R2 reports SECURITY, which is a target elsewhere, so nothing shows that ROOT is one in R2.
+    for unit, account, region in ((SECURITY, AUDIT, R1), (ROOT, AUDIT, R2), (ROOT, PLAYGROUND, R1)):
+        group = in_units(unit, regions=[region], accounts=[account], account_filter_type="INTERSECTION")
+        ok(aws.instances(name=NAME, **group))
+    wanted = [in_units(EMPTY, regions=[R2])]
+    ok(aws.stack_set(name=NAME, stack_instances=wanted, purge_instances=True, max_deletions=3))
+    assert (places(aws), live(aws)["targets"]) == (set(), {EMPTY: [R2]})
 
 
 @pytest.mark.parametrize("targeted", [(), (X,)], ids=["no target", "a target in another region"])
