@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from .._model.checksum import NO_SET, Checksum, Reach
-from .._model.errors import StackSetError, listing
+from .._model.errors import listing
 from .._model.history import Author, Event, authors_since
 from .._model.live import Place, UnitTarget
 from .._model.operation_ids import may_have_redefined
@@ -31,11 +31,7 @@ def check_plan(review: Review) -> None:
     if not review.plan.stages:
         return
     if review.approved.expanded != review.intent.expanded():
-        if review.intent.live.organization_problem:
-            raise StackSetError(
-                f"expected_plan cannot be checked. {review.intent.live.organization_problem} "
-                "Run the task again, with the permissions that the dry run had."
-            )
+        review.require_organization()
         review.refuse(
             "was approved for something else: the task's targets expand to other accounts or regions than they "
             "did in the dry run."

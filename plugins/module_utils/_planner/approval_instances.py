@@ -134,6 +134,9 @@ def _refuse_strangers(review: Review, reach: Reach, left: set[Place]) -> NoRetur
     suspects = left & _places(touching)
     operations = listing((event.operation.operation_id for event in touching), 3)
     detail = f"It would now {_VERBS[reach]} {counted(len(left), 'instance')}: {listing(sorted(left))}."
+    if reach is Reach.CREATE and not suspects:
+        # The dry run may have passed over an account that only the organization shows to be suspended.
+        review.require_organization()
     if suspects:
         detail = f"Since the dry run, operation {operations} has reached {listing(sorted(suspects))}."
     review.refuse(f"is void: the task would {_VERBS[reach]} an instance that the plan did not list. {detail}")

@@ -49,6 +49,14 @@ class Review:
     def refuse(self, reason: str) -> NoReturn:
         refuse(self.expected, reason)
 
+    def require_organization(self) -> None:
+        """Without the organization, a difference from the dry run does not show that the approval is void."""
+        if self.intent.live.organization_problem:
+            raise StackSetError(
+                f"expected_plan cannot be checked. {self.intent.live.organization_problem} "
+                "Run the task again, with the permissions that the dry run had."
+            )
+
     def redefinitions(self) -> list[str]:
         return [event.operation.operation_id for event in self.foreign if may_have_redefined(event.operation)]
 

@@ -382,6 +382,18 @@ def test_an_account_that_joins_by_auto_deployment_voids_only_a_task_with_targets
     assert by_account(aws, "template")[JOINER] == NEW
 
 
+def test_a_suspended_account_does_not_void_the_approval_of_a_run_that_cannot_read_the_organization(aws):
+    service_managed(aws)
+    aws.world.suspend_account(A)
+    task = approved(aws.instances, **in_units(X, accounts=[A, B], account_filter_type="INTERSECTION"))
+    aws.world.inject("denied", service="organizations", times=None)
+    result = failed(aws.instances(**task))
+    assert ("cannot be checked" in result["msg"], "approval_void" in result, aws.world.writes()) == (True, False, [])
+    aws.world.clear_faults()
+    ok(aws.instances(**task))
+    assert places(aws) == grid([B])
+
+
 def test_an_ou_that_someone_adds_is_no_auto_deployment(aws):
     service_managed(aws, X, auto_deployment={"enabled": True})
     task = approved(aws.stack_set, template_body=NEW)
