@@ -239,10 +239,7 @@ class Run(Stage):
         self.check_plan_names_what_happened(result["plan"], before)
 
     def lay_below_a_target(self, unit, region, before):
-        parent = self.tree.units.get(unit)
-        return parent and (
-            region in before["targets"].get(parent, ()) or self.lay_below_a_target(parent, region, before)
-        )
+        return any(region in before["targets"].get(above, ()) for above in self.tree.above(unit))
 
     def check_nothing_else_is_touched(self, before, expected):
         old, new = instances_of(before), instances_of(self.world.snapshot(NAME))

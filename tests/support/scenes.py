@@ -33,6 +33,9 @@ def template(topic="Topic", **parameters):
 
 
 OLD, NEW = template(), template("Renamed")
+# A rollout's change, and the definition that it replaces.
+CHANGE = {"name": NAME, "template_body": NEW, "parameters": {"P": "new"}, "tags": {"release": "2"}}
+BEFORE = {"template_body": OLD, "parameters": {"P": "old"}, "tags": {"release": "1"}}
 WITH_SECRET = template(Token={"NoEcho": True})
 
 

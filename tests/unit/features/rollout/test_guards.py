@@ -10,6 +10,8 @@ from ansible_collections.stacksets.aws.plugins.module_utils._model.saved import 
 from support.organization import AUDIT
 from support.playbooks import ROOT
 from support.scenes import (
+    BEFORE,
+    CHANGE,
     NAME,
     NEW,
     OLD,
@@ -41,8 +43,6 @@ from support.scenes import (
 RECORDED = json.loads((ROOT / "tests/unit/released/recorded_1.0.0.json").read_text())
 WAVES = [{"accounts": [C]}, {"accounts": [A]}]
 EVERYONE = (A, B, C)
-CHANGE = {"name": NAME, "template_body": NEW, "parameters": {"P": "new"}, "tags": {"release": "2"}}
-BEFORE = {"template_body": OLD, "parameters": {"P": "old"}, "tags": {"release": "1"}}
 
 
 def fails(wave):

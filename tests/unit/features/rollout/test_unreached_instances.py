@@ -2,6 +2,8 @@
 
 import pytest
 from support.scenes import (
+    BEFORE,
+    CHANGE,
     NAME,
     NEW,
     OLD,
@@ -19,8 +21,6 @@ from support.scenes import (
     warned,
 )
 
-CHANGE = {"name": NAME, "template_body": NEW, "parameters": {"P": "new"}, "tags": {"release": "2"}}
-BEFORE = {"template_body": OLD, "parameters": {"P": "old"}, "tags": {"release": "1"}}
 PARTIAL = {"template_body": OLD}
 WITHOUT_TAGS = {**PARTIAL, "parameters": BEFORE["parameters"]}
 WAVES = [{"accounts": [A]}]
