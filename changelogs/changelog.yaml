@@ -101,8 +101,10 @@ releases:
           planned.
         - A task fails where AWS resets the parameters that a call has to leave out,
           and names the values to restore.
-        - A task that has to plan again midway creates its instances through the OUs
-          that it had planned, and so adds no other target.
+        - A task that has to plan again midway, or is run again, creates its instances
+          through the OUs that it had planned, and so adds no other target. An account
+          is no longer reached through a wider OU only because the same task targets
+          that OU in another region.
         - A task that gives only tags, a description, roles or capabilities now retries
           its failed update.
         - A task that runs just after a failed creation was retried no longer creates

@@ -56,6 +56,12 @@ def failed(result):
     return result
 
 
+def approved(task, **options):
+    """The options, with the checksum of their dry run."""
+    options = {"name": NAME, **options}
+    return {**options, "expected_plan": ok(task(**options, check_mode=True))["plan"]["checksum"]}
+
+
 def in_accounts(*accounts, regions=(R1,), **more):
     return {"accounts": list(accounts), "regions": list(regions), **more}
 

@@ -19,6 +19,7 @@ NO_SET = "0"
 _NO_PREVIEW = "0"
 CHANGE_DIGITS = 8
 WORK_DIGITS = 18
+VIA_DIGITS = 7
 DRY_RUN_CURE = "Make a new dry run, in check mode or with the playbook plan, and approve that one."
 
 
@@ -49,7 +50,8 @@ _VERSION_2 = re.compile(
     rf"(?:-s(?P<changes>(?:[0-9a-f]{{{CHANGE_DIGITS}}}){{1,30}}))?"
     + "".join(rf"(?:-{reach.value}(?P<{reach.name}>[0-9a-f]{{{WORK_DIGITS}}}))?" for reach in Reach)
     + rf"(?:-l(?P<losses>{_NO_PREVIEW}|(?:[0-9a-f]{{{CHANGE_DIGITS}}}){{1,30}}))?"
-    + r"(?P<changes_targets>-t)?(?:-w(?P<waves>[0-9a-f]{10}))?"
+    + rf"(?P<changes_targets>-t)?(?:-v(?P<via>[0-9a-f]{{{VIA_DIGITS}}}))?"
+    + r"(?:-w(?P<waves>[0-9a-f]{10}))?"
 )
 
 
@@ -68,6 +70,8 @@ class Checksum:
     # The digests of the resources that the preview showed as lost. It is None where there was no preview.
     losses: frozenset[str] | None = frozenset()
     changes_targets: bool = False
+    # This digest covers the OUs through which the plan may reach the accounts that it names outside its OUs.
+    via: str = ""
     # This digest covers a rollout's waves and its rollback.
     waves: str = ""
 
@@ -83,6 +87,8 @@ class Checksum:
             parts.append(f"l{''.join(sorted(self.losses))}")
         if self.changes_targets:
             parts.append("t")
+        if self.via:
+            parts.append(f"v{self.via}")
         if self.waves:
             parts.append(f"w{self.waves}")
         return "-".join(parts)
@@ -129,6 +135,7 @@ def read_checksum(text: str) -> Checksum:
         work={reach: int(match[reach.name] or "0", 16) for reach in Reach},
         losses=None if match["losses"] == _NO_PREVIEW else _digests(match["losses"]),
         changes_targets=bool(match["changes_targets"]),
+        via=match["via"] or "",
         waves=match["waves"] or "",
     )
 

@@ -126,6 +126,8 @@ class Plan:
     to_detach: Mapping[Place, str] = field(default_factory=dict)
     targets_added: frozenset[UnitTarget] = frozenset()
     targets_removed: frozenset[UnitTarget] = frozenset()
+    # Each account that is named outside the task's OUs has the OU here that may have to become a target for it.
+    units_for_accounts: Mapping[str, str] = field(default_factory=dict)
     # How many of the instances to update were left out by someone's canary or wave.
     finishes_rollout: int = 0
     stages: tuple[Stage, ...] = ()

@@ -15,6 +15,7 @@ from .._model.plan import Address, Done, Notes
 from .._model.wanted import Wanted
 from .addressing import Batch, Row
 from .instance_state import InstanceState, state_of
+from .named_accounts import units_for_accounts
 from .overrides import applicable, as_sent, call_with, shown_with_rule
 from .scopes import Scope
 
@@ -27,6 +28,7 @@ class Additions:
     places: Mapping[Place, str] = field(default_factory=dict)
     targets: frozenset[UnitTarget] = frozenset()
     batches: tuple[Batch, ...] = ()
+    units_for_accounts: Mapping[str, str] = field(default_factory=dict)
 
 
 def missing_places(scope: Scope, wanted: Wanted, live: Live, after: StackSet, done: Done) -> set[Place]:
@@ -85,21 +87,28 @@ class AdditionPlanner:
             for target in asked
             if not any(UnitTarget(unit, target.region) in available for unit in units_above(organization, target.unit))
         }
+        chosen = self._units_for_accounts(organization)
         through: dict[Place, str] = {}
         for scope, places in zip(self.scopes, missing, strict=True):
-            through.update(self._units_to_go_through(scope, places, available | self.done.routes, organization))
+            through.update(self._units_to_go_through(scope, places, available | self.done.routes, chosen))
         whole = frozenset(unit for scope in self.scopes if not scope.targets.narrowed for unit in scope.units)
         new = {target for target in outermost if not (self.wanted.leaves_work_for_later or self._is_target(target))}
-        return self._additions(through, new, frozenset() if self.wanted.expected_plan else whole)
+        additions = self._additions(through, new, frozenset() if self.wanted.expected_plan else whole)
+        return replace(additions, units_for_accounts=chosen)
+
+    def _units_for_accounts(self, organization: Organization) -> dict[str, str]:
+        if self.after.auto_deploys:
+            # A wider OU than the parent would bring more future accounts in.
+            return units_for_accounts(self.scopes, organization, frozenset(), frozenset())
+        return units_for_accounts(self.scopes, organization, self.staying, self.live.unlisted_units)
 
     def _units_to_go_through(
-        self, scope: Scope, places: set[Place], available: set[UnitTarget], organization: Organization
+        self, scope: Scope, places: set[Place], available: set[UnitTarget], chosen: Mapping[str, str]
     ) -> dict[Place, str]:
         """Return for each place the OU through which AWS is to reach it."""
         option, through, enrolling = scope.targets.option, {}, {}
-        known_units = {target.unit for target in self.staying} | self.live.unlisted_units
         for place in sorted(places):
-            ancestors = units_around(organization, place.account)
+            ancestors = units_around(self.live.organization, place.account)
             if not ancestors:
                 raise StackSetError(
                     f"{option}: account {place.account} is not in the organization, so a service-managed set "
@@ -112,8 +121,7 @@ class AdditionPlanner:
             elif above:
                 through[place] = above[0]
             else:
-                elsewhere = [unit for unit in ancestors if unit in known_units and not self.after.auto_deploys]
-                through[place] = enrolling[place] = (elsewhere or ancestors)[-1]
+                through[place] = enrolling[place] = chosen[place.account]
         if enrolling and self.after.auto_deploys:
             self._refuse_enrolling(scope, enrolling)
         return through

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from .._model.checksum import NO_SET, Checksum, Reach
+from .._model.checksum import NO_SET, Checksum
 from .._model.errors import listing
 from .._model.history import Author, Event, authors_since
-from .._model.live import Place, UnitTarget
+from .._model.live import Place
 from .._model.operation_ids import may_have_redefined
-from .._model.organization import units_above
 from .._model.preview import WHOLE_STACK, Change
 from .approval_instances import check_instances
 from .approval_review import Review, refuse
-from .checksums import changes_of, identity_of, kept_variants, targets_of, work_of
+from .approval_targets import check_targets
+from .checksums import changes_of, identity_of, kept_variants, work_of
 from .intent import Intent
 from .losses import not_shown
 
@@ -44,7 +44,7 @@ def check_plan(review: Review) -> None:
     for reach, places in work_of(review.plan, review.intent.wanted).items():
         check_instances(review, reach, places)
     if review.plan.targets_added or review.plan.targets_removed:
-        _check_targets(review)
+        check_targets(review)
     if not writes_to_set:
         _check_losses(review, lambda change: True)
     elif review.plan.action == "update" and _others_have_updated(review):
@@ -118,34 +118,3 @@ def _tried_after(updates: Sequence[Event], review: Review) -> set[Place]:
         and all(end and end <= began for end in ends)
         for place in event.places
     }
-
-
-def _check_targets(review: Review) -> None:
-    """A digest cannot hold OU targets, which AWS lists only in part. So the history has to vouch for them."""
-    approved, plan = review.approved, review.plan
-    # AWS may drop a target along with its last instance, and the task then puts it back.
-    may_add = approved.changes_targets or approved.identity == NO_SET or approved.work.get(Reach.REMOVE)
-    for verb, targets, allowed, undone_by in (
-        ("add", {target for target in plan.targets_added if _widens(review, target)}, may_add, "DELETE"),
-        ("remove", plan.targets_removed, approved.changes_targets, "CREATE"),
-    ):
-        strangers = set() if allowed else set(targets)
-        if targets and allowed and targets_of(review.intent.live) != approved.targets:
-            undoing = [event for event in review.foreign if event.operation.action == undone_by]
-            strangers = {target for target in targets if any(_names(event, *target) for event in undoing)}
-        if strangers:
-            review.refuse(
-                f"is void: the task would {verb} an OU target that the plan did not list: {listing(sorted(strangers))}."
-            )
-
-
-def _widens(review: Review, target: UnitTarget) -> bool:
-    """A retry may go through the OU that an instance reports. Below a target, that OU brings no account in."""
-    live = review.intent.live
-    return all((unit, target.region) not in live.targets for unit in units_above(live.organization, target.unit))
-
-
-def _names(event: Event, unit: str, region: str) -> bool:
-    """An operation on an empty OU has no results, and so may have been for any region."""
-    regions = {place.region for place in event.places}
-    return unit in event.operation.units and (region in regions or not regions)

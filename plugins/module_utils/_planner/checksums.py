@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from .._model.checksum import CHANGE_DIGITS, NO_SET, Anchor, Checksum, Reach, digest
+from .._model.checksum import CHANGE_DIGITS, NO_SET, VIA_DIGITS, Anchor, Checksum, Reach, digest
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind, newest, sent_role_template
 from .._model.plan import Plan
@@ -43,6 +43,7 @@ def checksum_of(intent: Intent, plan: Plan, anchor: Anchor) -> Checksum:
         work={reach: digest_of(places) for reach, places in work.items()},
         losses=None if plan.preview.skipped else losses_of(plan),
         changes_targets=bool(plan.targets_added or plan.targets_removed),
+        via=via_of(plan),
     )
 
 
@@ -62,6 +63,10 @@ def identity_of(live: Live) -> str:
 
 def targets_of(live: Live) -> str:
     return digest([sorted(live.targets), sorted(live.unlisted_units)], 8)
+
+
+def via_of(plan: Plan) -> str:
+    return digest(sorted(plan.units_for_accounts.items()), VIA_DIGITS) if plan.units_for_accounts else ""
 
 
 def changes_of(intent: Intent, plan: Plan) -> dict[str, str]:

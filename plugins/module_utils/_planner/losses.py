@@ -11,7 +11,7 @@ from .._model.plan import Plan
 from .._model.preview import Affected, Reason
 from .subsets import digest_of
 
-# A checksum has room for this many digests of changes and losses together.
+# A checksum has room for this many digests of changes, losses and the OUs for named accounts together.
 _MAX_DIGESTS = 13
 _EVERYWHERE = "all"
 
@@ -19,7 +19,7 @@ _EVERYWHERE = "all"
 def losses_of(plan: Plan) -> frozenset[str]:
     """Return a digest for each lost resource, or one for all of them where there are too many."""
     digests = _each(plan)
-    room = max(1, _MAX_DIGESTS - len(plan.changes))
+    room = max(1, _MAX_DIGESTS - len(plan.changes) - bool(plan.units_for_accounts))
     return digests if len(digests) <= room else frozenset((_together(digests),))
 
 

@@ -190,6 +190,7 @@ def _with_instances(
         wanted_places=wanted_places,
         overrides=overrides,
         targets_added=additions.targets,
+        units_for_accounts=additions.units_for_accounts,
         finishes_rollout=updates.finished_rollout(rolled_out),
         stages=(*plan.stages, *rollout_stages, *instance_stages),
     )

@@ -1,0 +1,73 @@
+"""Checks that every OU target which a plan adds or removes is one that its approval covers.
+
+A digest cannot hold OU targets, which AWS lists only in part. So the history has to vouch for them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from .._model.checksum import NO_SET, Reach
+from .._model.errors import listing
+from .._model.live import UnitTarget
+from .._model.organization import units_above
+from .approval_review import Review
+from .checksums import targets_of, via_of
+
+
+def check_targets(review: Review) -> None:
+    approved, plan = review.approved, review.plan
+    added = {target for target in plan.targets_added if _widens(review, target)}
+    # AWS may drop a target along with its last instance, and the task then puts it back.
+    if approved.changes_targets or approved.identity == NO_SET or approved.work.get(Reach.REMOVE):
+        # Someone's removal of a target, or of one above it, makes the task add what the plan took as given.
+        strangers = {target for target in added if _was_named(review, "DELETE", _with_those_above(review, target))}
+        _refuse_any(review, "add", strangers)
+    else:
+        _refuse_any(review, "add", added)
+    _check_units_for_accounts(review, added)
+    removed = set(plan.targets_removed)
+    if approved.changes_targets:
+        removed = {target for target in removed if _was_named(review, "CREATE", [target])}
+    _refuse_any(review, "remove", removed)
+
+
+def _check_units_for_accounts(review: Review, added: Collection[UnitTarget]) -> None:
+    """The task's options do not name these OUs, so they can differ while all that the task asks for is the same."""
+    units = set(review.plan.units_for_accounts.values())
+    for_accounts = sorted(target for target in added if target.unit in units)
+    if for_accounts and review.approved.via not in ("", via_of(review.plan)):
+        review.refuse(
+            "is void: an account has moved since the dry run, or someone has changed the set's OU targets. "
+            f"The task might now add an OU target that the plan did not list. It would add {listing(for_accounts)}."
+        )
+
+
+def _refuse_any(review: Review, verb: str, strangers: Collection[UnitTarget]) -> None:
+    if strangers:
+        review.refuse(
+            f"is void: the task would {verb} an OU target that the plan did not list: {listing(sorted(strangers))}."
+        )
+
+
+def _with_those_above(review: Review, target: UnitTarget) -> list[UnitTarget]:
+    above = units_above(review.intent.live.organization, target.unit)
+    return [UnitTarget(unit, target.region) for unit in (*above, target.unit)]
+
+
+def _widens(review: Review, target: UnitTarget) -> bool:
+    """A retry may go through the OU that an instance reports. Below a target, that OU brings no account in."""
+    return review.intent.live.targets.isdisjoint(_with_those_above(review, target)[:-1])
+
+
+def _was_named(review: Review, action: str, targets: Collection[UnitTarget]) -> bool:
+    """Say whether the set's targets have changed, and someone else's operation has named one of these."""
+    if targets_of(review.intent.live) == review.approved.targets:
+        return False
+    for event in review.foreign:
+        regions = {place.region for place in event.places}
+        # An operation on an empty OU has no results, and so may have been for any region.
+        named = (unit in event.operation.units and (region in regions or not regions) for unit, region in targets)
+        if event.operation.action == action and any(named):
+            return True
+    return False

@@ -1,0 +1,33 @@
+"""Chooses the OU for each account that a task names outside its OUs, in case no OU target lies above that account."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .._model.live import UnitTarget
+from .._model.organization import Organization, units_around
+from .scopes import Scope
+
+
+def units_for_accounts(
+    scopes: Sequence[Scope], organization: Organization, targets: frozenset[UnitTarget], unlisted: frozenset[str]
+) -> dict[str, str]:
+    """An account gets its parent, or an OU above it that is a target in another region, so that targets do not nest.
+
+    A target that the task itself would add does not count, or a rerun would choose otherwise than the plan did.
+    """
+    own = {UnitTarget(unit, region) for scope in scopes for unit in scope.units for region in scope.regions}
+    known = {target.unit for target in (*targets, *own)} | unlisted
+    ancestry = {}
+    for scope in scopes:
+        for account in scope.accounts - organization.members(scope.units):
+            if ancestors := units_around(organization, account):
+                ancestry[account] = ancestors
+                own.update(UnitTarget(ancestors[-1], region) for region in scope.regions)
+    elsewhere = {target.unit for target in targets - own} | (unlisted - {target.unit for target in own})
+
+    def unit_for(ancestors: tuple[str, ...]) -> str:
+        above = [unit for unit in ancestors if unit in elsewhere]
+        return above[-1] if above and ancestors[-1] not in known else ancestors[-1]
+
+    return {account: unit_for(ancestors) for account, ancestors in ancestry.items()}
