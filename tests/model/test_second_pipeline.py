@@ -193,8 +193,9 @@ class Run(Stage):
         behind = [definition(row) for row in instances_of(self.before).values() if row["status"] != "CURRENT"]
         change = {key: value for key, value in new.items() if all(value != was.get(key) for was in (old, *behind))}
         now = instances_of(self.world.snapshot(NAME))
+        has_carrier = any(row["status"] == "CURRENT" for row in instances_of(halted).values())
         for place, was in instances_of(halted).items():
-            # A hidden value cannot be taken back, so an instance whose update failed is sent it once more.
-            exempt = {"Secret"} if was["detailed_status"] == "FAILED" else set()
+            # A hidden value cannot be taken back, and AWS stores the old definition only by updating some instance.
+            exempt = {"Secret"} if was["detailed_status"] == "FAILED" and not has_carrier else set()
             for key in change.keys() - exempt - was["overrides"].keys():
                 assert definition(was).get(key) == change[key] or definition(now[place]).get(key) != change[key], place

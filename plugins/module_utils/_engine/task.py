@@ -250,11 +250,12 @@ class Task:
         return failed.intersection(self.applier.done.places) <= self._live.instances.keys()
 
     def _repeats_work(self, left: Plan) -> bool:
-        """A removal may be the first to show that an account is suspended. Detaching its instance is then new work."""
+        """Say whether the plan holds work that AWS has reported as done."""
         # An unlisted target may show only now, and its removal takes along the targets below it, which are put back.
         regions = {target.region for target in left.targets_removed}
         put_back = {(Kind.CREATE, target) for target in left.targets_added if target.region in regions}
         repeated = (left.work - put_back) & self.applier.completed_work()
+        # A removal may be the first to show that an account is suspended. Detaching its instance is then new work.
         if any(map(self._live.is_suspended, left.to_detach.keys() - self.applier.done.detached)):
             return any(kind is not Kind.DELETE for kind, _subject in repeated)
         return bool(repeated)

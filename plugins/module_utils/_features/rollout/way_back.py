@@ -116,9 +116,11 @@ def plan_way_back(context: Context, rollout: Rollout, back: Wanted) -> Step:
         check_no_spread(origin, live.stack_set, found.plan.after, rollout.restored, hidden)
     if baseline and not (baseline.uncertain or _keeps_new_secrets(rollout, baseline, hidden)):
         return step
-    # An instance whose update has failed does not have the new tags.
-    unreached = never_updated if _may_keep_new_tags(rollout, baseline, live.stack_set) else never_sent
-    return _sparing(context, step, live, without_stack | unreached(api, live, behind))
+    spared = without_stack | never_updated(api, live, behind)
+    if _leaves_none(live, spared) and not _may_keep_new_tags(rollout, baseline, live.stack_set):
+        # AWS stores the old definition only through an update of some instance, so the failed ones have to carry it.
+        spared = without_stack | never_sent(api, live, behind)
+    return _sparing(context, step, live, spared)
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
@@ -214,12 +216,15 @@ def _check_as_planned(context: Context, rollout: Rollout, memory: Memory, found:
         )
 
 
+def _leaves_none(live: Live, spared: set[Place]) -> bool:
+    return live.instances.keys() - spared <= places_in_state(live, InstanceState.UNREACHABLE)
+
+
 def _sparing(context: Context, step: Step, live: Live, spared: set[Place]) -> Step:
     """Go back only where the change has been, since that can spread nothing."""
     if not spared:
         return step
-    places = frozenset(live.instances.keys() - spared)
-    if places <= places_in_state(live, InstanceState.UNREACHABLE):
+    if _leaves_none(live, spared):
         raise StackSetError(
             "rollback: nothing was taken back, because no stack has the change, and going back might bring a part of "
             "it to the instances. Where the set has tags, add the old tags to the rollback. Otherwise, deploy the "
@@ -229,4 +234,4 @@ def _sparing(context: Context, step: Step, live: Live, spared: set[Place]) -> St
         f"Going back leaves out {counted(len(spared), 'instance')} that the change has not reached, because it might "
         "bring them a hidden value or a definition that they do not have. They stay as they are, and OUTDATED."
     )
-    return replace(step, places=places)
+    return replace(step, places=frozenset(live.instances.keys() - spared))

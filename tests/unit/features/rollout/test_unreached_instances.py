@@ -15,6 +15,7 @@ from support.scenes import (
     by_account,
     failed,
     in_accounts,
+    live,
     ok,
     self_managed,
     template,
@@ -159,3 +160,18 @@ def test_a_dry_run_waits_for_nothing(aws, plan_waves, when):
     begin_to_create(aws, fails=False)
     ok(plan_waves(stack_set=CHANGE, waves=WAVES, rollback=BEFORE, rollback_when=when, check_mode=True))
     assert by_account(aws, "parameters")[C] is None
+
+
+@pytest.mark.parametrize("rollback", ["previous", {"parameters": {"P": "d"}}], ids=["previous", "given"])
+@pytest.mark.parametrize("first_wave", [[A], [B]], ids=["after a wave that succeeded", "in the first wave"])
+def test_a_new_secret_goes_to_a_failed_instance_only_if_no_other_can_carry_the_rollback(
+    aws, roll_out, first_wave, rollback
+):
+    self_managed(aws, A, B, template_body=template(Token={"NoEcho": True}), parameters={"Token": SECRET})
+    change = {"name": NAME, "parameters": {"P": "new", "Token": OTHER_SECRET}}
+    aws.world.fail_account(B, times=1)
+    ok(failed(roll_out(change, waves=[{"accounts": first_wave}], rollback=rollback))["went_back"])
+    assert live(aws)["parameters"]["P"] == "d"
+    assert by_account(aws, "parameters") == {
+        account: {"P": "d", "Token": OTHER_SECRET if account in first_wave else SECRET} for account in (A, B)
+    }
