@@ -166,6 +166,8 @@ class Run(Stage):
             assert reached <= listed, (action, request)
             if action == "UpdateStackSet" and reached:
                 self.check_definition(contest.task[1], request, stored)
+            if action == "CreateStackInstances":
+                self.check_targets(plan, request, stored)
 
     def as_if_auto_deployed(self, places):
         """AWS does not say who began an operation, so a foreign creation within the targets looks like its own."""
@@ -173,6 +175,14 @@ class Run(Stage):
             return set()
         regions = self.before["targets"].get(ROOT, ())
         return {place for place in places - instances_of(self.before).keys() if place[1] in regions}
+
+    def check_targets(self, plan, request, stored):
+        """A creation goes only through OUs that the plan added, that were targets, or that lie below either."""
+        for unit in request.get("DeploymentTargets", {}).get("OrganizationalUnitIds", ()):
+            around = {unit, *self.tree.above(unit)}
+            earlier = [state["targets"].get(each, ()) for state in (self.before, stored) if state for each in around]
+            for region in set(request["Regions"]).difference(*earlier):
+                assert around.intersection(plan["targets_added"].get(region, ())), (unit, region)
 
     def check_definition(self, arguments, request, stored):
         """What the request does not give, AWS takes from the set as it was then. NoEcho values are not approved."""
