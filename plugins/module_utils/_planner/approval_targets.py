@@ -36,11 +36,17 @@ def _check_units_for_accounts(review: Review, added: Collection[UnitTarget]) -> 
     """The task's options do not name these OUs, so they can differ while all that the task asks for is the same."""
     units = set(review.plan.units_for_accounts.values())
     for_accounts = sorted(target for target in added if target.unit in units)
-    if for_accounts and review.approved.via not in ("", via_of(review.plan)):
+    if for_accounts and review.approved.via != via_of(review.plan) and not _was_planned_as_self_managed(review):
         review.refuse(
             "is void: an account has moved since the dry run, or someone has changed the set's OU targets. "
             f"The task might now add an OU target that the plan did not list. It would add {listing(for_accounts)}."
         )
+
+
+def _was_planned_as_self_managed(review: Review) -> bool:
+    """Ahead of the set, a dry run that names no OU cannot know that it needs any."""
+    approved = review.approved
+    return approved.identity == NO_SET and not (approved.via or any(scope.units for scope in review.intent.scopes))
 
 
 def _refuse_any(review: Review, verb: str, strangers: Collection[UnitTarget]) -> None:

@@ -34,12 +34,27 @@ def only(unit, account, **more):
     return in_units(unit, accounts=[account], account_filter_type="INTERSECTION", **more)
 
 
-@pytest.mark.parametrize(("group", "auto"), [(beside(SECURITY, A), True), (in_accounts(A), False)])
+@pytest.mark.parametrize(
+    ("group", "auto"),
+    [(beside(SECURITY, A), True), (beside(X, A), True), (in_accounts(A), False)],
+    ids=["beside the OU", "out of the OU", "without an OU"],
+)
 def test_an_account_that_has_moved_does_not_make_its_new_ou_a_target(aws, group, auto):
     service_managed(aws, auto_deployment={"enabled": auto})
     task = approved(aws.instances, **group)
     aws.world.move_account(A, Y)
     assert not lacking(aws.refuses(aws.instances, **task), STRANGER, Y)
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_dry_run_ahead_of_the_set_binds_the_ous_only_where_it_could_know_them(aws, moves):
+    bare, union = approved(aws.instances, **in_accounts(AUDIT)), approved(aws.instances, **beside(X, A))
+    service_managed(aws)
+    ok(aws.instances(**bare))
+    if moves:
+        aws.world.move_account(A, Y)
+    assert aws.instances(**union).get("approval_void", False) == moves
+    assert live(aws)["targets"].keys() == ({SECURITY} if moves else {SECURITY, X})
 
 
 def test_a_plan_that_removes_instances_does_not_thereby_approve_a_new_target(aws):
