@@ -193,8 +193,11 @@ class Run(Stage):
         return None
 
     def troubled_run(self, step, dry, before, expected):
+        # No list lags behind an operation that is old enough to be forgotten.
+        forgotten = before and before["instances"] and not before["operations"]
         for kind, times, skip in step.faults:
-            self.world.inject(kind, times=times, skip=skip)
+            if not (forgotten and kind == "lagging_list"):
+                self.world.inject(kind, times=times, skip=skip)
         if step.failing_account:
             # A failed delete cannot be mended by a rerun: AWS leaves the instance INOPERABLE.
             self.world.fail_account(step.failing_account, actions=["CREATE", "UPDATE"])

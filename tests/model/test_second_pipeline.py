@@ -166,7 +166,9 @@ class Run(Stage):
             assert reached <= listed, (action, request)
             if action == "UpdateStackSet" and reached:
                 self.check_definition(contest.task[1], request, stored)
-            if action == "CreateStackInstances":
+            # Ahead of the set, a task that names only accounts cannot know that it needs any OU.
+            could_know_units = self.before or "accounts" not in contest.task[1]
+            if action == "CreateStackInstances" and could_know_units:
                 self.check_targets(plan, request, stored)
 
     def as_if_auto_deployed(self, places):
