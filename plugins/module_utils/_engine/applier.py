@@ -63,7 +63,7 @@ class Applier:
         stages = [[self._resolved(call) for call in stage] for stage in plan.stages]
         rounds = stages if together else [[call] for stage in stages for call in stage]
         operations = [call for calls in rounds for call in calls if call.kind not in _NO_OPERATIONS]
-        routes = self.done.routes | _routes_of(plan)
+        routes, gone = self.done.routes | _routes_of(plan), self.done.targets_gone | live.removed_targets
         for calls in rounds:
             started: list[Operation] = []
             try:
@@ -72,7 +72,7 @@ class Applier:
                         self._context.progress.starting(self._api.reference, call, operations)
                     self._watch.before(call)
                     started += self._send(call, plan, live)
-                    self.done = replace(self.done, routes=routes)
+                    self.done = replace(self.done, routes=routes, targets_gone=gone)
                     self._watch.check(live)
             except StackSetError:
                 if self._context.wait:

@@ -79,6 +79,8 @@ class Done:
     given_up: frozenset[Place] = frozenset()
     # The OUs through which the task set out to create instances. Its own work must not change that choice.
     routes: frozenset[UnitTarget] = frozenset()
+    # The marks showed these targets to be gone. The task's own operations can make a later read doubt those marks.
+    targets_gone: frozenset[UnitTarget] = frozenset()
 
 
 class Unmet(Enum):

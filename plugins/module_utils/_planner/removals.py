@@ -114,9 +114,8 @@ def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Remov
 def still_to_remove(removals: Removals, live: Live, done: Done) -> Removals:
     """Leave out what has failed, and guessed targets that were tried: nothing can show that those are gone."""
     stuck = removals.places & done.given_up
-    targets = (
-        removals.targets - _held_targets(set(stuck), live) - ((done.targets | live.removed_targets) - live.targets)
-    )
+    gone = (done.targets | done.targets_gone | live.removed_targets) - live.targets
+    targets = removals.targets - _held_targets(set(stuck), live) - gone
     return Removals(removals.places - stuck, targets, removals.reason)
 
 

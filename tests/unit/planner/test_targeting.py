@@ -25,6 +25,7 @@ from support.scenes import (
     C,
     X,
     Y,
+    approved,
     by_account,
     deleted,
     failed,
@@ -224,6 +225,20 @@ def test_a_task_that_has_to_plan_again_remembers_an_unlisted_target_that_it_has_
     aws.world.inject("stale_request", "CreateStackInstances")
     ok(aws.stack_set(name=NAME, stack_instances=[in_accounts(B)], purge_instances=True, max_deletions=1))
     assert (places(aws), live(aws)["targets"]) == (grid([B]), {X: [R1]})
+
+
+def test_a_removal_that_has_to_plan_again_remembers_where_an_unlisted_target_was_already_gone(aws):
+    aws.world.set_switch("filtered_create_target", "unlisted")
+    only_a = in_units(X, regions=[R1, R2], accounts=[A], account_filter_type="INTERSECTION")
+    service_managed(aws, stack_instances=[only_a])
+    ok(aws.instances(name=NAME, state="absent", **in_units(X, regions=[R2])))
+    ok(aws.instances(name=NAME, **in_units(EMPTY)))
+    task = approved(aws.instances, state="absent", accounts="all", regions=[R1, R2])
+    planned = ok(aws.instances(**task, check_mode=True))["plan"]["targets_removed"]
+    assert X not in planned.get(R2, ())
+    aws.world.inject("stale_request", "DeleteStackInstances", skip=1)
+    assert ok(aws.instances(**task))["plan"]["targets_removed"] == planned
+    assert (places(aws), live(aws)["targets"]) == (set(), {})
 
 
 def test_a_purge_puts_a_wanted_target_back_after_it_has_found_an_unlisted_one_above_it(aws):
