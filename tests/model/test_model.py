@@ -57,7 +57,6 @@ class Run(Stage):
     def __init__(self, scenario):
         super().__init__(scenario, MortalWorld)
         self.approval = {}
-        self.hides_targets = {"unlisted", "empty"}.intersection(scenario.switches.values())
 
     def play(self):
         for step in self.scenario.steps:

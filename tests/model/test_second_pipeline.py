@@ -182,6 +182,9 @@ class Run(Stage):
         """A creation goes only through OUs that the plan added, that were targets, or that lie below either."""
         for unit in request.get("DeploymentTargets", {}).get("OrganizationalUnitIds", ()):
             around = {unit, *self.tree.above(unit)}
+            if self.hides_targets and self.before and around & self.before["targets"].keys():
+                # AWS does not say in which regions such an OU is a target.
+                continue
             earlier = [state["targets"].get(each, ()) for state in (self.before, stored) if state for each in around]
             for region in set(request["Regions"]).difference(*earlier):
                 assert around.intersection(plan["targets_added"].get(region, ())), (unit, region)

@@ -42,6 +42,7 @@ class Stage:
         self.aws = Harness(self.world)
         self.aws.account = ADMINISTRATOR if "call_as" in scenario.shared else None
         self.service_managed = "permission_model" in scenario.settings
+        self.hides_targets = {"unlisted", "empty"}.intersection(scenario.switches.values())
 
     def options(self, arguments):
         settings = self.scenario.settings if "template_body" in arguments else {}

@@ -23,7 +23,10 @@ def check_targets(review: Review) -> None:
         # Someone's removal of a target, or of one above it, makes the task add what the plan took as given.
         strangers = {target for target in added if _was_named(review, "DELETE", _with_those_above(review, target))}
         _refuse_any(review, "add", strangers)
-    else:
+    elif added:
+        if not any(event.operation.action == "DELETE" for event in review.foreign):
+            # Only the organization shows that an OU lies below a target, and so needs none of its own.
+            review.require_organization()
         _refuse_any(review, "add", added)
     _check_units_for_accounts(review, added)
     removed = set(plan.targets_removed)

@@ -110,3 +110,14 @@ def test_accounts_go_through_the_ou_that_is_a_target_above_them_in_another_regio
     task = approved(aws.instances, **in_accounts(SHARED_SERVICES, A))
     ok(aws.instances(**task))
     assert {unit: set(regions) for unit, regions in live(aws)["targets"].items()} == {WORKLOADS: {R1, R3}}
+
+
+def test_a_run_that_cannot_see_the_target_above_its_ou_does_not_call_the_approval_void(aws):
+    service_managed(aws, stack_instances=[only(WORKLOADS, C)])
+    task = approved(aws.instances, **only(X, A))
+    aws.world.inject("denied", service="organizations", times=None)
+    result = failed(aws.instances(**task))
+    assert ("cannot be checked" in result["msg"], "approval_void" in result, aws.world.writes()) == (True, False, [])
+    aws.world.clear_faults()
+    ok(aws.instances(**task))
+    assert live(aws)["targets"] == {WORKLOADS: [R1]}
