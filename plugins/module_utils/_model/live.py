@@ -215,3 +215,8 @@ class Live:
     def is_unreachable(self, place: Place) -> bool:
         instance = self.instances.get(place)
         return bool(instance and instance.inoperable) or self.is_suspended(place)
+
+
+def targets_above(organization: Organization | None, target: UnitTarget) -> list[UnitTarget]:
+    """Return the OUs above a target, in its region, whether or not they are targets."""
+    return [UnitTarget(unit, target.region) for unit in units_above(organization, target.unit)]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .._model.errors import StackSetError, listing
-from .._model.live import Live, Place, StackSet, UnitTarget
+from .._model.live import Live, Place, StackSet, UnitTarget, targets_above
 from .._model.operation_ids import Kind
-from .._model.organization import Organization, units_above, units_around
+from .._model.organization import Organization, units_around
 from .._model.parameters import Overrides
 from .._model.plan import Address, Done, Notes
 from .._model.wanted import Wanted
@@ -17,7 +17,7 @@ from .addressing import Batch, Row
 from .instance_state import InstanceState, state_of
 from .named_accounts import units_for_accounts
 from .overrides import applicable, as_sent, call_with, shown_with_rule
-from .scopes import Scope
+from .scopes import Scope, unit_targets_in
 
 _Cell = tuple[Row, str]
 _ACKNOWLEDGE = "If that is as you want it, set acknowledge_auto_deployment: true."
@@ -66,8 +66,7 @@ class AdditionPlanner:
 
     def _goes(self, target: UnitTarget) -> bool:
         """A target's removal reaches the OUs below it."""
-        above = units_above(self.live.organization, target.unit)
-        return any(UnitTarget(unit, target.region) in self.removed_targets for unit in (*above, target.unit))
+        return not self.removed_targets.isdisjoint((target, *targets_above(self.live.organization, target)))
 
     def plan(self) -> Additions:
         missing = [missing_places(scope, self.wanted, self.live, self.after, self.done) for scope in self.scopes]
@@ -80,13 +79,9 @@ class AdditionPlanner:
         return self._through_organization(missing, self.live.organization)
 
     def _through_organization(self, missing: list[set[Place]], organization: Organization) -> Additions:
-        asked = {UnitTarget(unit, region) for scope in self.scopes for unit in scope.units for region in scope.regions}
+        asked = unit_targets_in(self.scopes)
         available = asked | self.staying
-        outermost = {
-            target
-            for target in asked
-            if not any(UnitTarget(unit, target.region) in available for unit in units_above(organization, target.unit))
-        }
+        outermost = {target for target in asked if available.isdisjoint(targets_above(organization, target))}
         chosen = self._units_for_accounts(organization)
         through: dict[Place, str] = {}
         for scope, places in zip(self.scopes, missing, strict=True):
@@ -145,7 +140,7 @@ class AdditionPlanner:
         batches, reasons, targets = [], {}, set()
         for scope, overrides, places in zip(self.scopes, self.scope_overrides, missing, strict=True):
             call = call_with(Kind.CREATE, applicable(overrides, {}) if overrides else None)
-            new = {UnitTarget(unit, region) for unit in scope.units for region in scope.regions}
+            new = unit_targets_in([scope])
             if scope.targets.account_filter == "INTERSECTION":
                 cells = {(Row(unit, place.account), place.region) for place in places for unit in scope.units}
                 new = {UnitTarget(row.unit, region) for row, region in cells}

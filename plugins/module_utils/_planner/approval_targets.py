@@ -9,29 +9,34 @@ from collections.abc import Collection
 
 from .._model.checksum import NO_SET, Reach
 from .._model.errors import listing
-from .._model.live import UnitTarget
-from .._model.organization import units_above
+from .._model.history import Event
+from .._model.live import Live, UnitTarget, targets_above
 from .approval_review import Review
 from .checksums import targets_of, via_of
 
 
 def check_targets(review: Review) -> None:
-    approved, plan = review.approved, review.plan
-    added = {target for target in plan.targets_added if _widens(review, target)}
+    approved, plan, live = review.approved, review.plan, review.intent.live
+    have_changed = targets_of(live) != approved.targets
+    added = {target for target in plan.targets_added if _widens(live, target)}
     # AWS may drop a target along with its last instance, and the task then puts it back.
     if approved.changes_targets or approved.identity == NO_SET or approved.work.get(Reach.REMOVE):
         # Someone's removal of a target, or of one above it, makes the task add what the plan took as given.
-        strangers = {target for target in added if _was_named(review, "DELETE", _with_those_above(review, target))}
+        strangers = {
+            target
+            for target in added
+            if have_changed and _was_named(review, "DELETE", (target, *targets_above(live.organization, target)))
+        }
         _refuse_any(review, "add", strangers)
     elif added:
-        if not any(event.operation.action == "DELETE" for event in review.foreign):
+        if not _foreign(review, "DELETE"):
             # Only the organization shows that an OU lies below a target, and so needs none of its own.
             review.require_organization()
         _refuse_any(review, "add", added)
     _check_units_for_accounts(review, added)
     removed = set(plan.targets_removed)
     if approved.changes_targets:
-        removed = {target for target in removed if _was_named(review, "CREATE", [target])}
+        removed = {target for target in removed if have_changed and _was_named(review, "CREATE", [target])}
     _refuse_any(review, "remove", removed)
 
 
@@ -59,24 +64,20 @@ def _refuse_any(review: Review, verb: str, strangers: Collection[UnitTarget]) ->
         )
 
 
-def _with_those_above(review: Review, target: UnitTarget) -> list[UnitTarget]:
-    above = units_above(review.intent.live.organization, target.unit)
-    return [UnitTarget(unit, target.region) for unit in (*above, target.unit)]
-
-
-def _widens(review: Review, target: UnitTarget) -> bool:
+def _widens(live: Live, target: UnitTarget) -> bool:
     """A retry may go through the OU that an instance reports. Below a target, that OU brings no account in."""
-    return review.intent.live.targets.isdisjoint(_with_those_above(review, target)[:-1])
+    return live.targets.isdisjoint(targets_above(live.organization, target))
 
 
 def _was_named(review: Review, action: str, targets: Collection[UnitTarget]) -> bool:
-    """Say whether the set's targets have changed, and someone else's operation has named one of these."""
-    if targets_of(review.intent.live) == review.approved.targets:
-        return False
-    for event in review.foreign:
-        regions = {place.region for place in event.places}
-        # An operation on an empty OU has no results, and so may have been for any region.
-        named = (unit in event.operation.units and (region in regions or not regions) for unit, region in targets)
-        if event.operation.action == action and any(named):
-            return True
-    return False
+    """Say whether someone else's operation has named one of these targets."""
+    return any(_names(event, *target) for event in _foreign(review, action) for target in targets)
+
+
+def _foreign(review: Review, action: str) -> list[Event]:
+    return [event for event in review.foreign if event.operation.action == action]
+
+
+def _names(event: Event, unit: str, region: str) -> bool:
+    """An operation on an empty OU has no results, and so may have been for any region."""
+    return unit in event.operation.units and (not event.places or any(place.region == region for place in event.places))

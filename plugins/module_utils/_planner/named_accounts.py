@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .._model.live import UnitTarget
 from .._model.organization import Organization, units_around
-from .scopes import Scope
+from .scopes import Scope, unit_targets_in
 
 
 def units_for_accounts(
@@ -16,7 +16,7 @@ def units_for_accounts(
 
     A target that the task itself would add does not count, or a rerun would choose otherwise than the plan did.
     """
-    own = {UnitTarget(unit, region) for scope in scopes for unit in scope.units for region in scope.regions}
+    own = unit_targets_in(scopes)
     known = {target.unit for target in (*targets, *own)} | unlisted
     ancestry = {}
     for scope in scopes:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .._model.errors import StackSetError, listing, near_matches
 from .._model.ids import ACCOUNT_ID, UNIT_ID
-from .._model.live import Live, Place
+from .._model.live import Live, Place, UnitTarget
 from .._model.organization import Organization
 from .._model.wanted import Targets, Wanted
 from .settings import is_service_managed
@@ -43,6 +43,10 @@ def expand_groups(wanted: Wanted, live: Live) -> list[Scope]:
 
 def places_in(scopes: Iterable[Scope]) -> frozenset[Place]:
     return frozenset(place for scope in scopes for place in scope.places())
+
+
+def unit_targets_in(scopes: Iterable[Scope]) -> set[UnitTarget]:
+    return {UnitTarget(unit, region) for scope in scopes for unit in scope.units for region in scope.regions}
 
 
 def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool = True) -> Scope:
