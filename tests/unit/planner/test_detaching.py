@@ -12,6 +12,7 @@ from support.scenes import (
     C,
     X,
     Y,
+    approved,
     deleted,
     diff_text,
     failed,
@@ -37,10 +38,6 @@ def purge_to_c(aws, service, **options):
     service_managed(aws, X, Y, **options) if service else self_managed(aws, A, B, C, **options)
     group = in_units(Y) if service else in_accounts(C)
     return {**DETACH, "stack_instances": [group], "purge_instances": True, "max_deletions": 1}
-
-
-def approved(aws, task):
-    return {**task, "expected_plan": ok(aws.stack_set(**task, check_mode=True))["plan"]["checksum"]}
 
 
 @models
@@ -86,7 +83,7 @@ def test_a_suspension_that_only_the_removal_shows_is_detached_in_the_same_run(aw
     aws.world.suspend_account(A)
     aws.world.inject("denied", times=None, service="organizations")
     task = {**DETACH, "state": "absent", "purge_instances": True}
-    result = ok(aws.stack_set(**(approved(aws, task) if with_approval else task)))
+    result = ok(aws.stack_set(**(approved(aws.stack_set, **task) if with_approval else task)))
     assert (result["plan"]["to_delete"], result["plan"]["to_detach"]) == ({R1: [B, C]}, {R1: [A]})
     assert (live(aws), deleted(aws), retained(aws)) == (None, grid([B, C]), grid([A]))
     assert service or warned(result, "cannot tell which accounts are suspended")
@@ -98,7 +95,7 @@ def test_an_old_botocore_that_drops_the_state_gets_a_warning_and_the_same_end(aw
     task = {**purge_to_c(aws, service), "max_deletions": 2}
     aws.world.suspend_account(A)
     hide_account_states(aws, monkeypatch)
-    assert warned(ok(aws.stack_set(**(approved(aws, task) if with_approval else task))), "upgrade boto3")
+    assert warned(ok(aws.stack_set(**(approved(aws.stack_set, **task) if with_approval else task))), "upgrade boto3")
     assert (places(aws), deleted(aws), retained(aws)) == (grid([C]), grid([B]), grid([A]))
     aws.is_idle(aws.stack_set, **task)
 
@@ -125,14 +122,14 @@ def test_the_preview_shows_a_detached_stack_as_retained(aws):
 def test_an_approval_to_detach_is_no_approval_to_delete(aws, service):
     task = {**purge_to_c(aws, service), "max_deletions": -1}
     aws.world.suspend_account(B)
-    task = approved(aws, task)
+    task = approved(aws.stack_set, **task)
     aws.world.suspend_account(B, False)
     assert "would delete the stack of an instance that the plan did not list" in aws.refuses(aws.stack_set, **task)
 
 
 @models
 def test_an_approval_holds_where_an_account_closes_and_after_a_failure(aws, service):
-    task = approved(aws, {**purge_to_c(aws, service), "max_deletions": -1})
+    task = approved(aws.stack_set, **{**purge_to_c(aws, service), "max_deletions": -1})
     assert "something else" in aws.refuses(aws.stack_set, **{**task, "detach_unreachable": False})
     aws.world.suspend_account(B)
     aws.world.inject("denied", "DeleteStackInstances", skip=1)

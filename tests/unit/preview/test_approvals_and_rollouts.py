@@ -10,21 +10,28 @@ from ansible_collections.stacksets.aws.plugins.module_utils._model.operation_ids
 )
 from ansible_collections.stacksets.aws.plugins.module_utils._model.protection import Passed
 from support.previews import RETAINED, key, parameters, queue, ref, stack, topic
-from support.scenes import NAME, R1, A, B, C, by_account, failed, in_accounts, lacking, live, ok, places, self_managed
+from support.scenes import (
+    NAME,
+    R1,
+    A,
+    B,
+    C,
+    approved,
+    by_account,
+    failed,
+    in_accounts,
+    lacking,
+    live,
+    ok,
+    places,
+    self_managed,
+)
 
 GUARD = {"protect_resources": "stateful"}
 FIRST = stack(parameters(Name="a"), AuditKey=key(), Alerts=topic(DisplayName=ref("Name")))
 REMOVAL = {"name": NAME, **in_accounts(A), "state": "absent"}
 OVERRIDE = {"name": NAME, **in_accounts(A, B, parameter_overrides={"Name": "b"})}
 WAVES = [{"accounts": [A]}, {"accounts": [B]}]
-
-
-def approved(aws, task, **options):
-    return {
-        **task,
-        **options,
-        "expected_plan": ok(aws.instances(**task, **options, check_mode=True))["plan"]["checksum"],
-    }
 
 
 def someone_deploys(aws, **resources):
@@ -38,7 +45,7 @@ def someone_deploys(aws, **resources):
 )
 def test_an_approved_removal_holds_after_a_change_that_adds_no_loss(aws, resources):
     self_managed(aws, A, B, template_body=FIRST)
-    task = approved(aws, REMOVAL)
+    task = approved(aws.instances, **REMOVAL)
     someone_deploys(aws, **resources)
     ok(aws.instances(**task))
     assert places(aws) == {(B, R1)}
@@ -48,7 +55,7 @@ def test_an_approved_removal_holds_after_a_change_that_adds_no_loss(aws, resourc
 @pytest.mark.parametrize("task", [REMOVAL, OVERRIDE], ids=["removal", "override"])
 def test_an_approval_is_void_where_the_task_would_lose_a_resource_that_was_not_shown(aws, task, mode):
     self_managed(aws, A, B, template_body=FIRST)
-    task = {**approved(aws, task), "resource_preview": mode}
+    task = {**approved(aws.instances, **task), "resource_preview": mode}
     someone_deploys(aws, AuditKey=key(), Alerts=topic(), Jobs=queue(QueueName=ref("Name")))
     assert not lacking(aws.refuses(aws.instances, **task), "the preview did not show", "Jobs (AWS::SQS::Queue)", A)
     assert aws.instances(**task)["approval_void"]
@@ -57,7 +64,7 @@ def test_an_approval_is_void_where_the_task_would_lose_a_resource_that_was_not_s
 @pytest.mark.parametrize("again", [False, True], ids=["before the try", "after it too"])
 def test_a_failed_try_is_rerun_unless_someone_has_updated_the_set_since_that_try(aws, again):
     self_managed(aws, A, B, template_body=FIRST)
-    task = approved(aws, OVERRIDE)
+    task = approved(aws.instances, **OVERRIDE)
     someone_deploys(aws, AuditKey=key(Description="new"), Alerts=topic(DisplayName=ref("Name")))
     aws.world.fail_account(B)
     assert "approval_void" not in failed(aws.instances(**task))
@@ -74,7 +81,7 @@ def test_a_loss_that_was_shown_in_one_account_does_not_cover_another(aws):
     named = stack(parameters(Name="a"), Jobs=queue(QueueName=ref("Name")), T=topic())
     groups = [in_accounts(A, parameter_overrides={"Name": "a"}), in_accounts(B, parameter_overrides={"Name": "b"})]
     self_managed(aws, template_body=named, stack_instances=groups)
-    task = approved(aws, {"name": NAME, **in_accounts(A, B, parameter_overrides={})})
+    task = approved(aws.instances, **in_accounts(A, B, parameter_overrides={}))
     ok(aws.stack_set(name=NAME, parameters={"Name": "c"}))
     assert "the preview did not show" in aws.refuses(aws.instances, **task)
 
@@ -83,7 +90,7 @@ def test_a_loss_that_was_shown_in_one_account_does_not_cover_another(aws):
 def test_the_checksum_stays_short_with_many_losses(aws, more, holds):
     many = {f"Topic{index}": topic() for index in range(50)}
     self_managed(aws, A, template_body=stack(**many))
-    task = approved(aws, REMOVAL)
+    task = approved(aws.instances, **REMOVAL)
     someone_deploys(aws, **many, **more)
     assert len(task["expected_plan"]) < 120
     assert aws.instances(**task)["failed"] != holds
@@ -133,14 +140,14 @@ def test_the_mark_of_an_update_that_was_overtaken_vouches_for_nothing(aws, monke
 
 def test_a_dry_run_without_a_preview_binds_no_resources(aws):
     self_managed(aws, A, template_body=FIRST)
-    task = approved(aws, REMOVAL, resource_preview="none")
+    task = approved(aws.instances, **REMOVAL, resource_preview="none")
     someone_deploys(aws, Jobs=queue())
     assert ok(aws.instances(**task))["changed"]
 
 
 def test_an_approved_loss_holds_for_the_rest_after_a_failure_and_someone_elses_change(aws):
     self_managed(aws, A, B, template_body=stack(parameters(Name="a"), Jobs=queue(QueueName=ref("Name"))))
-    task = approved(aws, OVERRIDE)
+    task = approved(aws.instances, **OVERRIDE)
     ok(aws.instances(**{**OVERRIDE, "accounts": [A]}))
     someone_deploys(aws, Jobs=queue(QueueName=ref("Name")), New=topic())
     assert ok(aws.instances(**task))["plan"]["to_update"] == {R1: [B]}
