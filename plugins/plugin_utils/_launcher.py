@@ -6,6 +6,7 @@ of those files twice. On disk they have their bytecode.
 
 from __future__ import annotations
 
+import gc
 import importlib
 import io
 import json
@@ -28,6 +29,8 @@ def main() -> None:
     for name, folder in launch["packages"].items():
         sys.modules[name] = package = ModuleType(name)
         package.__path__, package.__file__ = [folder], f"{folder}/__init__.py"
+    # What the imports build lives until the end, so searching it for garbage only costs time.
+    gc.disable()
     try:
         module = importlib.import_module(launch["module"])
         with redirect_stdout(io.StringIO()):
@@ -36,6 +39,8 @@ def main() -> None:
         # This Ansible cannot run a module that way. Nothing has happened yet, so the action plugin packs it instead.
         sys.stdout.write(json.dumps({launch["refusal"]: True}))
         return
+    gc.freeze()
+    gc.enable()
     module.main()
 
 
