@@ -38,8 +38,9 @@ help: ## List the targets
 demo: $(DEV) ## Run a dry run, a real run, a rerun and a refused change against the sandbox
 	@examples/run-demo
 
+# A third worker keeps two cores busy while a playbook waits for an operation.
 test: $(DEV) ## Run the unit tests and the integration playbooks
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 3 --dist worksteal
 
 integration: $(DEV) ## Run the integration targets through ansible-test; TARGETS names some of them
 	scripts/integration $(TARGETS)

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -31,3 +32,8 @@ def aws_over_http():
         harness = Harness(sandbox.world, sandbox.url)
         harness.sandbox = sandbox
         yield harness
+
+
+def pytest_collection_finish():
+    """The libraries and the collected tests live until the end, so searching them for garbage only costs time."""
+    gc.freeze()
