@@ -35,16 +35,18 @@ def digest(**arguments):
 def process_state():
     handlers = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)]
     pool_threads = [thread for thread in threading.enumerate() if thread.name.startswith("ThreadPoolExecutor")]
-    return dict(os.environ), handlers, gc.get_threshold(), gc.get_freeze_count(), pool_threads
+    return dict(os.environ), handlers, gc.get_threshold(), pool_threads
 
 
 def test_blank_variables_count_as_unset_and_the_process_stays_as_it_is(stacksets_sandbox, monkeypatch):
     for name in ("PROFILE", "DEFAULT_PROFILE", "CA_BUNDLE", "SESSION_TOKEN", "MAX_ATTEMPTS", "RETRY_MODE", "URL"):
         monkeypatch.setenv(f"AWS_{name}", "")
     monkeypatch.setenv("AWS_REGION", " ")
-    before, options = process_state(), validated({}, SPEC)
+    before, frozen, options = process_state(), gc.get_freeze_count(), validated({}, SPEC)
     assert len(take_census(connect(options)[1].aws, read_query(options)).accounts) == 9
     assert process_state() == before
+    # The count falls when a frozen object is freed, and only a new freeze raises it.
+    assert gc.get_freeze_count() <= frozen
 
 
 def test_other_credentials_or_options_share_no_cache(stacksets_sandbox):
