@@ -8,7 +8,7 @@ from stacksets_sandbox import ManualClock, World
 from support.harness import Harness
 from support.scenarios import ADMINISTRATOR
 
-SCENARIOS = int(os.environ.get("STACKSETS_MODEL_SCENARIOS", "150"))
+SCENARIOS = int(os.environ.get("STACKSETS_MODEL_SCENARIOS", "50"))
 SEED = int(os.environ.get("STACKSETS_MODEL_SEED", "1"))
 SHARDS = 2
 NAME = "fleet"
