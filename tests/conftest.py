@@ -1,12 +1,31 @@
 import gc
 import os
+from functools import cache
 
 import pytest
+from botocore.loaders import JSONFileLoader, create_loader
 from stacksets_sandbox import ManualClock, Sandbox, World
 
 pytest.register_assert_rewrite("support")
 
 from support.harness import Harness  # noqa: E402
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _models_read_once():
+    """Each new session of botocore would parse its models again, which is most of a task's time in this process."""
+    files = JSONFileLoader()
+    files.load_file = cache(files.load_file)
+
+    def sharing_loader(search_path):
+        loader = create_loader(search_path)
+        loader.file_loader = files
+        return loader
+
+    # Only sessions share the files. moto has a loader of its own, and edits what it loads.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("botocore.session.create_loader", sharing_loader)
+        yield
 
 
 @pytest.fixture(autouse=True)
