@@ -10,7 +10,8 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     stacksets_playbook_deploys: true
     stacksets_playbook_leaves_files: true
-    stacksets_playbook_variables: deploy_(state|purge_instances|max_parallel|outputs_role_name|files_dir)
+    stacksets_playbook_variables: >-
+      deploy_(state|purge_instances|max_parallel|outputs_role_name|files_dir)|apply_(through_wave|rollback|approved_by|record)
     # A playbook that runs by name has its own folder inside the collection, so paths start at the current one.
     stacksets_plan_file: >-
       {{ apply_plan_file | default('', true) | trim and apply_plan_file | trim | expanduser | realpath }}
@@ -29,6 +30,12 @@
             outputs_role_name: "{{ deploy_outputs_role_name | default('') }}"
             files_dir: "{{ deploy_files_dir | default(stacksets_files_dir, true) }}"
             plan_file: "{{ stacksets_plan_file }}"
+            # A blank is an error, since it would apply every wave.
+            through_wave: "{{ apply_through_wave | default(omit) }}"
+            rollback: "{{ apply_rollback | default('') }}"
+            revision: "{{ stacksets_revision | default('') | string }}"
+            approved_by: "{{ apply_approved_by | default('') | string }}"
+            record: "{{ apply_record | default('') }}"
           module_defaults:
             group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
           failed_when: false

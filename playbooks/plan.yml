@@ -28,6 +28,7 @@
             outputs_role_name: "{{ deploy_outputs_role_name | default('') }}"
             files_dir: "{{ deploy_files_dir | default(stacksets_files_dir, true) }}"
             plan_dir: "{{ stacksets_plan_dir }}"
+            revision: "{{ stacksets_revision | default('') | string }}"
             fail_on_changes: "{{ plan_fail_on_changes | default('') }}"
           module_defaults:
             group/stacksets.aws.aws: "{{ stacksets_shared_options }}"

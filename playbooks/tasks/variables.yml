@@ -29,5 +29,6 @@
     stacksets_optional_variables:
       - stacksets_(vars_file|region|call_as|profile|role_arn|allowed_caller_account_ids|wait_timeout|default_tags)
       - stacksets_(ignore_failed_instances|operation_preferences|detach_unreachable|acknowledge_auto_deployment)
-      - stacksets_(resource_preview|protect_resources|allow_destroy|preflight|update_no_echo)
+      - stacksets_(resource_preview|protect_resources|allow_destroy|preflight|update_no_echo|ignore_alarms)
+      - stacksets_(member_role_name|revision)
       - "{{ stacksets_playbook_variables | default('') }}"

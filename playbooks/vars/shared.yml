@@ -17,6 +17,8 @@ stacksets_shared_options:
        if stacksets_default_tags | default(none) is string
        else stacksets_default_tags | default('') }}
   update_no_echo: "{{ stacksets_update_no_echo | default('') }}"
+  ignore_alarms: "{{ stacksets_ignore_alarms | default('') }}"
+  member_role_name: "{{ stacksets_member_role_name | default('') }}"
   resource_preview: "{{ stacksets_resource_preview | default('') }}"
   allow_destroy: >-
     {{ stacksets_allow_destroy | from_yaml

@@ -754,7 +754,8 @@ resource_actions:
 """
 
 from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
-from ..module_utils._engine.converge import converge
+from ..module_utils._features.waves.options import read_rollout
+from ..module_utils._features.waves.run import converge_set
 from ..module_utils._module import Result, StackSetsModule
 from ..module_utils._options.foreign_options import ON_STACK_SET
 from ..module_utils._options.spec import STACK_SET
@@ -766,7 +767,8 @@ def main() -> None:
 
     def task() -> Result:
         wanted = wanted_stack_set(module.params)
-        return converge(module.context(), wanted)
+        rollout = read_rollout(module.params, wanted)
+        return converge_set(module.context(), wanted, rollout)
 
     module.run(task)
 

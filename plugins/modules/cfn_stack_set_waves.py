@@ -225,7 +225,7 @@ rollback:
 """
 
 from ..module_utils import _interpreter  # noqa: F401  # pylint: disable=unused-import
-from ..module_utils._features.rollout.options import WAVES, read_rollout
+from ..module_utils._features.rollout.options import WAVES, read_request
 from ..module_utils._features.rollout.run import plan_rollout
 from ..module_utils._features.stack_sets.options import secrets_of
 from ..module_utils._module import Result, StackSetsModule
@@ -235,9 +235,9 @@ def main() -> None:
     module = StackSetsModule(WAVES)
 
     def task() -> Result:
-        rollout = read_rollout(module.params, module.check_mode)
-        module.no_log_values.update(secrets_of(rollout.entries))
-        return plan_rollout(rollout, module.context)
+        request = read_request(module.params, module.check_mode)
+        module.no_log_values.update(secrets_of(request.entries))
+        return plan_rollout(request, module.context)
 
     module.run(task)
 

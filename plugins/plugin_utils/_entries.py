@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import Any
 
-from ..module_utils._features.rollout.request import PREVIOUS, WITHOUT_CHANGE
+from ..module_utils._features.rollout.options import WITHOUT_CHANGE
 from ..module_utils._features.stack_sets.options import labelled, overlaid
+from ..module_utils._features.waves.request import PREVIOUS
 from ..module_utils._model.errors import StackSetError
 from ..module_utils._options.prepare import without_blanks
 from ..module_utils._options.shapes import check_single
 from ..module_utils._options.spec import SHARED, STACK_SET
 from ._files import with_files
-from ._survey import is_blank, mapping, mappings
+from ._survey import is_blank, mapping, mappings, structured
 
 Locate = Callable[[str], str]
 
@@ -23,6 +25,7 @@ _OPTIONS = "the options of cfn_stack_set"
 _BLANK_IS_UNSET = (
     "state", "purge_instances", "max_parallel", "outputs_role_name", "files_dir", "override",
     "waves", "pause", "check_tasks", "rollback", "rollback_when", "waves_cover", "backup", "memory",
+    "revision", "approved_by", "record",
 )  # fmt: skip
 
 
@@ -62,6 +65,13 @@ def waves_arguments(given: Mapping[str, Any], locate: Locate, locate_tasks: Loca
     return arguments
 
 
+def with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
+    """A survey gives waves and alarms as text. Text that is no list is the word none, or the name of one alarm."""
+    texts = {key: options[key] for key in ("waves", "wave_alarms") if isinstance(options.get(key), str)}
+    lists = {key: structured(text, key) for key, text in texts.items() if re.match(r"\s*([\[{]|-\s)", text)}
+    return {**options, **lists}
+
+
 def _tidied(given: Mapping[str, Any], role: str) -> dict[str, Any]:
     if is_blank(given.get("require_approval", False)):
         raise StackSetError(
@@ -92,6 +102,6 @@ def _entry_with_files(
         # The file of a set that is being retired may be gone already.
         return entry
     try:
-        return with_files(entry, locate)
+        return with_files(with_lists(entry), locate)
     except StackSetError as error:
         raise StackSetError(f"{labelled(option, entry)}: {error.message}") from None

@@ -8,7 +8,7 @@ from ..action.cfn_stack_sets import ActionModule as SetsAction
 from ..module_utils._model.controller import BROKEN_OFF
 from ._survey import is_blank
 
-_FILE_OPTIONS = ("plan_dir", "plan_file")
+_FOR_THE_FILES = ("plan_dir", "plan_file", "revision", "approved_by")
 
 
 class PullRequestAction(SetsAction):
@@ -35,7 +35,7 @@ class PullRequestAction(SetsAction):
     def module_arguments(self) -> dict[str, Any]:
         error, given = self._error or self._task.args.get("error"), self._task.args
         if error:
-            return {"error": error, **{key: given[key] for key in _FILE_OPTIONS if not is_blank(given.get(key))}}
+            return {"error": error, **{key: given[key] for key in _FOR_THE_FILES if not is_blank(given.get(key))}}
         arguments = super().module_arguments()
         return {
             key: value

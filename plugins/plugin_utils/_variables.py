@@ -16,8 +16,9 @@ from ..module_utils._options.spec import SHARED, STACK_SET
 
 _ROOT = Path(__file__).parents[2]
 _OF_PLAYBOOKS = (
-    "apply_plan_file", "drift_fail", "drift_max_age", "drift_stack_sets", "export_dest", "export_force",
-    "export_no_log_parameters", "export_stack_sets", "plan_dir", "plan_fail_on_changes",
+    "apply_approved_by", "apply_plan_file", "apply_record", "apply_rollback", "apply_through_wave", "drift_fail",
+    "drift_max_age", "drift_stack_sets", "export_dest", "export_force", "export_no_log_parameters",
+    "export_stack_sets", "plan_dir", "plan_fail_on_changes", "stacksets_revision",
 )  # fmt: skip
 _PREFIX = re.compile(r"^(stack_?sets?|deploy|rollout|plan|apply|export|drift|report|bootstrap)_")
 _ONLY_FOR_A_ROLLOUT = ("rollout_waves", "rollout_rollback")
@@ -32,8 +33,8 @@ def idle_variables(names: Collection[str], text: str, deploys: bool) -> Iterator
             continue
         if name in _ONLY_FOR_A_ROLLOUT and deploys and "rollout_stack_set" not in names:
             yield (
-                f"{name} has no effect on plan, apply or deploy, which would update every instance at once. Run the "
-                "playbook stacksets.aws.rollout with rollout_stack_set, or remove it."
+                f"{name} has no effect on plan, apply or deploy, which would update every instance at once. Give "
+                f"{name.removeprefix('rollout_')} in the entry of each set instead."
             )
         elif cure := _cure_for(name):
             yield f"{key_name(name)} has no effect. {cure}"

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.options import WAVES, read_rollout
+from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.options import WAVES, read_request
 from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.run import plan_rollout
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.options import STACK_SETS, read_entries
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.run import converge_all
@@ -45,7 +45,7 @@ def deploying(aws):
 def planning_waves(aws):
     def work(arguments, check_mode, connect):
         options = validated(waves_arguments(arguments, _locate, str), {**SHARED, **WAVES})
-        return plan_rollout(read_rollout(options, check_mode), connect)
+        return plan_rollout(read_request(options, check_mode), connect)
 
     return as_module(aws, work)
 

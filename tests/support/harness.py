@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import botocore.session
 from ansible_collections.stacksets.aws.plugins.module_utils._engine.context import make_context
 from ansible_collections.stacksets.aws.plugins.module_utils._engine.converge import converge
+from ansible_collections.stacksets.aws.plugins.module_utils._features.waves.options import read_rollout
+from ansible_collections.stacksets.aws.plugins.module_utils._features.waves.run import converge_set
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from ansible_collections.stacksets.aws.plugins.module_utils._options import spec
 from ansible_collections.stacksets.aws.plugins.module_utils._options.prepare import validated
@@ -78,9 +80,12 @@ class Harness:
         self.last_failure = None
 
     def stack_set(self, **arguments):
-        return self.run(
-            spec.STACK_SET, lambda options, connect: _converge(wanted_stack_set(options), connect), arguments
-        )
+        def task(options, connect):
+            wanted = wanted_stack_set(options)
+            rollout = read_rollout(options, wanted)
+            return converge_set(connect(), wanted, rollout)
+
+        return self.run(spec.STACK_SET, task, arguments)
 
     def instances(self, **arguments):
         return self.run(

@@ -141,7 +141,7 @@ def _kept(intent: Intent, stack_set: StackSet | None) -> str:
     if definition.template:
         given.add("template")
     if wave and wave.backup:
-        given.update(("template", "parameters"))
+        given.update(("template", "parameters", *(["description"] if wave.backup.description else ())))
     if not stack_set.auto_deploys:
         given.add("auto_deployment")
     # What is unset is left out, so that a setting added in a later release changes no checksum.

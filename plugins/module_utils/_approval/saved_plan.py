@@ -11,7 +11,7 @@ from typing import Any
 
 from .._model.errors import StackSetError
 from .._model.live import Place, by_region, labels_of, places_of
-from .._model.stored import read_backup
+from .._model.stored import DefinitionBackup, read_backup
 from .._model.wanted import WavePart, WaveScope
 from .checksum import Checksum, InstanceAction, digest_of, read_checksum
 from .digests import joined_overrides
@@ -54,6 +54,10 @@ class SavedPlan:
     old_overrides: Mapping[Place, str] = field(default_factory=dict)
     # Each wave includes those before it. A plan that goes out at once has none.
     waves: Sequence[WaveScope] = ()
+    # A dry run has put these instances into the waves of these numbers.
+    wave_numbers: Mapping[Place, int] = field(default_factory=dict)
+    # The set had this before the plan. Only plan.json holds it.
+    way_back: DefinitionBackup | None = None
     # An earlier run started these operations under the same approval, so they are no waves of this plan.
     earlier_operations: frozenset[str] = frozenset()
 
@@ -81,11 +85,16 @@ _LISTS = ("to_create", "to_update", "to_delete", "to_detach")
 
 def read_saved_plan(data: Mapping[str, Any], option: str) -> SavedPlan:
     try:
+        backup = (data.get("rollback") or {}).get("backup")
         return SavedPlan(
             checksum=str(read_checksum(data["checksum"].strip())),
             lists={key: places_of(data.get(key) or {}) for key in _LISTS},
             old_overrides=labels_of(data.get("old_overrides") or {}),
             waves=_read_waves(data["rollout"]) if "rollout" in data else (),
+            wave_numbers={
+                place: int(wave["number"]) for wave in data.get("waves") or () for place in places_of(wave["instances"])
+            },
+            way_back=backup and read_backup(backup, "its rollback"),
             earlier_operations=frozenset(data.get("earlier_operations") or ()),
         )
     except StackSetError as error:
@@ -97,32 +106,30 @@ def read_saved_plan(data: Mapping[str, Any], option: str) -> SavedPlan:
 def rollout_data(parts: Iterable[WavePart], whole: WaveScope) -> dict[str, Any]:
     """`parts` are the waves but the last, which is `whole`. A way back that spares instances is one part alone."""
     return {
-        "waves": [
-            {
-                "accounts": None if part.accounts is None else sorted(part.accounts),
-                "regions": None if part.regions is None else sorted(part.regions),
-                "without": by_region(part.without),
-            }
-            for part in parts
-        ],
+        "waves": [_part_data(part) for part in parts],
         "covers_instances": whole.covers_instances,
         "going_back": whole.going_back,
         "backup": whole.backup and whole.backup.as_data(),
         "dry_run": whole.dry_run,
         "made": list(whole.made),
+        "changed": whole.changed and _part_data(whole.changed),
     }
+
+
+def _part_data(part: WavePart) -> dict[str, Any]:
+    accounts, regions = (None if names is None else sorted(names) for names in part[:2])
+    return {"accounts": accounts, "regions": regions, "without": by_region(part.without)}
 
 
 def _read_waves(data: Mapping[str, Any]) -> list[WaveScope]:
     backup = data["backup"] and read_backup(data["backup"], "its backup")
-    whole = WaveScope(None, data["covers_instances"], data["going_back"], backup, data["dry_run"], tuple(data["made"]))
-    parts = tuple(
-        WavePart(_or_all(wave["accounts"]), _or_all(wave["regions"]), places_of(wave["without"]))
-        for wave in data["waves"]
-    )
+    changed, made = data["changed"] and _read_part(data["changed"]), tuple(data["made"])
+    whole = WaveScope(None, data["covers_instances"], data["going_back"], backup, data["dry_run"], made, changed)
+    parts = tuple(map(_read_part, data["waves"]))
     waves = [replace(whole, parts=parts[: index + 1]) for index in range(len(parts))]
     return waves if waves and whole.going_back else [*waves, whole]
 
 
-def _or_all(names: Iterable[str] | None) -> frozenset[str] | None:
-    return None if names is None else frozenset(names)
+def _read_part(data: Mapping[str, Any]) -> WavePart:
+    accounts, regions = (None if data[key] is None else frozenset(data[key]) for key in ("accounts", "regions"))
+    return WavePart(accounts, regions, places_of(data["without"]))

@@ -168,11 +168,14 @@ class Gateway:
             yield from page
 
     def pages(self, service: str, action: str, request: Mapping[str, Any], key: str) -> Iterator[list[Reply]]:
+        return (reply.get(key) or [] for reply in self.replies(service, action, request))
+
+    def replies(self, service: str, action: str, request: Mapping[str, Any], **client_options: Any) -> Iterator[Reply]:
         """Only a missing token ends a list: an empty page may carry one."""
         token: dict[str, str] = {}
         while True:
-            reply = self.call(service, action, {**request, **token})
-            yield reply.get(key) or []
+            reply = self.call(service, action, {**request, **token}, **client_options)
+            yield reply
             if not reply.get("NextToken"):
                 return
             token = {"NextToken": reply["NextToken"]}
@@ -199,13 +202,20 @@ class Gateway:
         except exceptions.BotoCoreError as error:
             raise self._translated(error, "GetObject", {}) from None
 
+    def in_account(self, account: str, role_name: str) -> Gateway:
+        return self.assuming(Role(f"arn:{self.partition()}:iam::{account}:role/{role_name}"))
+
+    def caller_arn(self) -> str:
+        arn: str = self.call("sts", "GetCallerIdentity", {})["Arn"]
+        return arn
+
     def caller_account(self) -> str:
         account: str = self.call("sts", "GetCallerIdentity", {})["Account"]
         return account
 
     def caller_principal(self) -> str:
         """Return the caller's ARN. That of a role comes without the session's name, which differs from run to run."""
-        arn: str = self.call("sts", "GetCallerIdentity", {})["Arn"]
+        arn = self.caller_arn()
         return arn.rpartition("/")[0] if ":assumed-role/" in arn else arn
 
     def partition(self) -> str:
@@ -216,6 +226,10 @@ class Gateway:
         """Say whether the installed botocore has heard of a field of CloudFormation's API."""
         model = self.clients.client("cloudformation", keys=self._current_keys()).meta.service_model
         return member in model.shape_for(shape).members
+
+    def choices(self, service: str, shape: str) -> list[str]:
+        """Return the values of an enumeration that the installed botocore has heard of."""
+        return list(self.clients.client(service, keys=self._current_keys()).meta.service_model.shape_for(shape).enum)
 
     def _current_keys(self) -> Keys | None:
         if self._role is None:

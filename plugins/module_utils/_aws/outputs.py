@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from .._model.errors import Failure, StackSetError
 from .._model.live import Instance, Place
-from .gateway import Gateway, Role
+from .gateway import Gateway
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def read_outputs(aws: Gateway, instances: Iterable[Instance], role_name: str | N
             found[instance.place] = StackOutputs(error=f"The instance has no stack ({instance.detailed_status}).")
     if not stacks:
         return found
-    caller, partition = aws.caller_account(), aws.partition()
+    caller = aws.caller_account()
 
     def in_account(account: str) -> dict[Place, StackOutputs]:
         if account == caller:
@@ -36,7 +36,7 @@ def read_outputs(aws: Gateway, instances: Iterable[Instance], role_name: str | N
         if role_name is None:
             problem = f"The stack is in account {account}, not the caller's. Name a role there in outputs_role_name."
             return dict.fromkeys(stacks[account], StackOutputs(error=problem))
-        return _read_stacks(aws.assuming(Role(f"arn:{partition}:iam::{account}:role/{role_name}")), stacks[account])
+        return _read_stacks(aws.in_account(account, role_name), stacks[account])
 
     for outputs in aws.each(in_account, sorted(stacks)).values():
         found.update(outputs)

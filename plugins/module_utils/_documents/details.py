@@ -30,6 +30,7 @@ from .blocks import (
 from .naming import accounts_by_regions, count_of
 from .review import Review, SetReview
 from .risks import permission_text
+from .waves import wave_details
 
 # Two long values are shown from shortly before their first difference.
 _LONG, _LEAD = 120, 30
@@ -46,6 +47,7 @@ def details(review: Review, limits: Limits) -> Iterator[Block]:
 
 def _of_set(item: SetReview, limits: Limits) -> Iterator[Block]:
     yield from _table(("Setting", "Old", "New", "Where"), list(_values(item, limits)), limits)
+    yield from wave_details(item, limits)
     notes = [Row([[Prose(note)]]) for note in item.details.notes]
     notes += _targets(item, "New OU target", item.plan.targets_added)
     notes += _targets(item, "Removed OU target", item.plan.targets_removed)

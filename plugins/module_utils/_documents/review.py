@@ -5,6 +5,7 @@ That includes the parameters, tags, settings, overrides and template lines that 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
-from .._model.plan import Plan
+from .._model.plan import Leftovers, Plan
 from .._model.preview import Affected
 from .._model.secrets import Secrets
 from .._model.text import MASK, same_text
@@ -40,6 +41,22 @@ class Details:
     template_diff: Sequence[str] | None = None
 
 
+class Gating(NamedTuple):
+    """This says what stands between a set's waves, and what happens when one of them fails."""
+
+    pause: int = 0
+    alarms: Sequence[str] = ()
+    goes_back: bool = False
+    through_wave: int | None = None
+
+
+class Provenance(NamedTuple):
+    made_at: str
+    # It is None where the run did not get as far as AWS.
+    caller: str | None
+    revision: str | None
+
+
 @dataclass(frozen=True)
 class SetReview:
     name: str
@@ -56,6 +73,11 @@ class SetReview:
     error: str = ""
     warnings: Sequence[str] = ()
     pending_outputs: Sequence[str] = ()
+    leftovers: Leftovers = field(default_factory=Leftovers)
+    # A module's result does not say what gates its waves.
+    gating: Gating | None = None
+    # It says why a rollback could not undo the plan.
+    no_way_back: str = ""
 
     @property
     def reasons(self) -> Mapping[str, Mapping[Place, str]]:
@@ -110,12 +132,17 @@ class Review:
         return any(item.changed for item in self.sets)
 
     @property
+    def attention(self) -> dict[str, int]:
+        """Count the instances of each kind that need attention, where there are any."""
+        return dict(sum((Counter(item.leftovers.attention) for item in self.sets), Counter[str]()))
+
+    @property
     def destructive(self) -> bool:
         return any(item.destructive for item in self.sets)
 
     def whereabouts(self, account: str) -> tuple[str, str]:
         """Return an account's name and the path of its OU."""
-        known = (item.names for item in self.changing if item.names.ou_of(account))
+        known = (item.names for item in self.sets if item.names.ou_of(account))
         return next(((names.name_of(account), names.ou_of(account)) for names in known), (account, ""))
 
 

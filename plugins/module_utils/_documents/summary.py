@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from .._model.errors import counted, listing
 from .._model.preview import WHOLE_STACK, Action
@@ -24,9 +24,10 @@ from .blocks import (
     joined,
     names,
 )
-from .review import Review, SetReview
+from .review import Provenance, Review, SetReview
 from .risks import loss_rows, losses_by_set, widening_rows
 from .terminal import terminal_lines
+from .waves import wave_rows
 
 _SETS, _ERRORS, _LOST = "Stack sets", "What has to be mended", "What is lost"
 _HEAD = ("Stack set", "Change", "Instances", "Resources")
@@ -51,9 +52,29 @@ _IN_TERMINAL = Limits(summary_lines=40, items=10, loss_lines=100, named_losses=2
 
 def verdict(review: Review) -> Heading:
     unmatched = [item.name for item in review.sets if item.plan.unmatched_tags]
-    text = _what_changes(review) + (f" The account_tags of {listing(unmatched, 3)} match no account." * bool(unmatched))
-    tone = "update" if review.changed else "current"
+    left = what_is_left(sum(len(item.leftovers.uncovered) for item in review.sets), review.attention)
+    text = _what_changes(review)
+    if left:
+        text = f"{text} Also, {left}." if review.changed or review.failed else f"There is nothing to apply, but {left}."
+    text += f" The account_tags of {listing(unmatched, 3)} match no account." * bool(unmatched)
+    tone = "update" if review.changed or left else "current"
     return Heading(1, [text], "alarming" if review.failed or review.destructive else tone)
+
+
+def what_is_left(uncovered: int, attention: Mapping[str, int]) -> str:
+    """Return a clause, which is empty where nothing is uncovered or needs attention."""
+    kinds = {**attention, "uncovered": uncovered}
+    return " and ".join(
+        f"{counted(number, 'instance')} {'is' if number == 1 else 'are'} {kind}"
+        for kind, number in kinds.items()
+        if number
+    )
+
+
+def provenance_line(verb: str, provenance: Provenance, approved_by: str | None = None) -> Paragraph:
+    parts = {" by ": provenance.caller, ", from the revision ": provenance.revision, ", approved by ": approved_by}
+    named = (part for words, text in parts.items() if text for part in (words, Code(text)))
+    return Paragraph([f"{verb} at {provenance.made_at}", *named, "."])
 
 
 def _what_changes(review: Review) -> str:
@@ -84,6 +105,9 @@ def summary(review: Review, limits: Limits) -> tuple[list[Block], list[Block]]:
         _LOST: loss_rows(review.changing, limits),
         "New permissions": widening_rows(review.changing),
         "Problems": list(_problems(review)),
+        "No way back": list(_by_text([(item.name, item.no_way_back) for item in review.sets if item.no_way_back])),
+        "Waves": list(wave_rows(review.changing)),
+        "What the plan leaves as it is": list(leftover_rows(review.sets)),
         "Warnings": list(_warnings(review)),
     }
     lists = {title: rows for title, rows in lists.items() if rows}
@@ -193,6 +217,24 @@ def _problems(review: Review) -> Iterator[Row]:
             subject: Inline = ["the template"] if logical_id == WHOLE_STACK else [Code(logical_id)]
             where = f", in {counted(count, 'instance')}: "
             yield Row([[Code(item.name), ": ", *subject, where, Prose(message)]], [item.name])
+
+
+_CURES = {
+    "behind": "To bring them up to date, give the template or parameters, without update_targets or retry_outdated.",
+    "inoperable": "Every update passes them over. The warnings say how to bring them back.",
+    "drifted": "The last drift detection found that. The playbook stacksets.aws.drift shows what differs.",
+}
+
+
+def leftover_rows(sets: Sequence[SetReview]) -> Iterator[Row]:
+    for item in sets:
+        if uncovered := item.leftovers.uncovered:
+            cure = "To remove them, set purge_instances: true and max_deletions. To keep them, add them to the targets."
+            text = [Code(item.name), ": its targets do not cover ", *item.names.instances(uncovered), f". {cure}"]
+            yield Row([text], [item.name], accounts=frozenset(place.account for place in uncovered))
+        for kind, number in item.leftovers.attention.items():
+            if number:
+                yield Row([[Code(item.name), f": {what_is_left(0, {kind: number})}. {_CURES[kind]}"]], [item.name])
 
 
 def _warnings(review: Review) -> Iterator[Row]:

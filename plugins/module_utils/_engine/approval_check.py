@@ -29,7 +29,15 @@ from .._approval.saved_plan import SavedPlan
 from .._aws.stack_sets import StackSetApi
 from .._model.errors import Failure, StackSetError, listing
 from .._model.live import Live, Operation, Place
-from .._model.operation_ids import DEFINING, ApprovalId, Kind, kind_of, may_have_redefined, may_have_set_overrides
+from .._model.operation_ids import (
+    DEFINING,
+    ApprovalId,
+    Kind,
+    may_have_redefined,
+    may_have_set_overrides,
+    newest_first,
+    read_mark,
+)
 from .._model.plan import Call, Done, Plan
 from .._model.wanted import Wanted
 from .._planner.planner import make_plan
@@ -67,7 +75,15 @@ class ApprovalCheck:
         if not (self._saved and self._approved and self._saved.waves) or self._saved.waves[0].going_back:
             return False
         own = own_operations(self._approved, live.operations.values()) - self._saved.earlier_operations
-        return any(kind_of(key) not in (Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT) for key in own)
+        for operation in newest_first(live.operations.values()):
+            mark = read_mark(operation.operation_id)
+            if mark and mark.baseline and mark.baseline.going_back:
+                # The waves before a rollback count no more.
+                return False
+            is_wave = mark and mark.kind not in (Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT)
+            if is_wave and operation.operation_id in own and operation.status == "SUCCEEDED":
+                return True
+        return False
 
     def saw(self, live: Live) -> None:
         """The first read gives the cursor, so that a run which waits has the checksum of a dry run, which does not."""

@@ -56,7 +56,9 @@ class Context:
     wait: bool = True
     ignore_failed_instances: bool = False
     return_instances: bool = False
-    # Only a dry run among other sets has these. Whatever writes reads for itself.
+    ignore_alarms: bool = False
+    member_role_name: str | None = None
+    # A dry run among other sets has these, and so have the waves of a set. Whatever else writes reads for itself.
     shared: SharedReads | None = None
 
     @property
@@ -123,6 +125,8 @@ def make_context(
         wait=options["wait"],
         ignore_failed_instances=options["ignore_failed_instances"],
         return_instances=options["return_instances"],
+        ignore_alarms=options["ignore_alarms"],
+        member_role_name=values.role_name(options["member_role_name"], "member_role_name"),
     )
 
 

@@ -18,7 +18,7 @@ from .context import Context
 from .preview import Previewer
 from .reader import Reader
 from .sources import with_sources
-from .task import Awaited, DryRun, Task
+from .task import Awaited, DryRun, Gate, Task
 
 # After one of these refusals, the set can still be read for the result.
 _AWS_STILL_ANSWERS = frozenset(("ValidationError", "AccessDenied", "LimitExceededException"))
@@ -34,13 +34,15 @@ class TaskError(StackSetError):
         self.result, self.dry_run = dry_run.result, dry_run
 
 
-def converge(context: Context, wanted: Wanted, saved: SavedPlan | None = None) -> dict[str, Any]:
+def converge(
+    context: Context, wanted: Wanted, saved: SavedPlan | None = None, gate: Gate | None = None
+) -> dict[str, Any]:
     """Run the task, through the waves of its saved plan. A StackSetError carries the result so far."""
     if context.check_mode:
         foreseen = preview(context, wanted, saved)
         context.report_unmet(foreseen.plan.unmet)
         return foreseen.result
-    return _attempt(context, wanted, saved, Task.run)
+    return _attempt(context, wanted, saved, lambda task: task.run(gate))
 
 
 def preview(context: Context, wanted: Wanted, saved: SavedPlan | None = None, awaited: Awaited | None = None) -> DryRun:
@@ -77,6 +79,10 @@ def _attempt(context: Context, wanted: Wanted, saved: SavedPlan | None, work: Ca
     elif wanted.expected_plan:
         saved = SavedPlan(wanted.expected_plan)
     wanted, unreadable_template = with_sources(_with_saved_definition(context, wanted), context.aws)
+    if wanted.is_going_back:
+        # One failing account must not keep the others on the change, and a rollback that has failed says so.
+        preferences = context.preferences.bearing_every_failure()
+        context = replace(context, preferences=preferences, ignore_failed_instances=False, wait=True)
     task = Task(context, wanted, saved, unreadable_template)
     try:
         return work(task)
@@ -84,7 +90,7 @@ def _attempt(context: Context, wanted: Wanted, saved: SavedPlan | None, work: Ca
         if task.applier.wrote and (error.timed_out or error.code in _AWS_STILL_ANSWERS):
             task.take_last_look()
         earlier = failure_message(task.applier.runner.record, context.secrets)
-        sentences = dict.fromkeys(filter(None, (error.message, earlier)))
+        sentences = dict.fromkeys(filter(None, (error.message, earlier, task.not_restored_notice())))
         raise TaskError("\n".join(sentences), error, task.so_far()) from None
     finally:
         task.let_go()

@@ -12,11 +12,12 @@ from typing import Any
 from .._approval.saved_plan import SavedPlan
 from .._aws.documents import bucket_region
 from .._aws.stack_sets import SET_NOT_FOUND
-from .._model.errors import Failure, StackSetError, listing
-from .._model.live import Live, Operation, Place
+from .._model.errors import Failure, StackSetError, counted, listing
+from .._model.live import Live, Operation, Place, by_region
 from .._model.operation_ids import Kind
 from .._model.plan import Need, Plan, Unmet, merged
-from .._model.wanted import Wanted
+from .._model.wanted import Wanted, WaveScope
+from .._planner.instance_state import InstanceState, places_in_state
 from .._planner.passed_over import passed_over
 from .._planner.planner import make_plan
 from .._results.failures import failure_message
@@ -45,6 +46,8 @@ _MAX_ROUNDS_WITHOUT_PROGRESS = 3
 
 # It picks the operations under way that have to end before a preview is made.
 Awaited = Callable[[Live], list[Operation]]
+# It is asked before a wave's writes, and told whether the task has written yet. It fails, or says whether it waited.
+Gate = Callable[[WaveScope, Live, bool], bool]
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,25 @@ class Task:
         unread = changed and self._live is self._first_live and self._reported.action == "create"
         stack_set = self._reported.after if predicted or unread else self._live.stack_set
         how = Presentation(self._context.secrets, self._context.diff, self._context.return_instances)
-        return task_result(
+        result = task_result(
             self._wanted, self._reported, self._first_live, self._live, stack_set, self._record, changed, how
         )
+        if self._wanted.is_going_back and not predicted:
+            result["not_restored"] = by_region(self._not_restored())
+        return result
+
+    def not_restored_notice(self) -> str:
+        places = self._not_restored()
+        counted_places = counted(len(places), "instance")
+        return f"The change is still in {counted_places}, or may be: {listing(sorted(places), 50)}." * bool(places)
+
+    def _not_restored(self) -> set[Place]:
+        changed = self._wanted.wave and self._wanted.wave.changed
+        if not changed:
+            return set()
+        is_stored = self.applier.done.definition or (self._reported.checksum and self._reported.action == "none")
+        restored = places_in_state(self._live, InstanceState.CURRENT) if is_stored else set()
+        return set(filter(changed.holds, self._live.instances)) - restored
 
     def so_far(self) -> DryRun:
         return DryRun(self.result(self.applier.wrote), self._reported, self._first_live, self._wanted)
@@ -101,21 +120,23 @@ class Task:
         self._previewer.enforce(plan)
         return DryRun(self.result(bool(plan.stages), predicted=True), plan, self._live, self._wanted)
 
-    def run(self) -> dict[str, Any]:
+    def run(self, gate: Gate | None = None) -> dict[str, Any]:
         self._read()
-        for wave in self._waves[:-1]:
-            self._converge(replace(self._wanted, wave=wave))
+        for wave in (wave for wave in self._waves[:-1] if not wave.adds_nothing):
+            self._converge(replace(self._wanted, wave=wave), gate)
             if not is_acceptable(self._context, self._record):
                 break
             if self.applier.wrote:
                 self._note_a_wave()
         else:
-            self._converge(self._wanted)
+            self._converge(self._wanted, gate)
         self._warn_of_passed_over()
         judge(self._context, self._record)
+        if notice := self.not_restored_notice():
+            self._context.warn(notice)
         return self.result(self.applier.wrote)
 
-    def _converge(self, wanted: Wanted) -> None:
+    def _converge(self, wanted: Wanted, gate: Gate | None) -> None:
         """Bring about what the task wants, or one wave of it."""
         idle_rounds = 0
         while True:
@@ -129,6 +150,9 @@ class Task:
             self._context.report_unmet(plan.unmet)
             if not plan.stages:
                 break
+            if gate and wanted.wave and gate(wanted.wave, self._live, self.applier.wrote):
+                self._read()
+                continue
             progress_before = self._progress()
             try:
                 got_through = self.applier.apply(plan, self._live)

@@ -20,6 +20,10 @@ class Failure(Enum):
     ROLE_NOT_ASSUMED = auto()
     UNREADABLE_DOCUMENT = auto()
     APPROVAL_VOID = auto()
+    ALARM = auto()
+    UNREADABLE_ALARM = auto()
+    # The message gives only the cause, since the cure depends on who has asked for a rollback.
+    NO_WAY_BACK = auto()
     # Someone else has written to the set since it was read, so the task has to plan again.
     OVERTAKEN = auto()
     # The planner refuses each of these before any write.
@@ -28,6 +32,7 @@ class Failure(Enum):
     WOULD_ENROL_OU = auto()
     UNDELETABLE = auto()
     UNMATCHED_TAGS = auto()
+    HALTED_ROLLOUT = auto()
     MISSING_SET = auto()
     MISSING_INSTANCE = auto()
     # AWS gives each of these the code of other refusals, so `_aws/gateway.py` tells them apart.

@@ -4,8 +4,8 @@ Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_D
 Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It
 ends in `-gPASSED` under protect_resources, and has `-oOVERRIDES` before that where it sets overrides. It is written
 only where one of those is needed. Version 3 is version 2 with shorter digests, which make room for `-xTEMPLATE` and
-`-yVALUES`, and with `-uPASSED` for the level `updates`. Ids that users' sets hold must stay readable in every later
-release.
+`-yVALUES`, with `-uPASSED` for the level `updates`, and with a baseline that tells waves from a canary. Ids that users'
+sets hold must stay readable in every later release.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ _SETTINGS_DIGIT = {"1": 12, "2": 0, "3": 0}
 _MARK = re.compile(
     rf"ansible-v(?P<version>[123])-(?P<kind>{'|'.join(kind.value for kind in Kind)})"
     r"-(?P<nonce>[0-9a-f]+)(?:-a(?P<approval>[0-9a-f]{10})(?P<dry_run>[0-9a-f]{8}))?"
-    r"(?:-b(?P<parts>[0-9a-f]{18})(?P<flags>[0-7]))?"
+    r"(?:-b(?P<parts>[0-9a-f]{18})(?P<flags>[0-9a-f]))?"
     r"(?:-k(?P<fingerprint>(?:[0-9a-f]{16}){1,2}))?(?:-r(?P<role>(?:[0-9a-f]{8}){1,2}))?"
     r"(?:-x(?P<template>[0-9a-f]{8}))?(?:-y(?P<values>[0-9a-f]{8}))?(?:-t(?P<regions>[0-9a-f]+))?"
     r"(?:-o(?P<overrides>[0-9a-f]{12}))?"
@@ -86,9 +86,11 @@ class Baseline:
     uncertain: bool = False
     # Whether this update is itself the way back to the baseline.
     going_back: bool = False
+    # Whether the change goes out in waves, and not through update_targets alone.
+    in_waves: bool = False
 
     def __str__(self) -> str:
-        return f"{self.parts}{self.secrets_differ + 2 * self.uncertain + 4 * self.going_back}"
+        return f"{self.parts}{self.secrets_differ + 2 * self.uncertain + 4 * self.going_back + 8 * self.in_waves:x}"
 
 
 class ApprovalId(NamedTuple):
@@ -158,8 +160,8 @@ def new_operation_id(
     if settings_only:
         nonce = f"{nonce[:digit]}0{nonce[digit + 1 :]}"
     lenient = passed is not None and not passed.meets("stateful")
-    newest_parts = lenient or any(blurred)
-    if stamp or baseline or passed or overrides is not None or newest_parts:
+    newest_parts = lenient or any(blurred) or baseline is not None
+    if stamp or passed or overrides is not None or newest_parts:
         # AWS takes 128 characters at most.
         version, nonce = 3 if newest_parts else 2, nonce[digit] + nonce[-11:]
     if declares and not settings_only:
@@ -184,10 +186,13 @@ def read_mark(operation_id: str | None) -> Mark | None:
     match = _MARK.fullmatch(operation_id or "")
     if match is None or len(match["nonce"]) not in _NONCE_DIGITS[match["version"]]:
         return None
-    bits, flags = int(match["regions"] or "0", 16), int(match["flags"] or "0")
+    bits, flags = int(match["regions"] or "0", 16), int(match["flags"] or "0", 16)
     regions = tuple(region for index, region in enumerate(REGIONS) if bits >> index & 1) if bits else ()
     stamp = ApprovalId(match["approval"], match["dry_run"]) if match["approval"] else None
-    baseline = Baseline(match["parts"], bool(flags & 1), bool(flags & 2), bool(flags & 4)) if match["parts"] else None
+    # Version 2 has no flag for waves, but every wave has a stamp.
+    in_waves = bool(flags & 8 or (match["version"] == "2" and stamp and not flags & 4))
+    states = (bool(flags & 1), bool(flags & 2), bool(flags & 4), in_waves)
+    baseline = Baseline(match["parts"], *states) if match["parts"] else None
     passed = read_passed(match["passed"], strict=match["level"] == "g") if match["passed"] else None
     kind, nonce = Kind(match["kind"]), match["nonce"]
     settings_only = nonce[_SETTINGS_DIGIT[match["version"]]] == "0"

@@ -138,6 +138,8 @@ class Plan:
     ous_for_accounts: Mapping[str, str] = field(default_factory=dict)
     # How many of the instances to update were left out by someone's canary or wave.
     finishes_rollout: int = 0
+    # Each wave has the instances here that it creates or updates. A plan that goes out at once has no wave.
+    waves: tuple[frozenset[Place], ...] = ()
     # The task gives neither template nor parameters, and its update would bring these instances someone else's.
     brought_along: frozenset[Place] = frozenset()
     # The account_tags of these options match no account.
@@ -164,6 +166,23 @@ class Plan:
     @property
     def work(self) -> set[Work]:
         return {item for call in self.calls for item in call.work}
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    """A plan leaves these instances as they are, though someone should look at them."""
+
+    # The task's targets do not cover these.
+    uncovered: frozenset[Place] = frozenset()
+    behind: int = 0
+    inoperable: int = 0
+    drifted: int = 0
+    # These are up to date now, and the plan's canary leaves them behind.
+    passed_by: int = 0
+
+    @property
+    def attention(self) -> dict[str, int]:
+        return {"behind": self.behind, "inoperable": self.inoperable, "drifted": self.drifted}
 
 
 def merged(first: Plan, later: Plan) -> Plan:

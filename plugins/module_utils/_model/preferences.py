@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .live import Place
@@ -32,6 +32,9 @@ class Preferences:
     def sequence(self) -> tuple[str, ...]:
         """The order of regions counts only where they run one after another."""
         return () if self.region_concurrency == "PARALLEL" else self.region_order
+
+    def bearing_every_failure(self) -> Preferences:
+        return replace(self, tolerance=Limit(100, True))
 
     def strict_mode_warning(self, calls: Iterable[Iterable[Place]]) -> str | None:
         """Say so where AWS will be slower than was asked for. `calls` holds the places of each call."""

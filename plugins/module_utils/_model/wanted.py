@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple
 
 from .ids import ParsedId
@@ -100,6 +101,11 @@ class WavePart(NamedTuple):
     regions: frozenset[str] | None
     without: Set[tuple[str, str]]
 
+    @classmethod
+    def of(cls, places: Set[tuple[str, str]]) -> WavePart:
+        accounts, regions = (frozenset(place[index] for place in places) for index in (0, 1))
+        return cls(accounts, regions, frozenset(product(accounts, regions)) - places)
+
     def holds(self, place: tuple[str, str]) -> bool:
         named = all(names is None or name in names for name, names in zip(place, self[:2], strict=True))
         return named and place not in self.without
@@ -120,6 +126,14 @@ class WaveScope:
     dry_run: str | None = None
     # The same run has made these resources, so going back may delete them under protect_resources: updates.
     made: tuple[str, ...] = ()
+    # Going back restores these first: the instances that have the change, or may have it.
+    changed: WavePart | None = None
+    # It is counted from 1, and tells a gate which wave lies ahead.
+    number: int = 0
+
+    @property
+    def adds_nothing(self) -> bool:
+        return bool(self.parts and self.parts[-1].regions == frozenset())
 
     def holds(self, place: tuple[str, str]) -> bool:
         return self.parts is None or any(part.holds(place) for part in self.parts)
@@ -152,6 +166,8 @@ class Wanted:
     # It is empty where regions run in parallel.
     region_order: tuple[str, ...] = ()
     wave: WaveScope | None = None
+    # It is true under waves: none.
+    may_finish_rollout: bool = False
     # An error names this as the place for the line that cures it.
     written_in: str = "the task"
 
@@ -159,6 +175,10 @@ class Wanted:
     def leaves_work_for_later(self) -> bool:
         """This is true in every wave of a rollout but the last."""
         return self.wave is not None and self.wave.parts is not None and not self.wave.going_back
+
+    @property
+    def is_going_back(self) -> bool:
+        return self.wave is not None and self.wave.going_back
 
     @property
     def may_remove(self) -> bool:

@@ -78,10 +78,10 @@ def canonical_names(spec: Spec) -> dict[str, str]:
 
 
 def empty_error(option: str, value: object) -> StackSetError:
-    return StackSetError(
-        f"{option} is empty ({value!r}), and empty never means all. "
-        "Give it a value, or skip the task with `when` if there is nothing to do."
-    )
+    cure = "Give it a value, or skip the task with `when` if there is nothing to do."
+    if option == "waves":
+        cure = "Give a list such as [{percent: 25}], or none to update every instance at once."
+    return StackSetError(f"{option} is empty ({value!r}), and empty never means all. {cure}")
 
 
 def _tidy(value: Any, name: str, rules: Mapping[str, Any], option: str) -> Any:
@@ -153,7 +153,7 @@ def _choice(value: object, rules: Mapping[str, Any], option: str) -> object:
 # Leaving one of these out means "all" or "unguarded", so a variable that came out empty must not pass for that.
 NEVER_EMPTY = frozenset((
     "regions", "stack_instances", "update_targets", "operation_ids", "expected_plan", "allowed_caller_account_ids",
-    "account_tags", "stack_ids",
+    "account_tags", "stack_ids", "waves",
 ))  # fmt: skip
 # Whether an empty one of these would widen depends on the options beside it, so their readers get to see it.
 BLANK_IS_EMPTY = frozenset(("accounts", "organizational_unit_ids", "detailed_status", "drift_status"))
@@ -164,7 +164,7 @@ _FREE_TEXT_SETTINGS = [option for option, setting in SETTINGS.items() if setting
 _SINGLE_VALUES_THAT_MAY_BE_BLANK = frozenset((
     *SHARED, *PREFERENCES, *_FREE_TEXT_SETTINGS, "external_id", "session_name", "account_filter_type", "accounts_url",
     "template_bucket", "managed_execution", "plans", "title", "from_stack_set", "journal_path", "parameters_file",
-    "parameters_file_body",
+    "parameters_file_body", "rollback", "rollback_backup",
 ))  # fmt: skip
 
 

@@ -61,6 +61,8 @@ BEHAVIOUR: Spec = {
     "allow_destroy": {"type": "list", "elements": "str"},
     "preflight": {"type": "str", "choices": list(PREFLIGHT_MODES), "default": "warn"},
     "update_no_echo": {"type": "str", "choices": ["on_change", "on_create"], "default": "on_change"},
+    "ignore_alarms": {"type": "bool", "default": False},
+    "member_role_name": {"type": "str"},
 }
 
 # Every module takes these, so that one module_defaults entry serves them all.
@@ -105,6 +107,15 @@ _CONVERGENCE: Spec = {
     "expected_plan": {"type": "str"},
 }
 
+IN_WAVES: Spec = {
+    "waves": {"type": "raw"},
+    "wave_pause": {"type": "int"},
+    "wave_alarms": {"type": "raw"},
+    "through_wave": {"type": "int"},
+    "rollback": {"type": "str", "choices": ["previous"]},
+    "rollback_backup": {"type": "str"},
+}
+
 STACK_SET: Spec = {
     "name": {"type": "str", "required": True, "aliases": ["stack_set_name"]},
     "template": {"type": "str"},
@@ -128,6 +139,7 @@ STACK_SET: Spec = {
         "type": "dict",
         "options": {"accounts": LIST, "organizational_unit_ids": LIST, "regions": LIST},
     },
+    **IN_WAVES,
     **_CONVERGENCE,
 }
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from .._model.errors import StackSetError, listing
+from .._model.errors import Failure, StackSetError, listing
 from .._model.limits import MAX_BODY_BYTES
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Baseline, mark_of_last_redefinition
@@ -72,12 +72,15 @@ def left_out(live: Live) -> set[Place]:
     }
 
 
-def next_baseline(live: Live, before: StackSet, named: Collection[str], secrets_differ: bool) -> Baseline:
+def next_baseline(
+    live: Live, before: StackSet, named: Collection[str], secrets_differ: bool, in_waves: bool = False
+) -> Baseline:
     """A change on top of a halted rollout keeps that one's baseline."""
     halted, recorded = bool(left_out(live)), recorded_baseline(live)
     if halted and recorded:
-        return replace(recorded, secrets_differ=recorded.secrets_differ or secrets_differ, going_back=False)
-    return Baseline(digests_of(facts_of(before, named)), secrets_differ, uncertain=halted)
+        secrets_differ, in_waves = recorded.secrets_differ or secrets_differ, recorded.in_waves or in_waves
+        return replace(recorded, secrets_differ=secrets_differ, going_back=False, in_waves=in_waves)
+    return Baseline(digests_of(facts_of(before, named)), secrets_differ, uncertain=halted, in_waves=in_waves)
 
 
 def _leaves(node: Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -89,20 +92,21 @@ def _leaves(node: Node, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...]
         yield from _leaves(child, (*path, str(key)))
 
 
-OPTION = "rollback: previous"
-OTHER_WAY = "Give the old template and parameters in rollback instead."
+def no_way_back(cause: str) -> StackSetError:
+    return StackSetError(cause, Failure.NO_WAY_BACK)
 
 
 def backup_from(stack_set: StackSet, hidden: Collection[str]) -> DefinitionBackup:
     text = without_defaults(without_byte_order_mark(stack_set.template), hidden)
     if not text:
-        raise StackSetError(f"{OPTION}: the set's template cannot be parsed, so it cannot be saved. {OTHER_WAY}")
+        raise no_way_back("The set's template cannot be parsed, so it cannot be saved.")
     return DefinitionBackup(
         stack_set_id=stack_set.stack_set_id or "",
         template=text,
         parameters={name: MASK if name in hidden else value for name, value in stack_set.parameters.items()},
         tags={key: value for key, value in stack_set.tags.items() if not key.startswith("aws:")},
         capabilities=sorted(stack_set.capabilities),
+        description=stack_set.description,
     )
 
 
@@ -110,7 +114,7 @@ def restoring(saved: DefinitionBackup, present: StackSet | None, wanted: Wanted)
     """Whatever is as it was is kept and not sent again, because AWS may have damaged it in the reading."""
     if present is None or present.stack_set_id != saved.stack_set_id:
         raise StackSetError(
-            f"{OPTION}: the saved definition is that of {saved.stack_set_id}, which is not the stack set "
+            f"rollback: the saved definition is that of {saved.stack_set_id}, which is not the stack set "
             f"{wanted.stack_set.name} of this account and region. Correct the name, the region or the backup."
         )
     hidden = [name for name, value in saved.parameters.items() if value == MASK]
@@ -119,27 +123,33 @@ def restoring(saved: DefinitionBackup, present: StackSet | None, wanted: Wanted)
     defaulted = [name for name in hidden if name in old and old[name].default == MASK]
     lost = [name for name in hidden if name not in declared or (name in defaulted and declared[name].default is None)]
     if lost:
-        raise StackSetError(
-            f"{OPTION}: hidden values cannot be saved, and the change drops the parameter {listing(lost)} or its "
-            f"default, so there is none to keep. {OTHER_WAY}"
+        raise no_way_back(
+            f"Hidden values cannot be saved, and the change drops the parameter {listing(lost)} or its default, so "
+            "there is none to keep."
         )
     text = with_defaults_from(present.template or "", saved.template, defaulted)
     unchanged = template.compare(text, present.template or "") is not Likeness.DIFFERENT
+    # AWS cannot take a description off a set.
+    described = {"description": saved.description} if saved.description not in (None, present.description) else {}
     return Definition(
         template=None if unchanged else _template(text, wanted),
         parameters={
             name: MASK if value == present.parameters.get(name) else {"value": value}
             for name, value in saved.parameters.items()
         },
-        settings={"tags": dict(saved.tags), "capabilities": present.capabilities.union(saved.capabilities)},
+        settings={
+            "tags": dict(saved.tags),
+            "capabilities": present.capabilities.union(saved.capabilities),
+            **described,
+        },
     )
 
 
 def _template(text: str, wanted: Wanted) -> Template:
     bucket = wanted.definition.template_bucket if wanted.definition else None
     if size_of(text) > MAX_BODY_BYTES and not bucket:
-        raise StackSetError(
-            f"{OPTION}: the old template has {size_of(text):,} bytes, and AWS takes {MAX_BODY_BYTES:,} directly. "
+        raise no_way_back(
+            f"The old template has {size_of(text):,} bytes, and AWS takes {MAX_BODY_BYTES:,} directly. "
             "Name an S3 bucket in template_bucket, and it is uploaded there."
         )
     return Template("template", text, bucket=bucket)

@@ -160,7 +160,7 @@ def _baseline(wanted: Wanted, live: Live, before: StackSet, after: StackSet, sec
         parts = digests_of(facts_of(after, hidden))
         # The instances that a rollback leaves out still lack the hidden values that it keeps.
         return Baseline(parts, uncertain=wave.parts is not None, going_back=True)
-    return next_baseline(live, before, hidden, secrets_differ)
+    return next_baseline(live, before, hidden, secrets_differ, in_waves=wave is not None)
 
 
 def _needs_bucket(source: Template) -> bool:

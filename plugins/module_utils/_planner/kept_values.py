@@ -41,6 +41,18 @@ def check_parameters(
         notes.warnings.append(f"{problem} This is the template's own Default, and fails where no override hides it.")
 
 
+def unfit_overrides(
+    names: Collection[str], live: Live, updated: Collection[Place], hidden: frozenset[str]
+) -> dict[str, list[Place]]:
+    """Return each problem that the wanted template has with a stored override of these parameters, and where."""
+    broken: dict[str, list[Place]] = {}
+    for place in sorted(updated) if names else ():
+        stored = {name: text for name, text in live.overrides.get(place, {}).items() if name in names}
+        for problem in _problems(stored, live, hidden, "parameter_overrides"):
+            broken.setdefault(problem, []).append(place)
+    return broken
+
+
 def check_overrides(
     wanted: Wanted, live: Live, updated: Collection[Place], hidden: frozenset[str], notes: Notes
 ) -> None:
@@ -48,12 +60,7 @@ def check_overrides(
     names = newly_constrained(wanted, live)
     if not names or not updated:
         return
-    broken: dict[str, list[Place]] = {}
-    for place in sorted(updated):
-        stored = {name: text for name, text in live.overrides.get(place, {}).items() if name in names}
-        for problem in _problems(stored, live, hidden, "parameter_overrides"):
-            broken.setdefault(problem, []).append(place)
-    if broken:
+    if broken := unfit_overrides(names, live, updated, hidden):
         problem, places = next(iter(broken.items()))
         raise StackSetError(
             f"{problem} This override is stored for {listing(places, 5)}, and the new template would be deployed "

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from .._model.errors import Failure, StackSetError
-from .._model.live import Live, Place
+from .._model.live import Live, Place, places_of
 from .._model.operation_ids import Kind
 from .._model.parameters import Overrides, Value, no_echo_texts, render_all, undeclared
 from .._model.plan import Call, Notes, Unmet
@@ -155,10 +155,24 @@ def expand_rules(wanted: Wanted, live: Live, scopes: Sequence[Scope], notes: Not
     return rules
 
 
+def restored_overrides(wanted: Wanted, live: Live) -> dict[Place, Overrides]:
+    """Return the overrides that a rollback brings back. A masked value, or one that has stayed the same, is kept."""
+    restored = {}
+    for change in wanted.wave.backup.overrides if wanted.wave and wanted.wave.backup else ():
+        old = {name: text for name, text in change.old.items() if name in live.declared}
+        values = tuple(
+            (name, Value(None if text in (MASK, change.new.get(name)) else text)) for name, text in sorted(old.items())
+        )
+        restored.update(dict.fromkeys(places_of(change.instances), values))
+    return restored
+
+
 def managed_places(wanted: Wanted, live: Live) -> frozenset[Place]:
     """Return the places whose overrides the task manages."""
     if live.stack_set is None or wanted.groups_absent:
         return frozenset()
+    if restored := restored_overrides(wanted, live):
+        return frozenset(restored)
     groups = [group for group in wanted.groups if group.overrides is not None or wanted.rules is not None]
     scopes = [expand(group.targets, live, is_service_managed(wanted, live.stack_set)) for group in groups]
     return _reach(wanted, live, scopes) or places_in(scopes)
@@ -168,7 +182,7 @@ def wanted_overrides(wanted: Wanted, live: Live) -> dict[Place, Overrides]:
     """Return the overrides of every place where the task manages them."""
     scopes = [expand(group.targets, live, is_service_managed(wanted, live.stack_set)) for group in wanted.groups]
     below = overrides_by_place(scopes, group_overrides(wanted, live, Notes()))
-    return expand_rules(wanted, live, scopes, Notes()).over(below)
+    return restored_overrides(wanted, live) or expand_rules(wanted, live, scopes, Notes()).over(below)
 
 
 def _idle_rules(rules: Rules, live: Live, reach: str) -> Iterator[str]:

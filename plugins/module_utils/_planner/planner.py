@@ -17,8 +17,8 @@ from .additions import AdditionPlanner
 from .addressing import stages_for
 from .definition import DefinitionPlan, plan_definition
 from .instance_state import InstanceState, state_of
-from .kept_values import check_overrides
-from .overrides import Rules, expand_rules, group_overrides, overrides_by_place
+from .kept_values import check_overrides, newly_constrained, unfit_overrides
+from .overrides import Rules, expand_rules, group_overrides, overrides_by_place, restored_overrides
 from .removals import (
     Removals,
     check_max_deletions,
@@ -105,7 +105,9 @@ def _check_references(wanted: Wanted, live: Live, notes: Notes) -> None:
             "Create it with cfn_stack_set first, or correct the name, region or call_as.",
         )
     known = {*live.declared, *live.stored_parameters}
-    for unknown in sorted(wanted.no_log_parameters - known) if stack_set or live.summary else ():
+    for unknown in (
+        sorted(wanted.no_log_parameters - known) if (stack_set or live.summary) and not wanted.is_going_back else ()
+    ):
         problem = unknown_hidden_name(unknown, known)
         if wanted.definition:
             # A misspelt name would let the value that it was meant to hide into the diff.
@@ -152,7 +154,8 @@ def _with_instances(
     notes: Notes,
 ) -> Plan:
     after = definition.after or placeholder_set(wanted, live.stack_set)
-    overrides = rules.over(overrides_by_place(scopes, scope_overrides))
+    restored = restored_overrides(wanted, live)
+    overrides = restored or rules.over(overrides_by_place(scopes, scope_overrides))
     additions = AdditionPlanner(
         wanted,
         live,
@@ -170,8 +173,10 @@ def _with_instances(
     states = {place: state_of(instance, live) for place, instance in live.instances.items() if place not in busy}
     updates = UpdatePlanner(wanted, live, after, states, done, notes)
     rolled_out, rollout_stages = updates.rollout(definition, additions.places)
-    check_overrides(wanted, live, rolled_out, hidden, notes)
-    wanted_places = rules.reach or places_in(scopes)
+    # One instance's overrides must not keep all the others from going back.
+    if not wanted.is_going_back:
+        check_overrides(wanted, live, rolled_out, hidden, notes)
+    wanted_places = frozenset(restored) or rules.reach or places_in(scopes)
     overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
     to_update = {**rolled_out, **overridden}
     to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})
@@ -187,6 +192,10 @@ def _with_instances(
 
     # The definition goes first, retries of it too: an override needs its parameter in the instance's template.
     instance_stages = stages_for([*additions.batches, *override_batches], wanted.region_order, live.organization)
+    stages = (*rollout_stages, *instance_stages)
+    if restored and unfit_overrides(newly_constrained(wanted, live), live, rolled_out, hidden):
+        # The old template would refuse the overrides that came with the new one.
+        stages = (*instance_stages, *rollout_stages)
     action = "update" if definition.changes else "none"
     if wanted.definition is not None and live.stack_set is None:
         action = "create"
@@ -199,9 +208,9 @@ def _with_instances(
         overrides=overrides,
         targets_added=additions.targets,
         ous_for_accounts=additions.ous_for_accounts,
-        finishes_rollout=updates.finished_rollout(rolled_out),
+        finishes_rollout=updates.finished_rollout(definition, rolled_out),
         brought_along=updates.brought_along(definition),
-        stages=(*plan.stages, *rollout_stages, *instance_stages),
+        stages=(*plan.stages, *stages),
     )
 
 

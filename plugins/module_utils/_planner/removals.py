@@ -148,6 +148,12 @@ def check_max_deletions(limit: int, removals: Removals, wanted: Wanted, live: Li
             f"{counted(len(at_risk), 'instance')}: {listing(sorted(at_risk))}. "
             "Correct the targets, or raise max_deletions."
         )
+    # A target that goes with instances which are only detached is asked for by detach_unreachable.
+    if limit == 0 and (targets := removals.targets & live.targets) and not wanted.set_absent and not exempt:
+        raise StackSetError(
+            f"max_deletions is 0, and the plan removes the OU target {listing(sorted(targets))}, whose new accounts "
+            "would then get no stack. Correct the targets, or raise max_deletions."
+        )
 
 
 def removal_stages(removals: Removals, wanted: Wanted, live: Live, done: Done) -> list[Stage]:

@@ -186,6 +186,9 @@ def marks_needed(wanted: Wanted, live: Live) -> Iterator[Callable[[Operation], b
     definition, stack_set = wanted.definition or Definition(), live.stack_set
     if stack_set is None:
         return
+    if wanted.definition and any(instance.detailed_status == "PENDING" for instance in live.instances.values()):
+        # It tells whether a rollout in waves has halted.
+        yield may_have_redefined
     if gives_unseen_overrides(wanted, live):
         # Each instance may have got its overrides from another operation.
         yield lambda _operation: False

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
-from .._model.errors import counted, listing
+from .._model.errors import Failure, StackSetError, counted, listing
 from .._model.live import Live, Place, StackSet
-from .._model.operation_ids import Kind, mark_of_last_redefinition, read_mark
+from .._model.operation_ids import Baseline, Kind, mark_of_last_redefinition, read_mark
 from .._model.organization import ous_above, ous_around
 from .._model.parameters import Overrides
 from .._model.plan import Call, Done, Notes, Stage, Unmet
@@ -16,7 +16,7 @@ from .._model.secrets import marked_hidden
 from .._model.text import MASK
 from .._model.wanted import Wanted
 from .addressing import Addressee, Batch, stages_for
-from .baseline import left_out, recorded_baseline
+from .baseline import digests_of, facts_of, left_out, recorded_baseline
 from .definition import SETTINGS_ONLY, DefinitionPlan, gives_settings_of_instances
 from .instance_state import InstanceState
 from .overrides import applicable, as_sent, call_with, differences
@@ -56,7 +56,7 @@ class UpdatePlanner:
 
         changes = ", ".join(option for option in definition.changes if option not in SETTINGS_ONLY)
         reasons = dict.fromkeys(chosen, "force_update" if changes == "force_update" else f"new {changes}")
-        if wave is None or not reachable:
+        if not reachable or (wave is None and len(self._in_turns(chosen)) == 1):
             return reasons, [(replace(update, places=frozenset(chosen)),)]
         if not chosen:
             self.notes.lacks(
@@ -112,17 +112,27 @@ class UpdatePlanner:
             return frozenset()
         return frozenset(place for place, state in self.states.items() if state is InstanceState.BEHIND)
 
-    def finished_rollout(self, rolled_out: Iterable[Place]) -> int:
-        """Count the instances that a canary or a wave has left out, and that this task brings up to date."""
+    def finished_rollout(self, definition: DefinitionPlan, rolled_out: Iterable[Place]) -> int:
+        """Count the instances that a canary or a wave has left out, and that this task brings the change to."""
         if self.wanted.update_targets or self.wanted.wave or self.done.definition:
             return 0
         recorded = recorded_baseline(self.live)
+        if recorded and self._returns_to(recorded, definition):
+            return 0
         waiting = [
             place
             for place in left_out(self.live).intersection(rolled_out)
             # An ordinary update that failed leaves CANCELLED instances too.
             if recorded or self.live.instances[place].detailed_status != "CANCELLED"
         ]
+        if waiting and recorded and recorded.in_waves and not self.wanted.may_finish_rollout:
+            raise StackSetError(
+                "A rollout in waves has halted, and this would bring its change to "
+                f"{counted(len(waiting), 'instance')} at once ({listing(sorted(waiting), 5)}). To go on in waves, add "
+                f"its waves to {self.wanted.written_in}. To take it back, give the old template, parameters and tags. "
+                "To finish it at once, add waves: none.",
+                Failure.HALTED_ROLLOUT,
+            )
         if waiting:
             self.notes.warnings.append(
                 f"This task finishes a halted rollout: {counted(len(waiting), 'instance')} that a canary or a wave "
@@ -130,6 +140,14 @@ class UpdatePlanner:
                 "If that rollout was halted on purpose, take it back or resume it first."
             )
         return len(waiting)
+
+    def _returns_to(self, baseline: Baseline, definition: DefinitionPlan) -> bool:
+        """Say whether the task asks for just what the instances outside the waves still run."""
+        if digests_of(facts_of(self.after, marked_hidden(self.wanted, self.live))) != baseline.parts:
+            return False
+        if baseline.going_back:
+            return not baseline.uncertain
+        return definition.rollout is not None and bool(definition.rollout.no_echo_values or not baseline.secrets_differ)
 
     def _wave(self, creating: Iterable[Place]) -> set[Place] | None:
         wave = self.wanted.wave
@@ -185,8 +203,15 @@ class UpdatePlanner:
         return mark is not None and mark.blurred == digests_for(call, marked_hidden(self.wanted, self.live))
 
     def _retry_stages(self, places: set[Place]) -> list[Stage]:
-        batch = self._batch(Call(Kind.RETRY, settings=self.after), places)
-        return stages_for([batch], self.wanted.region_order, self.live.organization)
+        batches = [self._batch(Call(Kind.RETRY, settings=self.after), turn) for turn in self._in_turns(places)]
+        order, organization = self.wanted.region_order, self.live.organization
+        return [stage for batch in batches for stage in stages_for([batch], order, organization)]
+
+    def _in_turns(self, places: set[Place]) -> list[set[Place]]:
+        """A rollback begins with the instances that have the change."""
+        changed = self.wanted.wave and self.wanted.wave.changed
+        first = set(filter(changed.holds, places)) if changed else set()
+        return [turn for turn in (first, places - first) if turn]
 
     def _batch(self, call: Call, places: set[Place]) -> Batch:
         """Address the instances by the OU that each reports.

@@ -23,7 +23,7 @@ _LONGEST_LIST = 2**20
 _PLAN_LISTS = ("to_create", "to_update", "to_delete", "to_detach", "targets_added", "targets_removed")
 _PREVIEW_LISTS = ("resources", "permissions", "problems")
 _RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations")
-_ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs")
+_ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs", "waves_left", "rolled_back")
 
 Diff = list[dict[str, str]]
 
@@ -85,7 +85,8 @@ def _marked(view: View, short: View) -> View:
 
 def _cut_plan(plan: View, limit: int) -> View:
     lists = {key: {region: ids[:limit] for region, ids in plan[key].items()} for key in _PLAN_LISTS}
-    return _marked(plan, {**plan, **lists})
+    waves = [{**wave, "instances": _first(wave["instances"], limit)} for wave in plan["waves"]]
+    return _marked(plan, {**plan, **lists, "waves": waves})
 
 
 def _cut_preview(preview: View, limit: int) -> View:
@@ -108,6 +109,8 @@ def _cut_result(result: View, limit: int) -> View:
             short["msg"] = result["msg"][:1000]
         return _marked(result, short)
     short = {key: value[:limit] if key in _RESULT_LISTS else value for key, value in result.items()}
+    if "not_restored" in short:
+        short["not_restored"] = _first(short["not_restored"], limit)
     if "failures" in short:
         short["failures"] = [{**cause, "instances": cause["instances"][:limit]} for cause in short["failures"]]
     return _marked(result, short)

@@ -40,6 +40,14 @@ def plan_diff(name: str, plan: Plan, live: Live, hidden: frozenset[str], secrets
     return parts + [{"prepared": text} for text in map(_text, sections) if text]
 
 
+def waves_diff(name: str, plan: Plan, organization: Organization | None) -> dict[str, str]:
+    names, lines = organization.names if organization else {}, [f"waves of {name}"]
+    for number, places in enumerate(plan.waves, 1):
+        accounts = sorted({without_controls(names.get(place.account) or place.account) for place in places})
+        lines.append(f"  {number}: {counted(len(places), 'instance')}{f', in {listing(accounts)}' * bool(places)}")
+    return {"prepared": _text(lines)}
+
+
 def _text(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 

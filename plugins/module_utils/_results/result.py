@@ -10,7 +10,7 @@ from .._model.live import Live, Place, Record, StackSet
 from .._model.plan import Plan
 from .._model.secrets import Secrets, hidden_for
 from .._model.wanted import Wanted
-from .diff import plan_diff
+from .diff import plan_diff, waves_diff
 from .views import View, instance_counts, instance_view, plan_view, record_view, stack_set_view
 
 # A fleet of closed accounts would overflow an AWX event.
@@ -55,6 +55,16 @@ def task_result(
     if how.diff and plan.stages:
         result["diff"] = plan_diff(wanted.stack_set.name, plan, planned_from, hidden, how.secrets)
     return result
+
+
+def with_plan(result: View, plan: Plan, live: Live) -> View:
+    """Return the result of a dry run whose plan has been divided into waves since."""
+    diff = (
+        {"diff": [*result["diff"], waves_diff(result["stack_set_name"], plan, live.organization)]}
+        if "diff" in result
+        else {}
+    )
+    return {**result, "plan": plan_view(plan), **diff}
 
 
 def _skipped(plan: Plan, live: Live, stack_set: StackSet | None) -> Iterator[View]:

@@ -87,6 +87,10 @@ def plan_view(plan: Plan) -> View:
         "targets_added": by_region(plan.targets_added),
         "targets_removed": by_region(plan.targets_removed),
         "finishes_rollout": plan.finishes_rollout,
+        "waves": [
+            {"number": number, "count": len(wave), "instances": by_region(wave)}
+            for number, wave in enumerate(plan.waves, 1)
+        ],
         **preview_view(plan.preview),
         "complete": plan.complete,
         "checksum": plan.checksum or None,

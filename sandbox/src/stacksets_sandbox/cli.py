@@ -71,7 +71,8 @@ def _serve(url: str, variables: dict[str, str]) -> int:
         "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS",
     ]
     overriding += [
-        f"AWS_ENDPOINT_URL_{name}" for name in ("CLOUDFORMATION", "ORGANIZATIONS", "S3", "STS", "IAM", "SSM")
+        f"AWS_ENDPOINT_URL_{name}"
+        for name in ("CLOUDFORMATION", "CLOUDWATCH", "ORGANIZATIONS", "S3", "STS", "IAM", "SSM")
     ]
     exports = {**environment.proxy_bypass(os.environ), **variables}
     lines = [

@@ -200,3 +200,11 @@ class StackSet:
         if self._sorted_keys is None:
             self._sorted_keys = sorted(self.instances)
         return self._sorted_keys
+
+
+@dataclass
+class Alarm:
+    name: str
+    type: str
+    state: str
+    reason: str

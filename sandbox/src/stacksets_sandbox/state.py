@@ -14,7 +14,7 @@ from .faults import Faults
 from .identity import Identities
 from .moto_bridge import MotoBridge
 from .organization import Organization
-from .records import Json, Operation, Stack, StackSet
+from .records import Alarm, Json, Operation, Stack, StackSet
 from .switches import DEFAULTS
 
 
@@ -56,6 +56,7 @@ class State:
         self.failures: dict[str, list[AccountFailure]] = {}
         self.stack_sets: list[StackSet] = []  # the deleted ones too
         self.stacks: dict[str, Stack] = {}
+        self.alarms: dict[tuple[str, str], dict[str, Alarm]] = {}  # by account and region, and then by name
         self.rollouts: dict[Operation, Stoppable] = {}
         self.revisions = itertools.count(1)
         self.calls: list[Json] = []

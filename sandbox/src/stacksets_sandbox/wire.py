@@ -62,9 +62,9 @@ def decode_json(body: bytes) -> dict[str, Any]:
     return params
 
 
-def encode_result(service: str, action: str, result: Mapping[str, Any]) -> Reply:
+def encode_result(service: str, action: str, result: Mapping[str, Any], as_json: bool) -> Reply:
     request_id = str(uuid.uuid4())
-    if service in JSON_SERVICES:
+    if as_json:
         return _reply(200, _JSON_TYPE, json.dumps(result, default=datetime.timestamp), request_id)
     shape = operation_model(service, action).output_shape
     namespace = service_model(service).metadata["xmlNamespace"]

@@ -26,8 +26,8 @@ def comment(text: str, indent: str = "") -> list[str]:
     return textwrap.wrap(line, _WIDTH, initial_indent=lead, subsequent_indent=lead, break_on_hyphens=False)
 
 
-def scalar(value: str | bool) -> str:
-    if isinstance(value, bool):
+def scalar(value: str | int) -> str:
+    if isinstance(value, int):
         return str(value).lower()
     if _PLAIN.fullmatch(value) and value.lower() not in _YAML_WORDS:
         return value

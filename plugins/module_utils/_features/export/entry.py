@@ -6,7 +6,7 @@ The set's template becomes the text of a file, without its secrets.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..._approval.digests import filled_in_by_aws
@@ -54,7 +54,26 @@ def entry_for(found: FoundSet, tree: Tree, stem: str) -> ExportedSet:
     entry = ExportedSet({**given, **_tags(found, notes), **instance_options(found, tree, notes)}, notes, template)
     if difference := _difference(entry, found):
         notes.warn("name", f"This entry does not match the set exactly. {found.hiding.secrets.scrub(difference)}")
-    return entry
+    guarded = replace(entry, options={**entry.options, "purge_instances": True, "max_deletions": 0})
+    if "stack_instances" not in entry.options:
+        return entry
+    if cause := _why_not_whole(found, bool(difference or _difference(guarded, found))):
+        notes.explain(
+            "stack_instances",
+            f"This entry has no purge_instances and max_deletions, because {cause}. So a target that you delete "
+            "here keeps its stacks, and a plan calls them uncovered.",
+        )
+        return entry
+    return guarded
+
+
+def _why_not_whole(found: FoundSet, differs: bool) -> str | None:
+    """Whatever the entry lacks, a purge would take for something to remove."""
+    if found.live.unfinished_writes:
+        return "an operation was under way"
+    if found.stack_set.service_managed and found.live.organization is None:
+        return "the organization could not be read"
+    return "its targets do not describe all that the set has" if differs else None
 
 
 def _description(found: FoundSet, notes: Comments) -> str | None:

@@ -173,7 +173,9 @@ class _Survey:
         return [{**instance_view(item, name, api.call_as, hiding.secrets), **extras[item.place]} for item in instances]
 
     def _add_outputs(self, name: str, instances: list[Instance], extras: Mapping[Place, View], hiding: Hiding) -> None:
-        found = read_outputs(self._context.aws, instances, self._query.outputs_role_name)
+        found = read_outputs(
+            self._context.aws, instances, self._query.outputs_role_name or self._context.member_role_name
+        )
         for place, outputs in found.items():
             if outputs.error:
                 extras[place]["outputs_error"] = outputs.error

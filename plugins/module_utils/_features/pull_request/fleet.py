@@ -8,12 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime, timezone
 from pathlib import Path
 
 from ..._aws.organizations import OrganizationReader, SharedReads
 from ..._documents.naming import Names
-from ..._documents.review import Review
-from ..._engine.context import Context
+from ..._documents.review import Provenance, Review
+from ..._engine.context import Context, SystemClock
 from ..._model.errors import StackSetError
 from ..._model.organization import Organization
 from ..._options.spec import Options, Spec
@@ -27,13 +28,21 @@ _SETS: Spec = {
     "stack_sets": {"type": "list", "elements": "dict"},
     **{option: STACK_SETS[option] for option in _OF_DEPLOY},
     "error": {"type": "str"},
+    "revision": {"type": "str"},
 }
 PLAN: Spec = {
     **_SETS,
     "plan_dir": {"type": "path", "default": "stacksets-plan"},
     "fail_on_changes": {"type": "bool", "default": False},
 }
-APPLY: Spec = {**_SETS, "plan_file": {"type": "path", "required": True}}
+APPLY: Spec = {
+    **_SETS,
+    "plan_file": {"type": "path", "required": True},
+    "through_wave": {"type": "int"},
+    "rollback": {"type": "bool", "default": False},
+    "approved_by": {"type": "str"},
+    "record": {"type": "str"},
+}
 
 
 ReadEntries = Callable[[Options], list[Entry]]
@@ -48,16 +57,27 @@ def listed_entries(task: Options, read_entries: ReadEntries) -> list[Entry]:
 
 def homes_of(fleet: Fleet) -> dict[str, Home]:
     return {
-        name: Home(fleet.shared[name].once("caller", context.aws.caller_account), context.aws.region)
-        for name, context in fleet.contexts.items()
+        name: Home(_caller(fleet, name).split(":")[4], context.aws.region) for name, context in fleet.contexts.items()
     }
+
+
+def provenance_of(task: Options, fleet: Fleet | None) -> Provenance:
+    """Where the sets have several callers, that of the first stands for the run."""
+    name = fleet.entries[0].name if fleet else ""
+    now = (fleet.contexts[name].deadline.clock if fleet else SystemClock()).now()
+    made_at = datetime.fromtimestamp(now, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return Provenance(made_at, _caller(fleet, name) if fleet else None, task["revision"])
+
+
+def _caller(fleet: Fleet, name: str) -> str:
+    return fleet.shared[name].once("caller", fleet.contexts[name].aws.caller_arn)
 
 
 def with_names(review: Review, fleet: Fleet) -> Review:
     organizations: dict[SharedReads, Organization | None] = {}
-    for item in review.changing:
+    for item in review.sets:
         shared = fleet.shared[item.name]
-        if shared not in organizations and item.changed:
+        if shared not in organizations and (item.changed or item.leftovers.uncovered):
             reader = OrganizationReader(fleet.contexts[item.name].aws, shared)
             # After an error, accounts go by their ids, as they do for a caller outside any organization.
             organizations[shared], _error = reader.named(item.names.organization)

@@ -1,4 +1,4 @@
-"""plan.json: what `plan` saves, and `apply` is held to. Version 2 adds `old_overrides` and `details` to each plan."""
+"""plan.json: what `plan` saves, and `apply` is held to. docs/formats.md says what version 2 adds."""
 
 from __future__ import annotations
 
@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._approval.checksum import read_checksum
-from ..._documents.review import Review, SetReview
+from ..._documents.review import Provenance, Review, SetReview
 from ..._model.errors import Failure, StackSetError, listing
 from ..._model.live import by_label, by_region
-from ..._model.stored import has_version
+from ..._model.stored import DefinitionBackup, has_version, read_backup
 from ..._results.views import View
 
 VERSION = 2
@@ -31,6 +31,8 @@ class Home(NamedTuple):
 class PlanFile:
     plans: Mapping[str, View]
     homes: Mapping[str, Home]
+    # Only version 2 holds the old definitions.
+    version: int = VERSION
 
     def check_sets(self, names: set[str]) -> None:
         sides = {"plan": self.plans.keys() - names, "variables file": names - self.plans.keys()}
@@ -53,11 +55,18 @@ class PlanFile:
                 )
 
 
-def plan_data(review: Review, plans: Mapping[str, View], homes: Mapping[str, Home]) -> View:
+def plan_data(
+    review: Review,
+    plans: Mapping[str, View],
+    homes: Mapping[str, Home],
+    ways_back: Mapping[str, DefinitionBackup | None],
+    provenance: Provenance,
+) -> View:
     planned = [item for item in review.sets if item.planned]
     errors = [f"{item.name}: {item.error}" for item in review.sets if item.error]
     return {
         "version": VERSION,
+        **provenance._asdict(),
         "changed": review.changed,
         "destructive": review.destructive,
         "errors": [review.error] if review.error else errors,
@@ -65,18 +74,35 @@ def plan_data(review: Review, plans: Mapping[str, View], homes: Mapping[str, Hom
         "checksums": {} if review.failed else {item.name: item.plan.checksum for item in planned},
         "homes": {name: home._asdict() for name, home in homes.items()},
         "unlisted": list(review.unlisted),
-        "plans": {item.name: {**plans[item.name], **_saved_parts(item)} for item in planned},
+        "plans": {item.name: {**plans[item.name], **_saved_parts(item, ways_back.get(item.name))} for item in planned},
     }
 
 
-def _saved_parts(item: SetReview) -> View:
+def _saved_parts(item: SetReview, way_back: DefinitionBackup | None) -> View:
     values = [
         {"name": name, "old": old, "new": new, "rule": rule, "instances": places and by_region(places)}
         for name, old, new, rule, places in item.details.values
     ]
     reasons = by_label({place: reason for places in item.reasons.values() for place, reason in places.items()})
     details = {**vars(item.details), "values": values, "reasons": reasons, "seen": item.seen, "warnings": item.warnings}
-    return {"old_overrides": by_label(item.plan.old_overrides), "details": details}
+    return {
+        "uncovered": by_region(item.leftovers.uncovered),
+        "attention": item.leftovers.attention,
+        "rollback": {"backup": way_back and way_back.as_data(), "problem": item.no_way_back or None},
+        "old_overrides": by_label(item.plan.old_overrides),
+        "details": {**details, **({"gating": item.gating._asdict()} if item.gating else {})},
+    }
+
+
+def earlier_ways_back(path: Path) -> dict[str, DefinitionBackup]:
+    """The plan that a new one replaces may hold the only copy of what a halted rollout started from."""
+    try:
+        backups = {
+            name: (plan.get("rollback") or {}).get("backup") for name, plan in read_plan_file(path).plans.items()
+        }
+        return {name: read_backup(data, str(path)) for name, data in backups.items() if data}
+    except (StackSetError, AttributeError):
+        return {}
 
 
 def read_plan_file(path: Path) -> PlanFile:
@@ -106,6 +132,6 @@ def _parsed(data: dict[str, Any]) -> PlanFile | None:
         # What people have read is in `plans`, so it has to agree with what is applied.
         if not checksums or checksums != {name: plan["checksum"] for name, plan in data["plans"].items()}:
             return None
-        return PlanFile(data["plans"], {name: Home(**data["homes"][name]) for name in checksums})
+        return PlanFile(data["plans"], {name: Home(**data["homes"][name]) for name in checksums}, data["version"])
     except (StackSetError, AttributeError, KeyError, TypeError):
         return None

@@ -10,11 +10,11 @@ from functools import partial
 from typing import Any
 
 from ..._documents.naming import Listed
-from ..._documents.review import Details, SetReview, ValueChange
+from ..._documents.review import Details, Gating, SetReview, ValueChange
 from ..._model.errors import StackSetError
 from ..._model.ids import REGION
 from ..._model.live import OuTarget, Place, labels_of
-from ..._model.plan import Plan
+from ..._model.plan import Leftovers, Plan
 from ..._model.preview import Action, Affected, Change, Permission, Problem, Reason, ResourcePreview
 from ..._model.text import MASK, without_controls
 from ..._options import values
@@ -167,7 +167,7 @@ def _with_details(item: SetReview, plan: Mapping[str, Any], option: str) -> SetR
             for entry in plan.get("problems") or ()
         ),
     )
-    kept = plan.get("details") or {}
+    kept, attention = plan.get("details") or {}, plan.get("attention") or {}
     reasons = labels_of(kept.get("reasons", {}))
     work: dict[str, Any] = {
         f"to_{verb}": {at: reasons.get(at, "") for at in places} for verb, places in item.reasons.items()
@@ -191,11 +191,22 @@ def _with_details(item: SetReview, plan: Mapping[str, Any], option: str) -> SetR
     }
     return replace(
         item,
-        plan=replace(item.plan, preview=preview, **work),
+        plan=replace(item.plan, preview=preview, waves=tuple(map(where, plan.get("waves") or ())), **work),
+        leftovers=Leftovers(
+            frozenset(_places(plan, "uncovered", option)),
+            *(int(attention.get(kind, 0)) for kind in Leftovers().attention),
+        ),
+        gating=_gating(kept["gating"]) if "gating" in kept else None,
+        no_way_back=str((plan.get("rollback") or {}).get("problem") or ""),
         seen=str(kept.get("seen", "")),
         details=Details(changes, notes, None if diff is None else [without_controls(str(line)) for line in diff]),
         warnings=[*map(str, kept.get("warnings", ())), *(text for text, holds in caveats.items() if holds)],
     )
+
+
+def _gating(kept: Mapping[str, Any]) -> Gating:
+    through_wave = kept["through_wave"] and int(kept["through_wave"])
+    return Gating(int(kept["pause"]), tuple(map(str, kept["alarms"])), bool(kept["goes_back"]), through_wave)
 
 
 def _change(entry: Mapping[str, Any]) -> Change:

@@ -1,21 +1,28 @@
-"""Reads the options of a rollout."""
+"""Reads the options of `cfn_stack_set_waves`."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..._model.errors import StackSetError
+from ..._model.settings import SETTINGS
 from ..._model.wanted import WaveScope
-from ..._options.prepare import validated
-from ..._options.spec import STACK_SET, Options, Spec
-from ..._options.targets import read_wave
+from ..._options.shared import read_protection
+from ..._options.spec import IN_WAVES, Options, Spec
+from ..files.store import checked_location
 from ..stack_sets.options import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
 from ..stack_sets.plan import Entry
-from .backup import checked_location
-from .plan import WantedWave
-from .request import PREVIOUS, WITHOUT_CHANGE, RollbackState, Rollout
+from ..waves.options import read_waves
+from ..waves.request import PREVIOUS, Rollback, RollbackState, Rollout
 
+# A rollback that inherited any of the change would spread it.
+WITHOUT_CHANGE: dict[str, Any] = {
+    **dict.fromkeys(("stack_instances", "override_rules", "purge_instances", "expected_plan")),
+    **dict.fromkeys(("template", "parameters", "parameters_file", *SETTINGS)),
+    **dict.fromkeys(("execution_role_template", "use_admin_execution_role", "output_bucket")),
+}
 WAVES: Spec = {
     "stack_set": {"type": "dict", "required": True},
     "waves": {"type": "list", "elements": "dict"},
@@ -28,10 +35,24 @@ WAVES: Spec = {
     "memory": {"type": "raw"},
     **APPROVAL_AND_FILES,
 }
-_WAVE: Spec = {**STACK_SET["update_targets"]["options"], "percent": {"type": "float"}}
 
 
-def read_rollout(task: Options, check_mode: bool) -> Rollout:
+@dataclass(frozen=True)
+class RoleRequest:
+    rollout: Rollout
+    forward: Entry
+    back: Entry | None
+    # The role pauses and checks by itself, so these are no gates of the rollout.
+    pause: int
+    check_tasks: str | None
+    memory: RollbackState | None
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [self.forward, *filter(None, (self.back,))]
+
+
+def read_request(task: Options, check_mode: bool) -> RoleRequest:
     given, going_back = task["stack_set"], task["rollback_when"] == "now"
     to_previous = task["rollback"] == PREVIOUS
     rollback = {} if to_previous else task["rollback"] or {}
@@ -58,22 +79,27 @@ def read_rollout(task: Options, check_mode: bool) -> Rollout:
         (back,) = with_approvals([back], task, check_mode)
     else:
         (forward,) = with_approvals([forward], task, check_mode)
-    return Rollout(
-        forward=forward,
-        back=back,
-        restored=frozenset(rollback),
-        to_previous=to_previous,
-        waves=_waves(task["waves"] or ()),
+    replaced = (forward.wanted.definition and forward.wanted.definition.parameters) or {}
+    way_back = None
+    if back:
+        protection = read_protection(dict(back.options))
+        way_back = Rollback(back.wanted, protection, frozenset(rollback), task["rollback_when"], replaced)
+    rollout = Rollout(
+        waves=read_waves(task["waves"] or ()),
         covers_instances=task["waves_cover"] == "everything",
-        pause=task["pause"],
-        check_tasks=task["check_tasks"],
-        rollback_when=task["rollback_when"],
-        backup=checked_location(task["backup"]) if task["backup"] else None,
-        memory=RollbackState.read(task["memory"]) if task["memory"] else None,
+        back=way_back,
+        backup=checked_location(task["backup"], "backup") if task["backup"] else None,
     )
+    memory = RollbackState.read(task["memory"]) if task["memory"] else None
+    return RoleRequest(rollout, forward, back, task["pause"], task["check_tasks"], memory)
 
 
 def _entry(given: Mapping[str, object], task: Options, option: str, wave: WaveScope) -> Entry:
+    if own := [name for name in IN_WAVES if given.get(name) is not None]:
+        raise StackSetError(
+            f"{option} has {own[0]}, and the role rollout has variables of its own for its waves, checks and rollback. "
+            "Use those, or give this entry to plan, apply or deploy."
+        )
     entry = read_entry(given, task, option)
     misplaced = {
         "state: absent": entry.wanted.set_absent,
@@ -87,28 +113,3 @@ def _entry(given: Mapping[str, object], task: Options, option: str, wave: WaveSc
             cure = "Give it as one of the waves" if what == "update_targets" else "Use the deploy role for that"
             raise StackSetError(f"{option} has {what}, which a rollout does not take. {cure}.")
     return replace(entry, wanted=replace(entry.wanted, retry_outdated=True, wave=wave, written_in="rollout_stack_set"))
-
-
-def _waves(given: Sequence[Mapping[str, object]]) -> tuple[WantedWave, ...]:
-    waves = tuple(_wave(wave, f"waves[{index}]") for index, wave in enumerate(given))
-    total = sum(wave.percent or 0 for wave in waves if wave.targets.all_accounts and wave.targets.all_regions)
-    if round(total, 6) > 100:
-        raise StackSetError(
-            f"waves: the percentages add up to {total:g}. Each is a further share of the accounts, not a running "
-            "total; what is left over forms the last wave by itself."
-        )
-    return waves
-
-
-def _wave(given: Mapping[str, object], option: str) -> WantedWave:
-    nested = given.get("update_targets")
-    options = validated(nested if len(given) == 1 and isinstance(nested, Mapping) else given, _WAVE, f"{option}.")
-    percent = options["percent"]
-    if all(value is None for value in options.values()):
-        raise StackSetError(f"{option} is empty, and empty never means all. Give one of {', '.join(_WAVE)}.")
-    if percent is not None and not 0 < percent <= 100:
-        raise StackSetError(f"{option}.percent is {percent:g}. Give a number above 0, and 100 at most.")
-    try:
-        return WantedWave(replace(read_wave(options), option=option), percent)
-    except StackSetError as error:
-        raise StackSetError(f"{option}: {error.message}") from None

@@ -14,6 +14,7 @@ from ..._options.prepare import canonical_names, prepared, validated
 from ..._options.shapes import shape_of
 from ..._options.spec import SHARED, STACK_SET, Options, Spec
 from ..._options.wanted import wanted_stack_set
+from ..waves.options import read_rollout
 from .plan import Entry, OutputReference
 
 # What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.
@@ -38,10 +39,9 @@ _ENTRY: Spec = {
     **STACK_SET,
     "after": {"type": "list", "elements": "str"},
     "saved_plan": {"type": "raw"},
-    "through_wave": {"type": "int"},
 }
 # A wave is over only when AWS says so, and a rollout has its approval in its plan.
-IN_WAVES = {"wait": True, "retry_outdated": True, "expected_plan": None}
+_IN_SAVED_WAVES = {"wait": True, "retry_outdated": True, "expected_plan": None}
 _REFERENCE: Spec = {
     "stack_set": {"type": "str", "required": True},
     "output": {"type": "str", "required": True},
@@ -78,14 +78,15 @@ def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry
         saved = None
         if options["saved_plan"] is not None:
             saved = read_saved_plan(options["saved_plan"], "saved_plan").through(options["through_wave"])
-            options.update(IN_WAVES if saved.waves else {})
-        elif options["through_wave"] is not None:
-            raise StackSetError("through_wave is given without a saved_plan that has waves. Use the role rollout.")
+            options.update(_IN_SAVED_WAVES if saved.waves else {}, through_wave=None)
         wanted = wanted_stack_set(options)
         wanted = replace(wanted, written_in=f"the entry of {wanted.stack_set.name}")
         if saved is None and wanted.expected_plan:
             saved = SavedPlan(wanted.expected_plan)
-        return Entry(wanted, options, saved, tuple(options["after"] or ()), tuple(_implied_after(options)))
+        rollout = read_rollout(options, wanted)
+        if rollout and saved and saved.waves:
+            raise StackSetError("waves is given beside a saved_plan that has its own. Leave one of them out.")
+        return Entry(wanted, options, saved, tuple(options["after"] or ()), tuple(_implied_after(options)), rollout)
     except StackSetError as error:
         raise StackSetError(f"{labelled(option, given)}: {error.message}") from None
 

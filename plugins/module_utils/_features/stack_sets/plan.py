@@ -13,7 +13,9 @@ from typing import Any
 
 from ..._approval.saved_plan import SavedPlan
 from ..._model.errors import StackSetError, near_matches
+from ..._model.stored import DefinitionBackup
 from ..._model.wanted import Wanted
+from ..waves.request import Rollout
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Entry:
     after: tuple[str, ...] = ()
     # Sets whose outputs it takes or that it auto-deploys after. They order a removal too, and need not be listed.
     implied_after: tuple[str, ...] = ()
+    # It is None where the set's change goes out at once.
+    rollout: Rollout | None = None
+    # The plan that this one replaces held this way back. It counts only where AWS's marks vouch for it.
+    earlier: DefinitionBackup | None = None
 
     @property
     def name(self) -> str:

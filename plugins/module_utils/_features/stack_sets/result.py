@@ -27,6 +27,12 @@ class SetOutcome:
     pending_outputs: list[str] = field(default_factory=list)
     error: StackSetError | None = None
     held_back_by: tuple[str, ...] = ()
+    # These sets come first, and have waves left.
+    waits_for: tuple[str, ...] = ()
+
+    @property
+    def waves_left(self) -> int:
+        return int(self.result.get("waves_left", 0))
 
     @property
     def status(self) -> str:
@@ -34,7 +40,9 @@ class SetOutcome:
             return "failed"
         if self.held_back_by:
             return "skipped"
-        return "changed" if self.result["changed"] else "unchanged"
+        if self.result["changed"]:
+            return "changed"
+        return "waiting" if self.waits_for or self.waves_left else "unchanged"
 
 
 def fleet_result(outcomes: Mapping[str, SetOutcome], warn: Callable[[str], None]) -> View:
@@ -52,7 +60,7 @@ def fleet_result(outcomes: Mapping[str, SetOutcome], warn: Callable[[str], None]
         {
             name: item.result["diff"]
             for name, item in outcomes.items()
-            if "diff" in item.result and not item.held_back_by
+            if "diff" in item.result and not (item.held_back_by or item.waits_for)
         }
     )
     return {
@@ -104,18 +112,19 @@ def review_of(
 
 def outcome_view(outcome: SetOutcome) -> View:
     view = {key: value for key, value in outcome.result.items() if key not in ("plan", "diff")}
-    view.update(status=outcome.status, pending_outputs=outcome.pending_outputs)
+    view.update(status=outcome.status, pending_outputs=outcome.pending_outputs, waves_left=outcome.waves_left)
     if outcome.error:
         view["msg"] = outcome.error.message
     elif outcome.held_back_by:
         view["msg"] = f"Not started, because {listing(outcome.held_back_by)} failed."
+    elif outcome.waits_for:
+        view["msg"] = f"Not started, because {listing(outcome.waits_for)} has waves left."
     return view
 
 
 def _summary(name: str, outcome: SetOutcome) -> str:
-    if outcome.status != "changed":
-        return f"{name}: {outcome.status}"
-    return f"{name}: {plan_summary(outcome.result['plan'])}"
+    left = f"; {counted(outcome.waves_left, 'wave')} left" * bool(outcome.waves_left)
+    return f"{name}: {plan_summary(outcome.result['plan']) if outcome.status == 'changed' else outcome.status}{left}"
 
 
 def plan_summary(plan: View) -> str:
@@ -127,6 +136,8 @@ def plan_summary(plan: View) -> str:
     parts += [
         f"{counted(number, 'instance')} {key.replace('_', ' ')}" for key, number in plan["counts"].items() if number
     ]
+    if waves := sum(bool(wave["count"]) for wave in plan["waves"]):
+        parts.append(f"in {counted(waves, 'wave')}")
     if plan["finishes_rollout"]:
         parts.append("finishes a halted rollout")
     return "; ".join(parts) or "change OU targets"

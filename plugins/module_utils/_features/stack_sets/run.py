@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from ..._aws.organizations import SharedReads
-from ..._documents.review import Review
+from ..._documents.review import Gating, Review
 from ..._documents.summary import summary_lines
 from ..._engine.context import Context
 from ..._engine.converge import TaskError, converge, preview
@@ -16,15 +15,22 @@ from ..._engine.task import DryRun
 from ..._model.errors import StackSetError, combined
 from ..._model.live import Live, Place
 from ..._model.parameters import Sourced
-from ..._model.plan import Plan, Unmet
+from ..._model.plan import Leftovers, Plan, Unmet
 from ..._model.wanted import Wanted
 from ..._options.spec import CONNECTION, Options
+from ..._planner.leftovers import leftovers_of
+from ..._results.views import View
+from ..waves.request import Rollout
+from ..waves.run import Staged, run_staged, stage
 from .plan import Entry, OutputReference, prerequisites, run_in_order
 from .references import Source
 from .result import SetOutcome, fleet_failure, fleet_result, review_of
 
 # What an earlier set can create for a later one.
 _SUPPLIED_BY_OTHERS = (Unmet.DEPENDENCY, Unmet.BUCKET)
+
+# It is shown each set's dry run, while that still has all that was read.
+Inspect = Callable[[Entry, Context, DryRun], None]
 
 
 @dataclass
@@ -35,6 +41,9 @@ class _Member:
     # Whether the dry run found nothing to do and nothing to wait for.
     settled: bool = False
     dry_run: DryRun | None = None
+    # A set with waves has this beside its dry run.
+    staged: Staged | None = None
+    leftovers: Leftovers = field(default_factory=Leftovers)
     source: Source | None = None
     places: dict[OutputReference, Place] = field(default_factory=dict)
     # Whether its checksum covers where its outputs come from, in place of their values.
@@ -56,7 +65,10 @@ def converge_all(entries: Sequence[Entry], connect: Callable[[Options], Context]
 class Fleet:
     def __init__(self, entries: Sequence[Entry], connect: Callable[[Options], Context], task: Options) -> None:
         self._waits_for = prerequisites(entries)
-        self._workers, self._role_name = task["max_parallel"], task["outputs_role_name"]
+        self._workers = task["max_parallel"]
+        self._role_name: str | None = task["outputs_role_name"]
+        self._inspect: Inspect | None = None
+        self._writes = False
         self._sources = {reference.stack_set for entry in entries for reference in entry.references}
         self._members = {entry.name: _Member(entry, _connected(entry, connect)) for entry in entries}
         self.entries = entries
@@ -72,32 +84,67 @@ class Fleet:
             outcome = member.outcome
             item = review_of(name, member.context, member.dry_run, outcome.warnings, with_details)
             error = outcome.error.message if outcome.error else ""
+            item = replace(item, leftovers=member.leftovers, gating=_gating(member.entry))
             sets.append(replace(item, error=error, pending_outputs=outcome.pending_outputs))
         return Review(sets)
 
-    def run(self, write: bool = True) -> dict[str, Any]:
-        context, outcomes = next(iter(self.contexts.values())), self.outcomes
-        planned = self.started = self._for_all(self._plan)
-        if not planned:
+    def run(self) -> View:
+        self._writes = not next(iter(self.contexts.values())).check_mode
+        if self._plan_all():
+            self._for_all(self._apply, waves_hold_back=True)
+        return self._result()
+
+    def plan(self, inspect: Inspect) -> View:
+        self._inspect = inspect
+        self._plan_all()
+        return self._result()
+
+    def undo(self, go_back: Callable[[Entry, Context], tuple[View, DryRun | None]]) -> View:
+        """Take each set back after those that depend on it. One that fails holds no other back."""
+
+        def step(member: _Member) -> None:
+            context = replace(member.context, warn=member.outcome.warnings.append)
+            member.outcome.result, member.dry_run = go_back(member.entry, context)
+
+        def job(name: str) -> bool:
+            self._attempt(step, name)
+            return True
+
+        self.started, order = True, self._waits_for
+        later = {name: frozenset(other for other in order if name in order[other]) for name in reversed(order)}
+        run_in_order(later, job, self._workers)
+        return self._result()
+
+    def _plan_all(self) -> bool:
+        outcomes = self.outcomes
+        self.started = self._for_all(self._plan)
+        if not self.started:
             failed = [name for name, outcome in outcomes.items() if outcome.error]
             for outcome in outcomes.values():
                 outcome.result["changed"] = False
                 outcome.held_back_by = () if outcome.error else tuple(failed)
-        elif write and not context.check_mode:
-            self._for_all(self._apply)
-        result = fleet_result(outcomes, context.warn)
+        return self.started
+
+    def _result(self) -> View:
+        outcomes = self.outcomes
+        result = fleet_result(outcomes, next(iter(self.contexts.values())).warn)
         errors = [outcome.error for outcome in outcomes.values() if outcome.error]
         if errors:
-            failure = combined(fleet_failure(outcomes, planned), errors)
+            failure = combined(fleet_failure(outcomes, self.started), errors)
             failure.result = result
             raise failure
         return result
 
-    def _for_all(self, step: Callable[[_Member], None]) -> bool:
-        held_back = run_in_order(self._waits_for, partial(self._attempt, step), self._workers)
-        for name, causes in held_back.items():
-            outcome = self._members[name].outcome
-            outcome.held_back_by, outcome.result["changed"] = tuple(sorted(causes)), False
+    def _for_all(self, step: Callable[[_Member], None], waves_hold_back: bool = False) -> bool:
+        def job(name: str) -> bool:
+            return self._attempt(step, name) and not (waves_hold_back and self.outcomes[name].waves_left)
+
+        for name, causes in run_in_order(self._waits_for, job, self._workers).items():
+            member, failed = self._members[name], sorted(cause for cause in causes if self.outcomes[cause].error)
+            outcome = member.outcome
+            outcome.held_back_by, outcome.result["changed"] = tuple(failed), False
+            outcome.waits_for = () if failed or member.settled else tuple(sorted(causes))
+            outcome.result["waves_left"] = member.staged.after(0) if member.staged else 0
         return not any(member.outcome.error for member in self._members.values())
 
     def _attempt(self, step: Callable[[_Member], None], name: str) -> bool:
@@ -117,10 +164,15 @@ class Fleet:
         member.settled = not (found.plan.stages or found.plan.unmet or found.live.unfinished)
         if member.entry.name in self._sources:
             member.source = Source.of(replace(member.context, shared=self.shared[member.entry.name]), found)
+        member.leftovers = leftovers_of(found.wanted, found.plan, found.live)
+        if self._inspect:
+            self._inspect(member.entry, replace(member.context, warn=member.outcome.warnings.append), found)
         if not found.plan.stages:
             # Many idle sets must not hold all their instances at once.
             idle = Plan(checksum=found.plan.checksum, unmatched_tags=found.plan.unmatched_tags)
             member.dry_run = replace(found, plan=idle, live=Live(found.live.home_region))
+            if member.staged and member.settled:
+                member.staged = replace(member.staged, found=member.dry_run)
         supplied = _SUPPLIED_BY_OTHERS if self._follows_a_change(member.entry.name) else ()
         unmet = [need for need in found.plan.unmet if need.kind not in supplied]
         replace(member.context, warn=member.outcome.warnings.append).report_unmet(unmet)
@@ -132,31 +184,53 @@ class Fleet:
             source = self._source(reference)
             place = member.places[reference] = source.place_of(reference)
             if place in source.changing:
-                source.check_reachable(reference, place, self._role_name)
-            texts[reference] = None if place in source.changing else source.read(reference, place, self._role_name)
+                source.check_reachable(reference, place, self._role(member))
+            texts[reference] = None if place in source.changing else source.read(reference, place, self._role(member))
         member.outcome.pending_outputs = [str(reference) for reference, text in texts.items() if text is None]
         member.by_source = bool(member.outcome.pending_outputs)
         try:
-            return preview(context, _wanted(member, texts), member.entry.saved_plan)
+            return self._dry_run(member, context, _wanted(member, texts))
         except StackSetError:
             if member.by_source or not (texts and member.entry.saved_plan):
                 raise
         # The approval may date from before the outputs were known.
         member.by_source = True
-        return preview(context, _wanted(member, texts), member.entry.saved_plan)
+        return self._dry_run(member, context, _wanted(member, texts))
+
+    def _dry_run(self, member: _Member, context: Context, wanted: Wanted) -> DryRun:
+        entry = member.entry
+        if entry.rollout is None:
+            return preview(context, wanted, entry.saved_plan)
+        rollout = replace(entry.rollout, earlier=entry.earlier)
+        member.staged = stage(context, wanted, entry.saved_plan, rollout, is_dry_run=not self._writes)
+        return member.staged.found
 
     def _apply(self, member: _Member) -> None:
         name, outcome = member.entry.name, member.outcome
-        if member.settled and not self._follows_a_change(name):
+        follows = self._follows_a_change(name)
+        if not self._writes or (member.settled and not follows and member.staged is None):
             return
-        outcome.warnings, outcome.pending_outputs = [], []
+        context = replace(member.context, warn=outcome.warnings.append)
+        if follows or (member.staged.scopes() if member.staged else True):
+            # The run gives its own warnings.
+            outcome.warnings.clear()
+        outcome.pending_outputs = []
         texts: dict[OutputReference, str | None] = {
-            reference: self._source(reference).read(reference, place, self._role_name)
+            reference: self._source(reference).read(reference, place, self._role(member))
             for reference, place in member.places.items()
         }
-        awaited = any(name in others for others in self._waits_for.values())
-        context = replace(member.context, warn=outcome.warnings.append, wait=member.context.wait or awaited)
-        outcome.result = converge(context, _wanted(member, texts), member.entry.saved_plan)
+        wanted = _wanted(member, texts)
+        if member.staged is None:
+            awaited = any(name in others for others in self._waits_for.values())
+            outcome.result = converge(replace(context, wait=context.wait or awaited), wanted, member.entry.saved_plan)
+            return
+        context = replace(context, shared=self.shared[name])
+        if follows:
+            context.report_unmet(self._dry_run(member, context, wanted).plan.unmet)
+        outcome.result = run_staged(context, wanted, member.staged)
+
+    def _role(self, member: _Member) -> str | None:
+        return self._role_name or member.context.member_role_name
 
     def _follows_a_change(self, name: str) -> bool:
         earlier = set(self._waits_for[name])
@@ -180,6 +254,11 @@ def _shared_reads(entries: Sequence[Entry]) -> dict[str, SharedReads]:
         caller = repr([entry.wanted.call_as, *(entry.options[name] for name in CONNECTION)])
         shared[entry.name] = by_caller.setdefault(caller, SharedReads())
     return shared
+
+
+def _gating(entry: Entry) -> Gating:
+    rollout = entry.rollout or Rollout()
+    return Gating(rollout.pause, tuple(map(str, rollout.alarms)), rollout.back is not None, rollout.through_wave)
 
 
 def _connected(entry: Entry, connect: Callable[[Options], Context]) -> Context:

@@ -1,12 +1,13 @@
 """The calls that the sandbox answers itself. Importing a module registers its handlers."""
 
-from . import access, drift, imports, instances, operations, organizations, registry, stack_sets, stacks, sts
+from . import access, alarms, drift, imports, instances, operations, organizations, registry, stack_sets, stacks, sts
 from .request import HANDLERS, Request
 
 __all__ = [
     "HANDLERS",
     "Request",
     "access",
+    "alarms",
     "drift",
     "imports",
     "instances",

@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.backup import BucketBackup
+from ansible_collections.stacksets.aws.plugins.module_utils._features.files.store import BucketStore
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
 from support.organization import AUDIT
 from support.scenes import (
@@ -263,7 +263,7 @@ def test_a_denied_read_of_the_backup_names_the_permission_that_a_missing_key_nee
         raise StackSetError("Access Denied.", code="AccessDenied")
 
     with pytest.raises(StackSetError, match="s3:ListBucket"):
-        BucketBackup(SimpleNamespace(call=deny), "backups", "set.json", R1).read()
+        BucketStore("backup", SimpleNamespace(call=deny), "backups", "", R1).read("set.json", 100)
 
 
 @pytest.mark.parametrize("backup", ["s3"], indirect=True)

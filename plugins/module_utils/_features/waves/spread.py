@@ -6,34 +6,15 @@ For that, it finds the instances that a set's latest change has not reached.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
 from ..._aws.stack_sets import StackSetApi
 from ..._engine.blockers import unfinished_updates
-from ..._model.errors import StackSetError, listing
+from ..._model.errors import StackSetError
 from ..._model.live import Live, Place, StackSet
-from ..._model.operation_ids import Baseline, Kind, kind_of, may_have_redefined, newest_first, read_mark
-from ..._model.stored import DefinitionBackup
-from ..._model.wanted import Wanted
-from ..._planner.baseline import OPTION, OTHER_WAY, PARTS, Facts, differing_parts, digests_of, facts_of, restoring
+from ..._model.operation_ids import Kind, kind_of, may_have_redefined, newest_first, read_mark
+from ..._planner.baseline import PARTS, differing_parts, digests_of, facts_of
 from ..._planner.instance_state import InstanceState, places_in_state
-from ..._template import template
-from ..._template.template import Likeness
-
-
-@dataclass(frozen=True)
-class Origin:
-    """The origin is what is known of the definition that the instances outside the waves run."""
-
-    baseline: Baseline | None
-    # The definition itself, where the set or a backup still has it.
-    saved: DefinitionBackup | None = None
-    # Whether the set still has it, so that `saved` was read from the set just now.
-    is_present: bool = False
-
-
-def saved_facts(saved: DefinitionBackup, hidden: Collection[str]) -> Facts:
-    return facts_of(StackSet("", template=saved.template, parameters=saved.parameters, tags=saved.tags), hidden)
+from .way_back import Origin, saved_facts
 
 
 def check_no_spread(
@@ -67,38 +48,6 @@ def check_no_spread(
             f"rollback does not give the old {part}, so going back {'would' if origin.saved else 'might'} bring the "
             f"change to instances that do not have it. Give the {part} exactly as before the rollout (not the same "
             "file, edited in place), or set rollback to previous."
-        )
-
-
-def check_restorable(
-    saved: DefinitionBackup, changed: StackSet, wanted: Wanted, original: str | None, blurred: list[str]
-) -> None:
-    """What cannot be brought back must show before the first wave.
-
-    `original` is the saved template, unmasked. The `blurred` options may change in characters outside ASCII alone.
-    """
-    new = {
-        "template": changed.template or "",
-        **{f"parameters.{key}": text for key, text in changed.parameters.items()},
-    }
-    old = {"template": saved.template, **{f"parameters.{key}": text for key, text in saved.parameters.items()}}
-    definition = restoring(saved, changed, wanted)
-    if definition.template is None:
-        del old["template"]
-    damaged = blurred or [
-        option
-        for option, text in old.items()
-        if "?" in text and text != new.get(option, text) and not new[option].removeprefix("\ufeff").isascii()
-    ]
-    if damaged:
-        raise StackSetError(
-            f"{OPTION}: AWS may give characters outside ASCII back as '?'. The new {listing(damaged)} has such "
-            f"characters and the old one has a '?', so it may be damaged. {OTHER_WAY}"
-        )
-    text = definition.template.text if definition.template else changed.template
-    if original and text and template.compare(text, original) is Likeness.DIFFERENT:
-        raise StackSetError(
-            f"{OPTION}: the defaults of hidden parameters cannot be saved, and the change alters one. {OTHER_WAY}"
         )
 
 

@@ -1,15 +1,13 @@
-"""Divides a set's instances into waves, and decides what a run does in each.
+"""Divides a set's instances into waves.
 
-AWS is the only state, and it cannot tell whether a wave's check has passed. So the division ignores how far
-the rollout has come, and every run checks every wave.
+The division ignores how far the rollout has come, so a rerun gets the same waves.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from ..._model.errors import StackSetError
 from ..._model.live import Live, Place
@@ -32,23 +30,32 @@ class Wave:
     # This work is left. The last wave may update instances of the others, to change their overrides.
     to_update: frozenset[Place] = frozenset()
     to_create: frozenset[Place] = frozenset()
-    pauses: bool = False
 
     @property
     def has_work(self) -> bool:
         return bool(self.to_update or self.to_create)
 
 
-def divide(wanted: Sequence[WantedWave], live: Live, divided: frozenset[Place], coming: frozenset[Place]) -> list[Wave]:
-    """An instance belongs to the first wave that names it. The last wave has the rest, and those still to come."""
+def divide(
+    wanted: Sequence[WantedWave],
+    live: Live,
+    divided: frozenset[Place],
+    coming: frozenset[Place],
+    numbers: Mapping[Place, int],
+) -> list[Wave]:
+    """An instance belongs to the first wave that names it. The last wave has the rest, and those still to come.
+
+    An instance in `numbers` keeps the wave in which a reviewer has seen it, though the percentages may have shifted.
+    """
     left, known = set(divided), live.instances.keys() | coming
     total = len({place.account for place in divided})
     waves = []
-    for wave in wanted:
+    for number, wave in enumerate(wanted, 1):
         places = _named(wave.targets, live, known) & left
         if wave.percent is not None:
             chosen = set(sorted({place.account for place in places})[: math.ceil(total * wave.percent / 100)])
             places = {place for place in places if place.account in chosen}
+        places = {place for place in left if numbers.get(place, number if place in places else 0) == number}
         left -= places
         by_account = wave.percent is not None or not wave.targets.all_accounts
         accounts = frozenset(place.account for place in places) if by_account else None
@@ -57,22 +64,6 @@ def divide(wanted: Sequence[WantedWave], live: Live, divided: frozenset[Place], 
         others = frozenset(filter(part.holds, left | (known - divided)))
         waves.append(Wave(frozenset(places), part._replace(without=others)))
     return [*waves, Wave(frozenset(left | (coming - divided)))]
-
-
-def with_progress(
-    waves: Sequence[Wave], in_waves: frozenset[Place], at_last: frozenset[Place], coming: frozenset[Place], tested: bool
-) -> list[Wave]:
-    """A pause comes before each wave that has work to do, so that a killed job cannot cut one short.
-
-    `tested` says whether new instances go through the waves, and so count as such work.
-    """
-    result = [replace(wave, to_update=wave.places & in_waves, to_create=wave.places & coming) for wave in waves]
-    filled = [index for index, wave in enumerate(result) if wave.places]
-    for index, following in pairwise(filled):
-        wave = result[following]
-        result[index] = replace(result[index], pauses=bool(wave.to_update or (tested and wave.to_create)))
-    result[-1] = replace(result[-1], to_update=result[-1].to_update | at_last)
-    return result
 
 
 def _named(targets: Targets, live: Live, known: set[Place]) -> set[Place]:
