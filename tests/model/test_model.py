@@ -10,7 +10,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._engine import marke
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import Failure
 from hypothesis import event
 from stacksets_sandbox import World
-from support.model_runs import NAME, SHARDS, Stage, play_shard
+from support.model_runs import NAME, SHARDS, Killed, Stage, play_shard
 from support.oracle import expect, instances_of, parameters_after
 from support.scenarios import PASSING_FAULTS, env_of, name_of, scenarios
 from support.scenes import warned
@@ -36,10 +36,6 @@ def units_removed(result):
 
 def targets_added(result):
     return {(unit, region) for region, units in result["plan"]["targets_added"].items() for unit in units}
-
-
-class Killed(BaseException):
-    """The controller died right after a call."""
 
 
 class MortalWorld(World):

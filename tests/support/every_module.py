@@ -13,7 +13,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.
     read_operation_request,
 )
 from ansible_collections.stacksets.aws.plugins.module_utils._features.report.options import REPORT, read_report_request
-from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.options import WAVES, read_rollout
+from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.options import WAVES, read_request
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_sets.options import STACK_SETS, read_entries
 from ansible_collections.stacksets.aws.plugins.module_utils._model.errors import StackSetError
@@ -64,7 +64,7 @@ MODULES = {
     ),
     "waves": _module(
         WAVES,
-        partial(read_rollout, check_mode=True),
+        partial(read_request, check_mode=True),
         partial(waves_arguments, locate=str, locate_tasks=str),
         stack_set={"name": NAME},
         waves=[{"percent": 25}],

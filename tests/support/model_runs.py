@@ -14,6 +14,10 @@ SHARDS = 2
 NAME = "fleet"
 
 
+class Killed(BaseException):
+    """The controller died right after a call."""
+
+
 def play_shard(shard, strategy, play):
     @seed(SEED * SHARDS + shard)
     @settings(

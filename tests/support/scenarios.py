@@ -304,3 +304,26 @@ def contested_scenarios(draw):
     """A short scenario, and the contests that follow it."""
     scenario = draw(scenarios(most_steps=1))
     return scenario, draw(st.lists(contests(scenario.tree), min_size=2, max_size=4))
+
+
+@st.composite
+def shipments(draw, tree):
+    """An entry with waves, what a second pipeline may do meanwhile, and the seed of all else that goes wrong."""
+    change = tasks(tree, False).filter(lambda task: "template_body" in task[1])
+    entry = {key: value for key, value in draw(change)[1].items() if key != "update_targets"}
+    shares = st.sampled_from([{"percent": 1}, {"percent": 40}])
+    entry["waves"] = draw(st.lists(st.one_of(shares, shares, shares, waves(tree)), min_size=1, max_size=2))
+    if draw(st.integers(0, 2)) == 0:
+        entry["override_rules"] = [{"parameter_overrides": {"Size": draw(st.sampled_from("ml"))}}]
+    rival = draw(tasks(tree, False).filter(lambda task: task[0] == "instances" or "state" not in task[1]))
+    return entry, rival, draw(st.integers(0, 2**32))
+
+
+@st.composite
+def shipping_scenarios(draw):
+    """A set on the whole organization, one random step, and the changes that are then shipped in waves."""
+    scenario = draw(scenarios(most_steps=1))
+    group = {"deployment_targets": {"organizational_unit_ids": [ROOT]}, "regions": draw(some(REGIONS, most=2))}
+    if draw(st.integers(0, 3)):
+        scenario.steps[0].arguments["stack_instances"] = [group]
+    return scenario, draw(st.lists(shipments(scenario.tree), min_size=1, max_size=2))

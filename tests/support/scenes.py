@@ -194,3 +194,19 @@ def hide_account_states(aws, monkeypatch):
         return reply
 
     monkeypatch.setattr(aws.world, "call", without_states)
+
+
+# The last wave is B.
+WAVES = [{"accounts": [C]}, {"accounts": [A]}]
+
+
+def running(aws, region=R1):
+    """The accounts whose stacks have the template of CHANGE, or any of its values."""
+    instances = [item for item in live(aws)["instances"] if item["region"] == region and item["parameters"]]
+    return {item["account"] for item in instances if item["template"] == NEW or item["parameters"].get("P") == "new"}
+
+
+def operations(aws, name=NAME):
+    """The set's operations, oldest first, each with the accounts that it reached."""
+    started = sorted(live(aws, name)["operations"], key=lambda item: item["started"])
+    return [{**item, "accounts": {row["account"] for row in item["results"]}} for item in started]

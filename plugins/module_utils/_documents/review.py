@@ -78,6 +78,8 @@ class SetReview:
     gating: Gating | None = None
     # It says why a rollback could not undo the plan.
     no_way_back: str = ""
+    # A report has this from a plan file.
+    provenance: Provenance | None = None
 
     @property
     def reasons(self) -> Mapping[str, Mapping[Place, str]]:

@@ -19,7 +19,13 @@ def wave_rows(sets: Sequence[SetReview]) -> Iterator[Row]:
             [f"wave {number}: ", *item.names.where(wave)] for number, wave in enumerate(item.plan.waves, 1) if wave
         ]
         if waves:
-            text = [*names([item.name]), ", ", *joined(waves, _NAMED_WAVES, "; "), ". ", *_gates(item)]
+            text = [
+                *names([item.name]),
+                ", ",
+                *joined(waves, _NAMED_WAVES, "; "),
+                ". " if item.gating else ".",
+                *_gates(item),
+            ]
             yield Row([text], [item.name])
 
 
@@ -41,7 +47,7 @@ def wave_details(item: SetReview, limits: Limits) -> Iterator[Block]:
             is_first = False
     if rows:
         yield Table(("Wave", "Instances", "Accounts", "Regions", "Gate before it"), rows)
-        yield Paragraph(_gates(item))
+        yield from [Paragraph(_gates(item))] if item.gating else []
 
 
 def _gate_before(item: SetReview, is_first: bool) -> Inline:
@@ -56,7 +62,7 @@ def _gate_before(item: SetReview, is_first: bool) -> Inline:
 
 def _gates(item: SetReview) -> Inline:
     if item.gating is None:
-        return ["Only a plan file says what gates the waves."]
+        return []
     pause, alarms, goes_back, through_wave = item.gating
     causes: Inline = ["A failure", *([", or the alarm ", *names(alarms, _NAMED_ALARMS), ","] if alarms else [])]
     return [

@@ -46,7 +46,7 @@ def wanted_stack_set(options: Options) -> Wanted:
         groups=tuple(read_group(group, f"stack_instances[{index}].", False) for index, group in enumerate(groups)),
         rules=read_rules(options["override_rules"]),
         update_targets=read_wave(options["update_targets"]) if options["update_targets"] else None,
-        may_finish_rollout=str(options["waves"]).strip().lower() == "none",
+        may_finish_rollout=str(options["waves"] or "").strip().lower() == "none",
     )
 
 

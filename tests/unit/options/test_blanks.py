@@ -12,7 +12,7 @@ BLANKS = ["", " \t\r\n", [""], [" ", ""], ", "]
 GUARDS = {
     *("regions", "stack_instances", "update_targets", "operation_ids", "stack_ids", "account_tags"),
     *("allowed_caller_account_ids", "assume_role", "expected_plans", "detailed_status", "drift_status"),
-    *("accounts", "organizational_unit_ids"),
+    *("accounts", "organizational_unit_ids", "waves"),
 }
 # A task that removes the set does not read its targets.
 COLLECTIONS = [(module, path) for module, path in option_paths("list", "dict") if module != "absent set"]

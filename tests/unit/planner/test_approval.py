@@ -506,10 +506,10 @@ def test_the_longest_checksum_has_under_320_characters_at_100_000_removals(chang
 
 
 @pytest.mark.parametrize("kind", [Kind.SECRETS, Kind.OVERRIDE, Kind.CREATE])
-def test_a_mark_of_version_2_fits_an_operation_s_id_and_reads_back(kind):
+def test_a_mark_with_a_stamp_fits_an_operation_s_id_and_reads_back(kind):
     stamp, defining = checksums.ApprovalId("a" * 10, "b" * 8), kind is Kind.SECRETS
-    baseline = Baseline("c" * 18, secrets_differ=True, going_back=True) if defining else None
-    role, regions = ("d" * 16, ()) if defining else (None, REGIONS)
+    baseline = Baseline("c" * 18, secrets_differ=True, in_waves=True) if defining else None
+    role, regions = ("d" * 8, ()) if defining else (None, REGIONS)
     operation_id = new_operation_id(kind, "key", {"Token": SECRET}, role, regions, stamp, baseline)
     mark = read_mark(operation_id)
     assert len(operation_id) <= 128

@@ -190,7 +190,7 @@ def test_a_list_that_was_edited_in_the_plan_file_approves_no_more(aws, tmp_path)
     [
         ({"saved_plan": "text"}, "saved_plan is damaged"),
         ({"saved_plan": {"checksum": "v2-0"}}, "Give the plan.checksum"),
-        ({"through_wave": 1}, "without a saved_plan"),
+        ({"through_wave": 1}, "through_wave is given without waves"),
     ],
 )
 def test_what_is_no_saved_plan_is_refused(aws, given, says):

@@ -27,12 +27,12 @@ def problems(text, deploys=True):
         ("deploy_allow_destroy", "Write stacksets_allow_destroy"),
         ("deploy_stacksets", "Write deploy_stack_sets"),
         ("require_approval", "Write deploy_require_approval"),
-        ("waves", "Write rollout_waves"),
+        ("waves", "Give waves in the entry"),
         ("stacksets_endpoint_url", "Give endpoint_url in the entry"),
         ("no_log_parameters", "Give no_log_parameters in the entry"),
         ("stacksets_max_deletions", "Give max_deletions in the entry"),
-        ("rollout_waves", "stacksets.aws.rollout"),
-        ("rollout_rollback", "stacksets.aws.rollout"),
+        ("rollout_waves", "Give waves in the entry"),
+        ("rollout_rollback", "Give rollback in the entry"),
     ],
 )
 def test_a_variable_without_effect_gets_the_right_spelling(name, cure):

@@ -181,7 +181,7 @@ def test_the_longest_mark_fits_and_keeps_its_flags():
     notes = ("key", {"a": "b"}, "0" * 16, (), ApprovalId("0" * 10, "0" * 8), Baseline("0" * 18))
     longest, plain = new_operation_id(Kind.SECRETS, *notes, passed), new_operation_id(Kind.UPDATE, passed=passed)
     assert max(len(longest), len(plain)) <= 128
-    assert read_mark(longest).passed == passed._replace(added=())
+    assert read_mark(longest).passed == passed._replace(added=passed.added[:12])
     assert read_mark(plain).passed == passed._replace(added=passed.added[:47])
 
 

@@ -70,7 +70,7 @@ def test_every_return_value(aws):
     dry, result = ok(aws.stack_set(**options, check_mode=True)), ok(aws.stack_set(**options))
     truth = live(aws)
 
-    assert set(dry) - ANSIBLES_OWN == set(result) - ANSIBLES_OWN == {*RESULT_KEYS, "stack_instances"}
+    assert set(dry) - ANSIBLES_OWN == set(result) - ANSIBLES_OWN == {*RESULT_KEYS, "stack_instances", "waves_left"}
     assert not keys_in(json.loads(json.dumps(result))) & set(dir(dict))
     plan = dict(result["plan"])
     assert plan.pop("checksum").startswith("v2-")
@@ -85,6 +85,7 @@ def test_every_return_value(aws):
         "targets_added": {R1: [X], R2: [X]},
         "targets_removed": {},
         "finishes_rollout": 0,
+        "waves": [],
         "resources": [
             {
                 "logical_id": "Topic",

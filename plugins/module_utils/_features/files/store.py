@@ -6,7 +6,7 @@ import re
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from ..._aws.documents import bucket_region
 from ..._aws.gateway import Gateway
@@ -17,17 +17,23 @@ from .writing import replace_durably
 _S3 = re.compile(rf"s3://(?P<bucket>{BUCKET_NAME})(?:/(?P<prefix>.*))?", re.IGNORECASE)
 
 
-def checked_location(location: str, option: str) -> str:
+class Location(NamedTuple):
+    text: str
+    # Errors name this.
+    option: str
+
+
+def checked_location(location: str, option: str) -> Location:
     location = location.strip()
     if "://" in location and not _S3.fullmatch(location):
         raise StackSetError(f"{option} is {location.partition('?')[0]!r}. Give a folder, or s3://BUCKET/PREFIX.")
-    return location
+    return Location(location, option)
 
 
-def store_at(aws: Gateway, location: str, option: str) -> Store:
-    match = _S3.fullmatch(location)
+def store_at(aws: Gateway, location: Location) -> Store:
+    match, option = _S3.fullmatch(location.text), location.option
     if match is None:
-        return FolderStore(option, Path(location).expanduser())
+        return FolderStore(option, Path(location.text).expanduser())
     region = bucket_region(aws, match["bucket"])
     if region is None:
         raise StackSetError(f"{option}: there is no bucket {match['bucket']!r}. Create it, or correct the name.")

@@ -19,8 +19,8 @@ from ..._options.spec import Options
 from ..._results.views import View
 from ..files.store import checked_location, store_at
 from ..files.writing import json_text
+from ..stack_sets.entry import Entry
 from ..stack_sets.options import with_approvals
-from ..stack_sets.plan import Entry
 from ..stack_sets.run import Fleet
 from .fleet import Connect, ReadEntries, homes_of, listed_entries, provenance_of, with_names, write_files
 from .outcome import Applied
@@ -95,7 +95,7 @@ def _under(plan: PlanFile, entries: list[Entry], task: Options) -> list[Entry]:
 
 def _begin_record(task: Options, connect: Connect, applied: Applied, plan: Path) -> Record:
     """The plan goes in before the first write, so that a place which takes nothing shows, and a kill leaves a trace."""
-    store = store_at(connect(task).aws, checked_location(task["record"], "apply_record"), "apply_record")
+    store = store_at(connect(task).aws, checked_location(task["record"], "apply_record"))
     folder = f"{applied.provenance.made_at.replace(':', '')}-{uuid.uuid4().hex[:12]}"
 
     def record(contents: Mapping[str, bytes]) -> None:

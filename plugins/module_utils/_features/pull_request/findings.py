@@ -16,7 +16,7 @@ from ..._model.secrets import hidden_for, marked_hidden
 from ..._model.stored import DefinitionBackup
 from ..._planner.baseline import differing_parts, digests_of, facts_of, left_out, recorded_baseline
 from ..._planner.overrides import managed_places
-from ..stack_sets.plan import Entry
+from ..stack_sets.entry import Entry
 from ..waves.run import brings_definition
 from ..waves.way_back import BackupFile, Origin, baseline_of, checked_way_back, origin_before
 
@@ -40,10 +40,9 @@ def findings_of(entry: Entry, context: Context, found: DryRun) -> Findings:
     if not found.plan.stages:
         return Findings()
     file = BackupFile.of(context, rollout.backup, stack_set) if rollout and rollout.backup else None
-    stored = [saved for saved in (file and file.read(), entry.earlier) if saved]
     defines, origin, way_back, problem = brings_definition(found), Origin(None), None, ""
     try:
-        origin = origin_before(context, found, stored, defines)
+        origin = origin_before(context, found, file, entry.earlier, defines)
         way_back = checked_way_back(context, found, origin) if defines or origin.saved else None
     except StackSetError as error:
         if error.kind is not Failure.NO_WAY_BACK:

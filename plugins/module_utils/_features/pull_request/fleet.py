@@ -18,8 +18,8 @@ from ..._engine.context import Context, SystemClock
 from ..._model.errors import StackSetError
 from ..._model.organization import Organization
 from ..._options.spec import Options, Spec
+from ..stack_sets.entry import Entry
 from ..stack_sets.options import STACK_SETS
-from ..stack_sets.plan import Entry
 from ..stack_sets.run import Fleet
 from .plan_file import Home
 

@@ -19,7 +19,7 @@ from ..._model.errors import StackSetError
 from ..._options.spec import Options
 from ..._results.views import View
 from ..files.writing import json_text
-from ..stack_sets.plan import Entry
+from ..stack_sets.entry import Entry
 from ..stack_sets.run import Fleet
 from .findings import Findings, findings_of
 from .fleet import Connect, ReadEntries, homes_of, listed_entries, provenance_of, with_names, write_files

@@ -14,7 +14,7 @@ from ..._engine.task import DryRun
 from ..._model.errors import StackSetError, listing
 from ..._model.text import option_stem
 from ..._results.views import View
-from ..stack_sets.plan import Entry
+from ..stack_sets.entry import Entry
 from ..waves.request import Rollback, RollbackState
 from ..waves.rollback import unguarded, what_stays
 from ..waves.run import go_back

@@ -30,7 +30,7 @@ from ..._documents.blocks import (
 from ..._documents.details import details
 from ..._documents.naming import Names, accounts_by_regions
 from ..._documents.review import Review
-from ..._documents.summary import summary, verdict
+from ..._documents.summary import provenance_line, summary, verdict
 from ..._model.errors import counted, listing
 from ..._model.live import Place
 
@@ -131,6 +131,8 @@ class Report:
         if self.plans.sets:
             first, rest = summary(self.plans, limits)
             yield from (Heading(1, ["Plan"]), *first, *rest, *details(self.plans, limits))
+            made = dict.fromkeys(item.provenance for item in self.plans.sets)
+            yield from (provenance_line("Planned", provenance) for provenance in made if provenance)
         if len(self.sets) > 1:
             rows = [Row([[Code(item.name)], [f"{len(item.cells):,}"], _tally(item)], [item.name]) for item in self.sets]
             yield Heading(1, ["Stack sets"])

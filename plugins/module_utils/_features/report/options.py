@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..._documents.naming import Listed
-from ..._documents.review import Details, Gating, SetReview, ValueChange
+from ..._documents.review import Details, Gating, Provenance, SetReview, ValueChange
 from ..._model.errors import StackSetError
 from ..._model.ids import REGION
 from ..._model.live import OuTarget, Place, labels_of
@@ -105,7 +105,9 @@ def _of_result(result: Mapping[str, Any], option: str, name: str | None) -> Iter
     if isinstance(result.get("plans"), Mapping):
         # These are the errors of a plan.json.
         problem = "\n".join(map(str, result["errors"])) if isinstance(result.get("errors"), list) else problem
-        yield from _plans(result["plans"], f"{option}.plans", None)
+        texts = (str(result[key]) if result.get(key) else None for key in ("caller", "revision"))
+        made = Provenance(without_controls(str(result["made_at"])), *texts) if result.get("made_at") else None
+        yield from (replace(item, provenance=made) for item in _plans(result["plans"], f"{option}.plans", None))
         if problem:
             yield SetReview(name or "(all stack sets)", error=problem)
     elif isinstance(result.get("results"), list):

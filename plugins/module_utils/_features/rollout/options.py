@@ -12,8 +12,8 @@ from ..._model.wanted import WaveScope
 from ..._options.shared import read_protection
 from ..._options.spec import IN_WAVES, Options, Spec
 from ..files.store import checked_location
+from ..stack_sets.entry import Entry
 from ..stack_sets.options import APPROVAL_AND_FILES, overlaid, read_entry, with_approvals
-from ..stack_sets.plan import Entry
 from ..waves.options import read_waves
 from ..waves.request import PREVIOUS, Rollback, RollbackState, Rollout
 

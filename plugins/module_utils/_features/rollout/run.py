@@ -27,8 +27,8 @@ from ..._options.spec import Options
 from ..._planner.baseline import no_way_back
 from ..._results.budget import fitted_diff, fitted_plans, fitted_waves
 from ..._results.views import View
+from ..stack_sets.entry import Entry
 from ..stack_sets.options import secrets_of
-from ..stack_sets.plan import Entry
 from ..stack_sets.result import plan_summary, review_of
 from ..waves.division import Wave
 from ..waves.request import Rollback, RollbackState

@@ -15,7 +15,7 @@ from ..._options.shapes import shape_of
 from ..._options.spec import SHARED, STACK_SET, Options, Spec
 from ..._options.wanted import wanted_stack_set
 from ..waves.options import read_rollout
-from .plan import Entry, OutputReference
+from .entry import Entry, OutputReference
 
 # What cfn_stack_sets and cfn_stack_set_waves have in common. The action plugin uses up `files_dir`.
 APPROVAL_AND_FILES: Spec = {

@@ -13,7 +13,7 @@ from ..._model.ids import ACCOUNT_ID
 from ..._model.live import Place
 from ..._model.wanted import Wanted
 from ..._template.tree import parse
-from .plan import OutputReference
+from .entry import OutputReference
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ from ..._planner.leftovers import leftovers_of
 from ..._results.views import View
 from ..waves.request import Rollout
 from ..waves.run import Staged, run_staged, stage
-from .plan import Entry, OutputReference, prerequisites, run_in_order
+from .entry import Entry, OutputReference
+from .plan import prerequisites, run_in_order
 from .references import Source
 from .result import SetOutcome, fleet_failure, fleet_result, review_of
 

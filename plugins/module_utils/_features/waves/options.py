@@ -48,7 +48,7 @@ def read_rollout(options: Options, wanted: Wanted) -> Rollout | None:
         alarms=_alarms(_as_list(options["wave_alarms"])),
         through_wave=through,
         back=Rollback.previous(wanted, read_protection(options)) if options["rollback"] else None,
-        backup=options["rollback_backup"] and checked_location(options["rollback_backup"], "rollback_backup"),
+        backup=checked_location(options["rollback_backup"], "rollback_backup") if options["rollback_backup"] else None,
     )
 
 

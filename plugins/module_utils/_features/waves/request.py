@@ -11,6 +11,7 @@ from ..._model.errors import StackSetError
 from ..._model.preview import Protection
 from ..._model.stored import DefinitionBackup, read_backup
 from ..._model.wanted import Definition, Wanted, WaveScope
+from ..files.store import Location
 from .division import WantedWave
 
 PREVIOUS = "previous"
@@ -84,7 +85,7 @@ class Rollout:
     alarms: tuple[WantedAlarm, ...] = ()
     through_wave: int | None = None
     back: Rollback | None = None
-    backup: str | None = None
+    backup: Location | None = None
     # An earlier plan has saved this. It counts only where AWS's marks vouch for it.
     earlier: DefinitionBackup | None = None
 

@@ -25,6 +25,7 @@ from ..._model.wanted import Wanted, WavePart, WaveScope
 from ..._planner.baseline import digests_of, facts_of, no_way_back, recorded_baseline
 from ..._planner.instance_state import InstanceState, places_in_state
 from ..._planner.planner import make_plan
+from ..files.store import Location
 from .request import PREVIOUS, Rollback, RollbackState, Rollout
 from .spread import behind_with_failed_override, check_no_spread, never_sent, never_updated, without_definition
 from .way_back import (
@@ -76,8 +77,7 @@ def check_rollback(context: Context, rollout: Rollout, forward: DryRun, defines:
     if back and not back.to_previous:
         asked, given = _planned_on(changed, context, back.wanted)
     file = BackupFile.of(context, rollout.backup, live.stack_set) if rollout.backup else None
-    in_file = file and file.read()
-    origin = origin_before(context, forward, [saved for saved in (in_file, rollout.earlier) if saved], defines)
+    origin = origin_before(context, forward, file, rollout.earlier, defines)
     if not (defines or origin.saved):
         return CheckedRollback(asked)
 
@@ -96,10 +96,11 @@ def check_rollback(context: Context, rollout: Rollout, forward: DryRun, defines:
             "NoEcho values cannot be saved, and this rollout may give new ones. Going back keeps those, "
             "so it would reach only the instances that have had the change, and leave the others OUTDATED."
         )
-    return CheckedRollback(asked, saved, None if saved == in_file else file, made)
+    is_new = origin.is_present or bool(saved and saved.overrides)
+    return CheckedRollback(asked, saved, file if is_new else None, made)
 
 
-def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None, backup: str | None) -> WaveScope:
+def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None, backup: Location | None) -> WaveScope:
     """Return the step that goes back, or refuse."""
     try:
         # Which instances have the change is known only once nothing is at work on them.
@@ -159,7 +160,7 @@ def _is_on(stack_set: StackSet, saved: DefinitionBackup, hidden: frozenset[str])
     return digests_of(facts_of(stack_set, hidden)) == digests_of(saved_facts(saved, hidden))
 
 
-def _stored_origin(context: Context, found: DryRun, stack_set: StackSet, backup: str | None) -> Origin:
+def _stored_origin(context: Context, found: DryRun, stack_set: StackSet, backup: Location | None) -> Origin:
     saved = BackupFile.of(context, backup, stack_set).read() if backup else None
     origin = origin_of(found, recorded_baseline(found.live), [saved] if saved else [])
     if (
@@ -242,10 +243,10 @@ def _check_protection(
         ) from None
 
 
-def _not_saved(backup: str | None) -> StackSetError:
+def _not_saved(backup: Location | None) -> StackSetError:
     problem = "no backup is given"
     if backup:
-        problem = f"the backup in {backup!r} is missing, or is not what the set had before its latest change"
+        problem = f"the backup in {backup.text!r} is missing, or is not what the set had before its latest change"
     return no_way_back(
         f"This run did not begin the rollout, so AWS no longer shows the old definition, and {problem}. "
         "The first run has it in its rollback_backup, or in its plan file."

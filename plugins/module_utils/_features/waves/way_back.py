@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ..._engine.context import Context
@@ -29,7 +29,7 @@ from ..._planner.overrides import differences
 from ..._template import template
 from ..._template.masking import without_defaults
 from ..._template.template import Likeness
-from ..files.store import Store, store_at
+from ..files.store import Location, Store, store_at
 from ..files.writing import json_text, parsed_json
 
 Values = Mapping[str, str]
@@ -52,10 +52,10 @@ class BackupFile:
     name: str
 
     @classmethod
-    def of(cls, context: Context, location: str, stack_set: StackSet) -> BackupFile:
+    def of(cls, context: Context, location: Location, stack_set: StackSet) -> BackupFile:
         """The set's id names the file, so sets of one name in several accounts or regions can share a location."""
         name = f"{(stack_set.stack_set_id or '').replace(':', '-')}.json"
-        return cls(store_at(context.aws, location, "rollback_backup"), name)
+        return cls(store_at(context.aws, location), name)
 
     def read(self) -> DefinitionBackup | None:
         content = self.store.read(self.name, MAX_BYTES)
@@ -91,11 +91,17 @@ def origin_of(found: DryRun, baseline: Baseline | None, stored: Iterable[Definit
     )
 
 
-def origin_before(context: Context, found: DryRun, stored: Sequence[DefinitionBackup], defines: bool) -> Origin:
+def origin_before(
+    context: Context, found: DryRun, file: BackupFile | None, earlier_plan: DefinitionBackup | None, defines: bool
+) -> Origin:
     """Return what to go back to after this plan. Unless it `defines`, only overrides are at stake."""
     stack_set, changes = found.live.stack_set, _override_changes(context, found)
+    baseline = baseline_of(found) or recorded_baseline(found.live)
+    # The first run of a new definition has no use for an old backup, and so is not held up by a damaged one.
+    is_needed = changes or (defines and baseline and not origin_of(found, baseline, ()).is_present)
+    stored = [saved for saved in (file.read() if file and is_needed else None, earlier_plan) if saved]
     if defines:
-        origin = origin_of(found, baseline_of(found) or recorded_baseline(found.live), stored)
+        origin = origin_of(found, baseline, stored)
     elif changes and stack_set:
         origin = Origin(None, backup_from(stack_set, hidden_for(found.wanted, found.live)), is_present=True)
     else:

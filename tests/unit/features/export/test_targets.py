@@ -41,6 +41,8 @@ def test_90_accounts_with_an_exclusion_and_an_override_take_under_60_lines(aws, 
             in_units("/Workloads/Dev", "/Workloads/Prod", regions=[R2, R1], exclude_accounts=["dev-7"])
         ],
         "override_rules": [{"organizational_unit_ids": ["/Workloads/Prod"], "parameter_overrides": {"P": "007"}}],
+        "purge_instances": True,
+        "max_deletions": 0,
     }
 
 

@@ -39,7 +39,14 @@ def test_a_plan_writes_nothing_to_aws_and_is_saved_whole(aws, pipeline):
     assert (data["version"], data["changed"], data["destructive"], data["unlisted"]) == (2, True, False, ["stray"])
     assert data["checksums"] == result["checksums"]
     for name, plan in result["plans"].items():
-        assert data["plans"][name] == {**plan, "old_overrides": {}, "details": data["plans"][name]["details"]}
+        assert {key: data["plans"][name][key] for key in plan} == plan
+        assert data["plans"][name].keys() - plan.keys() == {
+            "uncovered",
+            "attention",
+            "rollback",
+            "old_overrides",
+            "details",
+        }
     assert "In AWS, but not in the variables file: `stray`." in pipeline.text()
 
 

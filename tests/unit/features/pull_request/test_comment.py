@@ -203,7 +203,9 @@ def test_a_dry_run_of_deploy_or_rollout_ends_with_the_same_summary(aws, pipeline
     lines = ok(pipeline.plan([change]))["review"]
     assert lines[0] == "The plan changes 1 of 1 stack set, and loses data."
     assert ok(deploying(aws)(stack_sets=[change], check_mode=True))["review"] == lines
-    assert ok(planning_waves(aws)(stack_set=change, waves=[{"regions": [R1]}], check_mode=True))["review"] == lines
+    assert ok(planning_waves(aws)(stack_set=change, waves=[{"regions": [R1]}], check_mode=True))["review"][
+        : len(lines) + 1
+    ] == [*lines, "Waves:"]
 
 
 @pytest.mark.parametrize("in_a_rule", [False, True])
@@ -214,7 +216,7 @@ def test_the_headline_says_that_a_tag_matches_no_account(pipeline, in_a_rule):
         entry["override_rules"] = [{**tags, "parameter_overrides": {"P": "x"}}]
     else:
         entry["stack_instances"][0]["deployment_targets"].update(tags)
-    assert ok(pipeline.plan([entry]))["review"][0].endswith("nothing. The account_tags of one match no account.")
+    assert ok(pipeline.plan([entry]))["review"][0].endswith(". The account_tags of one match no account.")
 
 
 @pytest.mark.parametrize("now_hidden", [{"no_log_parameters": "New"}, {"no_log_parameters": "Olt"}, {}], ids=str)

@@ -290,7 +290,7 @@ def test_a_finished_rollout_goes_back_to_the_backup_unless_the_set_has_changed_s
         (lambda text: text[:40], "is damaged"),
         (lambda text: "[]", "is damaged"),
         (lambda text: text.replace('"old"', "7"), "is damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "Upgrade"),
         (lambda text: text.replace('"old"', '"new"'), "is not what the set had"),
     ],
 )

@@ -107,7 +107,7 @@ def test_a_wave_that_a_killed_job_left_running_is_awaited_before_its_check(aws, 
 def test_check_mode_shows_each_wave_and_runs_nothing(plan_waves):
     plan = plan_waves(stack_set=app("2"), waves=WAVES, pause=60, check_tasks="check.yml", check_mode=True)
     assert plan["summary"] == [
-        "app: update parameters; 10 instances to update",
+        "app: update parameters; 10 instances to update; in 3 waves",
         f"wave 1: 2 of 2 instances to update; {DEV_APP} in eu-west-1, us-east-1",
         f"wave 2: 4 of 4 instances to update; {SHARED_SERVICES}, {PROD_WEB} in eu-west-1, us-east-1",
         f"wave 3 (the rest): 4 of 4 instances to update; {PROD_DATA}, {PROD_EU_APP} in eu-west-1, us-east-1",
