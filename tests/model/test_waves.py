@@ -94,7 +94,7 @@ def without_secret(values):
 class Run(Stage):
     def __init__(self, scenario, folder, tally):
         super().__init__(scenario, WatchedWorld)
-        self.pipeline, self.tally = Pipeline(self.aws, folder), tally
+        self.pipeline, self.tally, self.before = Pipeline(self.aws, folder), tally, None
         (folder / "plan.json").unlink(missing_ok=True)
         for step in scenario.steps:
             getattr(self.aws, step.module)(**self.options(step.arguments))
@@ -103,9 +103,10 @@ class Run(Stage):
         self.world.heal_account()
         self.world.settle()
         self.world.clock.sleep(2 * PAUSE)
-        self.world.set_alarm(ALARM)
+        self.set_alarm("OK")
         gates = {"wave_pause": random.choice([0, PAUSE]), "wave_alarms": [ALARM]}
         self.entry = self.options({**entry, **gates, "rollback": random.choice(["", "previous"])})
+        self.earlier = self.before
         self.before, self.random, self.rival = self.world.snapshot(NAME), random, rival
         self.contested, self.rivalled, self.hotfixed, self.writes = False, False, set(), []
         planned = self.pipeline.plan([self.entry])
@@ -132,7 +133,7 @@ class Run(Stage):
         """Return the set's outcome, or None where the run was killed."""
         self.tripped, self.too_late, self.number = None, tripped, object()
         self.through_wave = options.get("through_wave")
-        self.world.set_alarm(ALARM, "ALARM" if tripped else "OK")
+        self.set_alarm("ALARM" if tripped else "OK")
         self.world.watch(self.note_write, events or {})
         try:
             result = self.pipeline.apply([self.entry], **{key: value for key, value in options.items() if value})
@@ -141,7 +142,10 @@ class Run(Stage):
             return None
         finally:
             self.world.on_write = None
-        assert self.contested or not result.get("approval_void"), result["msg"]
+        if result.get("approval_void") and not self.contested:
+            # New instances that have gone back to the old template would lose more than the plan has shown.
+            assert (any(write.goes_back for write in self.writes), "may now lose" in result["msg"]) == (True, True)
+            self.contested = True
         assert result["failed"] or not self.too_late or options.get("rollback"), "an alarm was passed"
         return {**result, **result["stack_sets"][NAME]}
 
@@ -178,8 +182,11 @@ class Run(Stage):
             account = self.random.choice([key for key in self.tree.accounts if key != MANAGEMENT])
             self.world.fail_account(account, times=self.random.choice([1, None]), actions=["CREATE", "UPDATE"])
 
+    def set_alarm(self, state):
+        self.world.set_alarm(ALARM, state, self.aws.account)
+
     def trip(self):
-        self.world.set_alarm(ALARM, "ALARM")
+        self.set_alarm("ALARM")
         self.tripped = self.world.clock.now()
 
     def let_rival_in(self):
@@ -237,19 +244,24 @@ class Run(Stage):
         self.tally.update(named=len(named))
         if self.rivalled:
             return
+        is_halted = any(row["status"] != "CURRENT" for row in old["instances"]) or self.plan["stack_set"] == "none"
         for place, was in instances_of(old).items():
             row = instances_of(now).get(place)
             if row is None or place in named | self.hotfixed or not was["template"]:
                 continue
-            # An instance that was behind may get what the set had before the change, or before a halted one.
-            as_the_set = {**definition(now), **was["overrides"]}
+            # A plan that resumes a halted rollout goes back to where that one began.
+            olds = [was, *([instances_of(self.earlier).get(place, was)] if is_halted else ())]
+            assert without_secret(row["overrides"]) in [without_secret(one["overrides"]) for one in olds], place
+            # An instance that was behind may get what the set had.
+            as_the_set = {**definition(now), **row["overrides"]}
             assert without_secret(definition(row)) in map(without_secret, (definition(was), as_the_set)), place
-            assert without_secret(row["overrides"]) == without_secret(was["overrides"]), place
-        if not named and all(row["status"] == "CURRENT" for row in old["instances"]):
-            assert without_secret(definition(now)) == without_secret(definition(old))
+        origins = [old, *([self.earlier] if is_halted and self.earlier else ())]
+        assert without_secret(definition(now)) in [without_secret(definition(one)) for one in origins]
 
     def check_writes(self):
-        operations = {item["operation_id"]: item for item in self.world.snapshot(NAME)["operations"]}
+        operations = (
+            {item["operation_id"]: item for item in self.world.snapshot(NAME)["operations"]} if self.writes else {}
+        )
         done, last = [], None
         for write in self.writes:
             operation = operations[write.operation_id]
@@ -264,12 +276,16 @@ class Run(Stage):
                 else {self.wave_of[place] for place in reached & self.wave_of.keys()}
             )
             if not numbers:
+                # It may have opened a wave, by changing a setting.
+                last = (write.run, None)
                 continue
             number, stored = max(numbers), instances_of(write.stored)
             assert number <= (write.through_wave or number)
-            assert last == (write.run, number) or not write.is_late, "a wave began while the alarm was on"
+            assert last in ((write.run, number), (write.run, None)) or not write.is_late, (
+                "a wave began while the alarm was on"
+            )
             for earlier, ended in done:
-                assert earlier >= number or write.at >= ended + self.entry["wave_pause"], "a pause was cut short"
+                assert earlier >= number or write.at >= ended + self.entry["wave_pause"] - 0.01, "a pause was cut short"
             for place, wave in self.wave_of.items():
                 if (wave < number or removes) and not write.contested:
                     assert self.has_the_change(stored[place]), (place, number)

@@ -80,7 +80,7 @@ class ApprovalCheck:
             if mark and mark.baseline and mark.baseline.going_back:
                 # The waves before a rollback count no more.
                 return False
-            is_wave = mark and mark.kind not in (Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT)
+            is_wave = mark and mark.kind not in (Kind.MANAGED_EXECUTION, Kind.AUTO_DEPLOYMENT, Kind.DELETE)
             if is_wave and operation.operation_id in own and operation.status == "SUCCEEDED":
                 return True
         return False

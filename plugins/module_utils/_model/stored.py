@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from .errors import StackSetError
+from .text import MASK
 
 # A template has 1 MB at most, which escaping for JSON can make six times as long. Overrides take the rest.
 MAX_BYTES = 64 * 2**20
@@ -24,6 +25,11 @@ class OverrideChange:
     new: Mapping[str, str]
     # Each region has its accounts here.
     instances: Mapping[str, Sequence[str]]
+
+    @property
+    def lost(self) -> set[str]:
+        """The change takes these hidden overrides away, and nobody has their values."""
+        return {name for name, text in self.old.items() if text == MASK and name not in self.new}
 
 
 @dataclass(frozen=True)

@@ -50,11 +50,15 @@ def findings_of(entry: Entry, context: Context, found: DryRun) -> Findings:
         problem = error.message
     is_resumed = defines and not baseline_of(found)
     details = _shipped(context, found, stack_set, origin.saved) if is_resumed else Details()
-    notes = [*details.notes, *(_limits_of_rollback(found) if way_back and rollout else ())]
+    notes = [*details.notes, *(_limits_of_rollback(found, way_back, rollout is not None) if way_back else ())]
     return Findings(way_back, problem, replace(details, notes=notes))
 
 
-def _limits_of_rollback(found: DryRun) -> Iterator[str]:
+def _limits_of_rollback(found: DryRun, way_back: DefinitionBackup, in_waves: bool) -> Iterator[str]:
+    if lost := sorted({name for change in way_back.overrides for name in change.lost}):
+        yield f"A rollback cannot bring back the hidden overrides of {listing(lost)}."
+    if not in_waves:
+        return
     plan, baseline = found.plan, baseline_of(found)
     kept = {"the new instances": plan.to_create, "the new hidden values": baseline and baseline.secrets_differ}
     if any(kept.values()):

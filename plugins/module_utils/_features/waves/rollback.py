@@ -177,18 +177,21 @@ def _without_foreign_overrides(
     context: Context, api: StackSetApi, live: Live, saved: DefinitionBackup
 ) -> DefinitionBackup:
     """Overrides that someone has set since the change stay, so those instances are taken out of the backup."""
-    changes, foreign = [], list[Place]()
+    changes, foreign, lost = [], list[Place](), set[Place]()
     for change in saved.overrides:
         places = places_of(change.instances) & live.instances.keys()
         # AWS drops the overrides of the change's new parameters along with those.
         new = {name: text for name, text in change.new.items() if name in saved.parameters}
+        old = {name: text for name, text in change.old.items() if name not in change.lost}
         own: list[Place] = []
         for place, described in context.aws.each(api.instance, sorted(places)).items():
-            stored = {
-                name: text for name, text in (described[1] if described else {}).items() if name in saved.parameters
-            }
-            (own if has(stored, change.old) or has(stored, new) else foreign).append(place)
-        changes.append(replace(change, instances=by_region(own)))
+            stored = {name: text for name, text in (described or (None, {}))[1].items() if name in saved.parameters}
+            if not (change.lost and has(stored, change.old)):
+                (own if has(stored, old) or has(stored, new) else foreign).append(place)
+        lost.update(own if change.lost else ())
+        changes.append(replace(change, old=old, instances=by_region(own)))
+    if lost:
+        context.warn(f"Going back cannot give {listing(sorted(lost))} the hidden overrides that the change took away.")
     if foreign:
         context.warn(f"Going back leaves the overrides of {listing(sorted(foreign))}: someone has changed them since.")
     return replace(saved, overrides=tuple(changes))

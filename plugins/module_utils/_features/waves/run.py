@@ -133,7 +133,7 @@ def _with_work(context: Context, staged: Staged, saved: SavedPlan | None) -> Sta
 def brings_definition(found: DryRun) -> bool:
     """The retry of an instance that has failed, perhaps long ago, is no rollout that a failure should undo."""
     live = found.live
-    waiting = left_out(live) | places_in_state(live, InstanceState.IN_FLIGHT)
+    waiting = left_out(live).intersection(found.plan.to_update) | places_in_state(live, InstanceState.IN_FLIGHT)
     return bool(baseline_of(found) or (recorded_baseline(live) and waiting))
 
 

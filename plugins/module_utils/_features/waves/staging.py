@@ -73,10 +73,16 @@ def _check_first_wave(found: DryRun, waves: list[Wave], behind: frozenset[Place]
             "Allow the Organizations reads."
         )
     index, first = next(((index, wave) for index, wave in enumerate(waves) if wave.has_work), (0, waves[0]))
-    if behind and any(call.baseline for call in found.plan.calls) and first.places.isdisjoint(behind):
+    existing = behind.union(found.plan.to_delete, found.plan.to_detach)
+    if (
+        existing
+        and first.has_work
+        and any(call.baseline for call in found.plan.calls)
+        and first.places.isdisjoint(behind)
+    ):
         raise StackSetError(
             f"waves[{index}] holds only new instances, and AWS stores a new definition only by rolling it out to one "
-            "that exists. Add an account with an instance to that wave."
+            "that exists and stays. Add an account with such an instance to that wave, or change the targets first."
         )
 
 

@@ -183,3 +183,16 @@ def test_a_hotfix_of_the_definition_is_not_taken_back(aws, deployed, monkeypatch
     result = failed(aws.stack_set(**TASK, wave_alarms="errors", wave_pause=600))
     assert not lacking(result["msg"], "was not taken back", "someone else has changed the set")
     assert (result["rolled_back"], by_account(aws, "parameters")[C]) == (False, {"P": "hotfix"})
+
+
+def test_a_hidden_override_that_the_change_took_away_is_named_and_holds_nothing_up(aws, monkeypatch):
+    groups = [in_accounts(A, B, C, parameter_overrides={"Token": OTHER_SECRET, "P": "own"})]
+    self_managed(aws, template_body=WITH_SECRET, parameters={"Token": SECRET}, stack_instances=groups)
+    result = failed(
+        aws.stack_set(name=NAME, override_rules=[], **trip_after_wave(aws, monkeypatch, "UpdateStackInstances"))
+    )
+    assert warned(result, f"cannot give {C} in {R1} the hidden overrides")
+    assert [by_account(aws, "overrides")[account] for account in (A, C)] == [
+        groups[0]["parameter_overrides"],
+        {"P": "own"},
+    ]
