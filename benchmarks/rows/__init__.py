@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..figures import Figure
-from . import calls, concurrency, export, inventory, preview, results, scale, secrets, small_fleet, waiting
+from . import calls, concurrency, export, inventory, preview, results, scale, secrets, small_fleet, waiting, waves
 
 ROWS: dict[str, Callable[[], list[Figure]]] = {
     "idle": small_fleet.idle,
@@ -28,4 +28,5 @@ ROWS: dict[str, Callable[[], list[Figure]]] = {
     "waiting": waiting.noticing_the_end,
     "groups": concurrency.groups,
     "sets": concurrency.sets,
+    "waves": waves.in_waves,
 }

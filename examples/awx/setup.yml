@@ -81,5 +81,5 @@
         organization: "{{ organization }}"
         unified_job_template: StackSets drift
         rrule: DTSTART:20250101T020000Z RRULE:FREQ=DAILY;INTERVAL=1
-        # AWX does not apply a survey's defaults to a schedule, so each required question is answered here.
+        # AWX refuses a schedule that leaves out a required question, even one with a default.
         extra_data: {stacksets_region: us-east-1, stacksets_call_as: SELF, drift_fail: "yes"}

@@ -16,3 +16,5 @@ deploy_stack_sets:
     stack_instances:
       - deployment_targets: {organizational_unit_ids: [/Workloads]}
         regions: [us-east-1, eu-west-1]
+    waves:
+      - organizational_unit_ids: [/Workloads/Dev]

@@ -24,11 +24,11 @@ EVENT_BYTES = 700_000
 
 
 def answers(owner, **given):
-    """What a survey sends: an answer to every question, blank where there is no default."""
+    """What a survey sends. AWX drops a blank answer, and fills in the default."""
     questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
     defaults = {question["variable"]: question["default"] for question in questions}
     assert given.keys() <= defaults.keys()
-    return {**defaults, **given}
+    return {**defaults, **{variable: answer for variable, answer in given.items() if answer != ""}}
 
 
 @pytest.mark.parametrize("owner", [*WORKFLOWS.values(), TEMPLATES["StackSets drift"]], ids=lambda owner: owner["name"])
@@ -37,6 +37,8 @@ def test_awx_accepts_each_default_of_a_survey_as_an_answer(owner):
     assert len({question["variable"] for question in questions}) == len(questions)
     for question in questions:
         default = question["default"]
+        # Nobody can answer with a blank where there is a default, so no question may offer that.
+        assert not default or (question["required"] and "blank" not in question["question_description"]), question
         if question["type"] == "multiplechoice":
             assert default in question["choices"], question
         else:

@@ -56,7 +56,7 @@ def test_the_manual_leads_from_an_empty_repository_to_a_merged_plan(sandbox, tmp
     assert "## The plan is applied." in finished.stdout
     comment = (tmp_path / "platform" / "stacksets-plan" / "plan.md").read_text()
     shown = re.search(r"^````markdown\n(.*?)^````", (ROOT / "README.md").read_text(), re.MULTILINE | re.DOTALL)
-    assert shown[1] == comment
+    assert shown[1] == re.sub(r"Planned at `.*?`", "Planned at `2027-01-15T08:00:00Z`", comment)
 
 
 @pytest.mark.parametrize(("schema", "file"), [("github-workflows", WORKFLOW), ("gitlab-ci", GITLAB_CI)])
@@ -68,8 +68,17 @@ def test_a_pipeline_fits_its_forge_s_published_schema(schema, file):
 
 def github_job(name, forge):
     """Yield each command with its variables, and whether it runs after a failure too. None is the upload."""
-    expressions = {"${{ github.token }}": TOKEN, "${{ github.event.pull_request.number }}": "7"}
-    given = {"GITHUB_API_URL": forge.url, "GITHUB_REPOSITORY": "org/repo", "GITHUB_SHA": MERGE}
+    by_hand = name == "go-back"
+    expressions = {
+        "${{ github.token }}": TOKEN,
+        "${{ github.event.pull_request.number }}": "7",
+        "${{ github.event.pull_request.head.sha }}": HEAD,
+        "${{ inputs.pull_request }}": " #7" if by_hand else "",
+    }
+    given = {"GITHUB_API_URL": forge.url, "GITHUB_REPOSITORY": "org/repo", "GITHUB_SHA": MERGE, "GITHUB_JOB": name}
+    given.update(
+        GITHUB_RUN_ID="9", GITHUB_OUTPUT="outputs", GITHUB_EVENT_NAME="workflow_dispatch" if by_hand else "push"
+    )
     for step in yaml.safe_load(WORKFLOW.read_text())["jobs"][name]["steps"]:
         own = {key: expressions[value] for key, value in step.get("env", {}).items()}
         if "run" in step or "upload-artifact" in step["uses"]:
@@ -77,8 +86,11 @@ def github_job(name, forge):
 
 
 def gitlab_job(name, forge):
-    job = yaml.safe_load(GITLAB_CI.read_text())[name]
+    jobs = yaml.safe_load(GITLAB_CI.read_text())
+    job = {**jobs.get(jobs[name].get("extends"), {}), **jobs[name]}
+    assert (job.get("when") == "manual") == (name in ("rest", "go-back"))
     given = {"GITLAB_CI": "true", "CI_API_V4_URL": forge.url, "CI_PROJECT_ID": "1", "GITLAB_TOKEN": TOKEN}
+    given.update(CI_JOB_NAME=name, GITLAB_USER_LOGIN="reviewer")
     given.update({"CI_MERGE_REQUEST_IID": "7", "CI_COMMIT_SHA": HEAD} if name == "plan" else {"CI_COMMIT_SHA": MERGE})
     yield from ((command, given, False) for command in job["script"])
     yield from ((command, given, True) for command in job["after_script"])
@@ -86,8 +98,16 @@ def gitlab_job(name, forge):
         yield None, given, job["artifacts"]["when"] == "always"
 
 
+def test_no_apply_on_github_is_dropped_from_the_queue_or_outlasts_its_credentials():
+    jobs = yaml.safe_load(WORKFLOW.read_text())["jobs"]
+    assert [jobs[name]["concurrency"].get("queue") for name in ("first-wave", "rest")] == ["max", "max"]
+    for name in ("plan", "first-wave", "rest", "go-back"):
+        (role,) = (step["with"] for step in jobs[name]["steps"] if "role-to-assume" in step.get("with", {}))
+        assert jobs[name]["timeout-minutes"] * 60 <= role.get("role-duration-seconds", 3600)
+
+
 @pytest.mark.parametrize("steps_of", [github_job, gitlab_job])
-def test_a_pipeline_comments_in_place_and_applies_the_reviewed_plan(sandbox, tmp_path, steps_of):
+def test_a_pipeline_applies_the_first_wave_and_then_the_rest_and_goes_back(sandbox, tmp_path, steps_of):
     ours = {
         key: value for key, value in environment(sandbox).items() if not key.startswith(("GITHUB", "GITLAB", "CI_"))
     }
@@ -112,16 +132,31 @@ def test_a_pipeline_comments_in_place_and_applies_the_reviewed_plan(sandbox, tmp
         (comment,) = forge.own_comments
         assert ("cannot be applied" in comment, "gone.yml" in comment) == (True, True)
         forge.merged = True
-        assert not run_job("apply")
+        assert not run_job("first-wave")
 
+        variables = {"stacksets_vars_file": str(tmp_path / "before.yml"), "deploy_files_dir": str(EXAMPLE)}
+        (tmp_path / "before.yml").write_text((EXAMPLE / "stacksets.yml").read_text().replace("30", "7"))
+        run_playbook(sandbox, "stacksets.aws.deploy", variables=variables)
+        sandbox.world.clear_calls()
         assert run_job("plan")
+        assert f"from the revision `{HEAD}`" in forge.own_comments[0]
         assert forge.own_comments[0].startswith("## The plan changes 1 of 1 stack set")
-        assert not run_job("apply", lambda text: text.replace("30", "60"))
+        assert not run_job("first-wave", lambda text: text.replace("30", "60"))
         assert ("no longer holds" in forge.own_comments[1], sandbox.world.writes()) == (True, [])
 
-        assert run_job("apply")
+        assert run_job("first-wave")
+        assert ("1 wave left" in forge.own_comments[1], retention(sandbox)) == (True, {"7", "30"})
+        if steps_of is github_job:
+            assert (tmp_path / "checkout" / "outputs").read_text() == "waves_left=1\n"
+            assert (run_job("rest"), retention(sandbox)) == (False, {"7", "30"})
+        forge.reviews = [{"state": "approved", "environments": [{"name": "approval"}], "user": {"login": "reviewer"}}]
+        assert run_job("rest")
         _plan, result = forge.own_comments
         assert (result.startswith("## The plan is applied."), retention(sandbox)) == (True, {"30"})
+        assert f"`{MERGE}`, approved by `reviewer`" in result
+
+        assert run_job("go-back")
+        assert (forge.own_comments[1].startswith("## The plan is taken back."), retention(sandbox)) == (True, {"7"})
 
 
 def test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure(sandbox, tmp_path, monkeypatch):
@@ -139,7 +174,8 @@ def test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure(san
 
     output, comment, approves = plan("--check", succeeds=True, plan_fail_on_changes="")
     assert (approves, "The plan changes 1 of 1" in output, "create all 10" in comment) == (True, True, True)
-    assert plan(plan_fail_on_changes="yes")[1:] == (comment, True)
+    _output, again, approves = plan(plan_fail_on_changes="yes")
+    assert (again.partition("Planned at")[0], approves) == (comment.partition("Planned at")[0], True)
     for variables, says in (
         ({"stacksets_vars_file": "undefined.yml"}, "undefined variable"),
         ({"stacksets_call_as": "nobody"}, "Use one of SELF"),

@@ -48,7 +48,7 @@ def type_into(shell, commands, folder):
     return re.findall(rf"(.*?){ENDED} (\d+)\n", finished.stdout, re.DOTALL)
 
 
-def test_the_tutorial_runs_as_shown_and_ends_where_it_was_before_the_failure(tmp_path):
+def test_the_tutorial_runs_as_shown_and_production_never_gets_the_mistake(tmp_path):
     (shell, _), *steps = steps_in((ROOT / "docs" / "tutorial.md").read_text())
     *results, (snapshot, _) = type_into(shell, [*(command for command, _ in steps), SNAPSHOT], tmp_path)
 
@@ -56,9 +56,9 @@ def test_the_tutorial_runs_as_shown_and_ends_where_it_was_before_the_failure(tmp
         assert re.fullmatch(as_pattern(shown), printed), f"$ {command}\n{printed}"
         assert (code != "0", "Traceback" in printed) == ("failed=1" in shown, False), f"$ {command}\n{printed}"
     instances = json.loads(snapshot)["instances"]
-    assert [(item["status"], item["parameters"]["RetentionDays"]) for item in instances] == [("CURRENT", "365")] * 10
-    # Creation and the first change altered every stack. The failed change and the way back altered only two.
-    assert sorted(item["changes"] for item in instances) == [2] * 8 + [4] * 2
+    assert [(item["status"], item["parameters"]["RetentionDays"]) for item in instances] == [("CURRENT", "731")] * 10
+    # Creation and two changes altered every stack. The mistake and the way back altered only two.
+    assert sorted(item["changes"] for item in instances) == [3] * 8 + [5] * 2
 
 
 def test_the_preview_on_the_first_screen_of_the_readme_is_the_tutorial_s():

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 TOKEN, HEAD, MERGE = "a-forge-token", "a" * 40, "b" * 40
-STRANGER = {"user": {"login": "mallory"}, "author": {"username": "mallory"}, "body": "<!-- stacksets plan.md -->"}
+STRANGER = {"user": {"login": "mallory"}, "author": {"id": 66}, "body": "<!-- stacksets plan.md -->"}
 
 
 class Forge:
@@ -17,6 +17,7 @@ class Forge:
     def __init__(self):
         self.comments = [{**STRANGER, "id": number} for number in range(100)]
         self.artifact, self.succeeded, self.merged = {}, False, False
+        self.reviews = []
 
     @property
     def own_comments(self):
@@ -27,7 +28,7 @@ class Forge:
             if method == "GET":
                 page = int(query.rpartition("=")[2])
                 return self.comments[100 * (page - 1) : 100 * page]
-            writers = {"user": {"login": "github-actions[bot]"}, "author": {"username": "project_1_bot_ab12"}}
+            writers = {"user": {"login": "github-actions[bot]"}, "author": {"id": 5}}
             self.comments.append({"id": len(self.comments), **writers, **body})
             return {}
         if (method, path.rpartition("/")[0]) in (
@@ -44,6 +45,7 @@ class Forge:
             for name, content in self.artifact.items():
                 files.writestr(name, content)
         request = {"number": 7, "iid": 7, "merged_at": "2026-01-01", "state": "merged", "head": {"sha": HEAD}}
+        request["base"] = {"ref": "main"}
         requests = [request] if self.merged else []
         runs = [
             {"id": 2, "conclusion": "success", "run_started_at": "2026-01-01T09:00:00Z"},
@@ -51,7 +53,10 @@ class Forge:
         ]
         github = "/repos/org/repo"
         return {
+            "/user": {"id": 5},
             f"{github}/commits/{MERGE}/pulls": requests,
+            f"{github}/pulls/7": {**request, "merged_at": self.merged},
+            f"{github}/actions/runs/9/approvals": self.reviews,
             f"{github}/actions/workflows/stacksets.yml/runs?event=pull_request&head_sha={HEAD}": {
                 "workflow_runs": runs
             },

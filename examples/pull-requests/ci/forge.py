@@ -2,6 +2,8 @@
 
 python3 ci/forge.py comment FILE   Put FILE into this request's one comment for files of that name.
 python3 ci/forge.py fetch-plan     Fetch the plan.json of the request whose merge started this run.
+python3 ci/forge.py approver       Print who has let the later waves go, or fail if nobody has.
+python3 ci/forge.py waves-left     Print how many waves the apply has left, as an output of a step on GitHub.
 """
 
 import io
@@ -20,9 +22,9 @@ PLAN = Path("stacksets-plan/plan.json")
 class Forge:
     base = token = ""
 
-    def call(self, path, method="GET", body=None):
+    def call(self, path, method="GET", body=None, base=None):
         content = body and json.dumps(body).encode()
-        request = Request(self.base + path, content, {"Content-Type": "application/json"}, method=method)
+        request = Request((base or self.base) + path, content, {"Content-Type": "application/json"}, method=method)
         # A download is redirected to a store that must not get the token.
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         try:
@@ -48,11 +50,27 @@ class GitHub(Forge):
         self.token = os.environ["GITHUB_TOKEN"]
 
     def merged(self):
-        requests = self.get(f"/commits/{os.environ['GITHUB_SHA']}/pulls")
-        return only_merged([item for item in requests if item["merged_at"]])
+        number = self.number()
+        requests = [self.get(f"/pulls/{number}")] if number else self.get(f"/commits/{os.environ['GITHUB_SHA']}/pulls")
+        return only_merged([item for item in requests if item["merged_at"] and item["base"]["ref"] == "main"])
+
+    def number(self):
+        number = os.environ.get("PULL_REQUEST", "").strip().removeprefix("#")
+        if number and not number.isdecimal():
+            sys.exit(f"The pull request is {number!r}. Give its number.")
+        return number
+
+    def approver(self):
+        if os.environ["GITHUB_EVENT_NAME"] == "workflow_dispatch":
+            return os.environ["GITHUB_TRIGGERING_ACTOR"]
+        # GitHub lets a job into an environment without reviewers at once.
+        for review in self.get(f"/actions/runs/{os.environ['GITHUB_RUN_ID']}/approvals"):
+            if review["state"] == "approved" and any(item["name"] == "approval" for item in review["environments"]):
+                return review["user"]["login"]
+        sys.exit("Nobody has approved. Give the environment approval required reviewers, or run the step rest by hand.")
 
     def comment(self, text, marker):
-        comments = f"/issues/{os.environ.get('PULL_REQUEST') or self.merged()['number']}/comments"
+        comments = f"/issues/{self.number() or self.merged()['number']}/comments"
         for item in self.every(comments):
             if item["user"]["login"] == "github-actions[bot]" and item["body"].rstrip().endswith(marker):
                 return self.call(f"/issues/comments/{item['id']}", "PATCH", {"body": text})
@@ -80,12 +98,15 @@ class GitLab(Forge):
 
     def comment(self, text, marker):
         notes = f"/merge_requests/{os.environ.get('CI_MERGE_REQUEST_IID') or self.merged()['iid']}/notes"
-        # This is the user that GitLab makes for a project's access token.
-        own = f"project_{os.environ['CI_PROJECT_ID']}_bot"
+        own = json.loads(self.call("/user", base=os.environ["CI_API_V4_URL"]))["id"]
         for item in self.every(notes):
-            if item["author"]["username"].startswith(own) and item["body"].rstrip().endswith(marker):
+            if item["author"]["id"] == own and item["body"].rstrip().endswith(marker):
                 return self.call(f"{notes}/{item['id']}", "PUT", {"body": text})
         return self.call(notes, "POST", {"body": text})
+
+    def approver(self):
+        # In a manual job, this is whoever has started it.
+        return os.environ["GITLAB_USER_LOGIN"]
 
     def plan(self):
         pipeline = self.get(f"/merge_requests/{self.merged()['iid']}")["head_pipeline"] or sys.exit(NO_PLAN)
@@ -109,12 +130,16 @@ def main(command, *files):
     if command == "fetch-plan":
         PLAN.parent.mkdir(exist_ok=True)
         PLAN.write_bytes(forge.plan())
-        return
-    (file,) = map(Path, files)
-    # An old comment must not stand for a job that ended before it had written the file.
-    text = file.read_text("utf-8") if file.exists() else f"## The job failed before it wrote {file.name}.\n"
-    marker = f"<!-- stacksets {file.name} -->"
-    forge.comment(f"{text}\n{marker}", marker)
+    elif command == "approver":
+        sys.stdout.write(f"{forge.approver()}\n")
+    elif command == "waves-left":
+        sys.stdout.write(f"waves_left={json.loads(PLAN.with_name('result.json').read_bytes())['waves_left']}\n")
+    else:
+        (file,) = map(Path, files)
+        # An old comment must not stand for a job that ended before it had written the file.
+        text = file.read_text("utf-8") if file.exists() else f"## The job failed before it wrote {file.name}.\n"
+        marker = f"<!-- stacksets {file.name} -->"
+        forge.comment(f"{text}\n{marker}", marker)
 
 
 if __name__ == "__main__":
