@@ -55,6 +55,7 @@ options:
       - The most instances that the task may remove. If it would remove more, it fails before it changes anything. V(-1)
         means no limit.
       - Instances whose stacks are retained count too, but those that C(detach_unreachable) detaches do not.
+      - V(0) also refuses to remove an OU target, unless the whole set is removed.
     type: int
   retry_outdated:
     description:

@@ -34,6 +34,10 @@ options:
       - A folder on the controller in which to look first for templates and parameter files. Its C(files) subfolder is
         searched before the folder itself.
     type: path
+  revision:
+    description: A name for the version of the files that the task runs on, such as a commit. It goes into its files.
+    type: str
+    version_added: 2.0.0
   error:
     description:
       - A message about a failure that happened before this task. The task writes it into its files, and then fails with

@@ -162,6 +162,19 @@ options:
     version_added: 2.0.0
     choices: [on_change, on_create]
     default: on_change
+  ignore_alarms:
+    description:
+      - Whether to go on while one of a task's C(wave_alarms) is on, for example to let a fix through. It is no part of
+        an approval. An alarm that cannot be read is still an error.
+    type: bool
+    version_added: 2.0.0
+    default: false
+  member_role_name:
+    description:
+      - The name of the IAM role to assume in a member account, to read its alarms and its stacks. It is the default of
+        a module's C(outputs_role_name). Without it, no such role is assumed.
+    type: str
+    version_added: 2.0.0
 notes:
   - Every module of the collection accepts the connection options and the other shared options, such as O(wait) and
     O(operation_preferences), so one C(module_defaults) entry serves them all. A module ignores the shared options that

@@ -270,12 +270,12 @@ options:
     default: false
   update_targets:
     description:
-      - Limits an update to some instances, so that you can try a change on a few accounts or roll it out in stages,
-        called waves.
-      - The other instances stay C(OUTDATED), which this task does not count as a change. A later wave, or the same task
-        without this option, updates them.
-      - AWS stores the new template and parameters in the set during the first wave, so any instance that is created
-        afterwards gets them too.
+      - Limits an update to some instances, so that you can try a change on a few accounts. O(waves) takes a change
+        through all of them in stages.
+      - The other instances stay C(OUTDATED), which this task does not count as a change. The same task without this
+        option updates them.
+      - AWS stores the new template and parameters in the set at once, so any instance that is created afterwards gets
+        them too.
     type: dict
     suboptions:
       accounts:
@@ -291,6 +291,53 @@ options:
           - Limits the update to these regions. If you give no accounts or OUs, every instance in them is updated.
         type: list
         elements: raw
+  waves:
+    description:
+      - Takes the change through the instances in stages, called waves. The definition, changed overrides and new
+        instances all go through them, and removals come last. A failure halts the later waves, and a rerun resumes.
+      - Each wave has any of C(accounts), C(organizational_unit_ids) and C(regions), as O(update_targets) does, or
+        C(percent), which is a further share of all the set's accounts. An instance belongs to the first wave that
+        names it, and a last wave is added for the rest. You can give 100 waves at most.
+      - A task without waves is refused where it would finish a halted rollout. V(none) allows that, and updates every
+        instance at once.
+      - A task with waves always waits for its operations, and retries the instances that are behind.
+    type: raw
+    version_added: 2.0.0
+  wave_pause:
+    description:
+      - How many seconds to wait after each wave that has changed something, before the next one. A rerun sits out what
+        is left of it. The pause counts towards O(wait_timeout).
+    type: int
+    version_added: 2.0.0
+  wave_alarms:
+    description:
+      - A list of up to 1,000 CloudWatch alarms that gate the waves. Each is a name, an ARN, or a mapping with C(name),
+        C(region) and C(account). An alarm in another account is read through O(member_role_name).
+      - Every run reads them before its first write, during each pause and after each wave, and so does a run with
+        nothing to do. One that is in the state C(ALARM) fails the task, unless O(ignore_alarms) is set.
+        C(INSUFFICIENT_DATA) passes with a warning. An alarm that does not exist or cannot be read is an error.
+    type: raw
+    version_added: 2.0.0
+  through_wave:
+    description:
+      - Stops after this wave, counted from 1, and succeeds. A later run goes on from there. RV(plan) still shows the
+        whole change.
+    type: int
+    version_added: 2.0.0
+  rollback:
+    description:
+      - With V(previous), the task goes back to the old definition and overrides when a wave or an alarm fails, and then
+        fails. Without it, the rollout halts.
+      - A run that resumes a rollout needs O(rollback_backup) or a plan file for that, and is refused otherwise.
+    type: str
+    choices: [previous]
+    version_added: 2.0.0
+  rollback_backup:
+    description:
+      - A folder on the host that runs the task, or C(s3://BUCKET/PREFIX). The old definition and overrides are saved
+        there before the first wave, without their hidden values, so that a later run can go back.
+    type: str
+    version_added: 2.0.0
 extends_documentation_fragment:
   - stacksets.aws.connection
   - stacksets.aws.shared
@@ -445,6 +492,21 @@ plan:
           and then went no further.
       type: int
       version_added: 1.1.0
+    waves:
+      description: Each of the O(waves), with the last one that the task adds. It is empty where there is nothing to do.
+      type: list
+      elements: dict
+      version_added: 2.0.0
+      contains:
+        number:
+          description: The wave's number, counted from 1.
+          type: int
+        count:
+          description: How many instances it has left to create or update.
+          type: int
+        instances:
+          description: Those instances, as a mapping of regions to account ids.
+          type: dict
     resources:
       description:
         - What happens to the resources in the stacks. There is one entry for each resource and outcome.
@@ -733,6 +795,27 @@ skipped_count:
   description: How many instances were skipped, including those that are not listed.
   returned: with RV(plan)
   type: int
+waves_left:
+  description: How many waves still have work to do.
+  returned: on success, and after a failure in the waves
+  type: int
+  version_added: 2.0.0
+alarms:
+  description: The C(name), C(region), C(account) and last C(state) of each of the O(wave_alarms).
+  returned: with O(waves)
+  type: list
+  elements: dict
+  version_added: 2.0.0
+rolled_back:
+  description: Whether the task has gone back, wholly or in part.
+  returned: where O(rollback) was due
+  type: bool
+  version_added: 2.0.0
+not_restored:
+  description: The instances that still have the change, or may have it, as a mapping of regions to account ids.
+  returned: after a rollback
+  type: dict
+  version_added: 2.0.0
 unverified_parameters:
   description:
     - The NoEcho parameters whose values the task could not compare, because they have no fingerprint.

@@ -242,6 +242,11 @@ plan:
           and then went no further.
       type: int
       version_added: 1.1.0
+    waves:
+      description: This list is always empty, since only M(stacksets.aws.cfn_stack_set) has waves.
+      type: list
+      elements: dict
+      version_added: 2.0.0
     resources:
       description: What happens to the resources in the stacks, as in M(stacksets.aws.cfn_stack_set).
       type: list

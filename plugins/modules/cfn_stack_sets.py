@@ -121,7 +121,8 @@ RETURN = r"""
 stack_sets:
   description:
     - A mapping of each set's name to what M(stacksets.aws.cfn_stack_set) returns, without C(plan).
-    - C(status) is V(changed), V(unchanged), V(failed) or V(skipped). C(msg) says why a set failed or was skipped.
+    - C(status) is V(changed), V(unchanged), V(failed), V(skipped) or V(waiting). A set is waiting where it has waves
+      left and has not changed, or comes after one that has waves left. C(msg) says why a set failed or was held back.
     - C(pending_outputs) lists the outputs that check mode could not know yet. C(truncated) is true if the set's result
       was shortened.
   returned: unless the options are invalid

@@ -34,6 +34,26 @@ options:
       - The task refuses a plan that was made for another account, region or list of sets.
     type: path
     required: true
+  through_wave:
+    description:
+      - Stops each set that has waves after this one, counted from 1. A set that comes after an unfinished one waits,
+        and every other set is applied whole.
+    type: int
+    version_added: 2.0.0
+  rollback:
+    description: Whether to take back every set that this plan has changed, and do nothing else.
+    type: bool
+    default: false
+    version_added: 2.0.0
+  approved_by:
+    description: Who has approved this run. It goes into the result files.
+    type: str
+    version_added: 2.0.0
+  record:
+    description:
+      - A folder, or C(s3://BUCKET/PREFIX). Each run leaves its plan and its result in a new folder there.
+    type: str
+    version_added: 2.0.0
 """
 
 EXAMPLES = r"""
@@ -60,6 +80,11 @@ review:
   returned: unless the result could not be written
   type: list
   elements: str
+  version_added: 2.0.0
+waves_left:
+  description: How many waves the set with most of them has left.
+  returned: unless the result could not be written
+  type: int
   version_added: 2.0.0
 stack_sets:
   description:

@@ -34,7 +34,8 @@ options:
     default: stacksets-plan
   fail_on_changes:
     description:
-      - Whether to fail if the plan has anything to do. This suits a nightly job that looks for changes made by hand.
+      - Whether to fail if the plan has anything to do, or leaves an instance behind, inoperable or drifted. This suits
+        a nightly job that looks for changes made by hand.
     type: bool
     default: false
 """

@@ -185,3 +185,21 @@ def test_the_manual_names_everything_and_its_examples_run(tmp_path, sandbox):
     path.write_text(re.search(r"```yaml\n(version: 1.*?)```", manual, re.DOTALL)[1])
     sandbox.reset(path)
     assert len(sandbox.client("organizations").list_accounts()["Accounts"]) == 4
+
+
+def test_alarms_are_served_as_json_and_by_query_and_hide_what_aws_hides():
+    with Sandbox() as running:
+        watch = running.client("cloudwatch")
+        watch.put_composite_alarm(AlarmName="all", AlarmRule="TRUE")
+        watch.set_alarm_state(AlarmName="all", StateValue="ALARM", StateReason="Test")
+        running.world.set_alarm("one")
+        plain = watch.describe_alarms(AlarmNames=["all", "one", "missing"])
+        assert ([alarm["AlarmName"] for alarm in plain["MetricAlarms"]], plain["CompositeAlarms"]) == (["one"], [])
+        (composite,) = watch.describe_alarms(AlarmTypes=["CompositeAlarm"])["CompositeAlarms"]
+        assert composite["StateValue"] == "ALARM"
+        assert running.client("cloudwatch", region="eu-west-1").describe_alarms()["MetricAlarms"] == []
+        signed = {"Authorization": "Credential=key/20270101/us-east-1/monitoring/aws4_request"}
+        connection = http.client.HTTPConnection(running.url.removeprefix("http://"))
+        connection.request("POST", "/", "Action=DescribeAlarms&AlarmNames.member.1=one", signed)
+        assert b"<StateValue>OK</StateValue>" in connection.getresponse().read()
+        connection.close()

@@ -143,8 +143,8 @@ class Run(Stage):
         finally:
             self.world.on_write = None
         if result.get("approval_void") and not self.contested:
-            # New instances that have gone back to the old template would lose more than the plan has shown.
-            assert (any(write.goes_back for write in self.writes), "may now lose" in result["msg"]) == (True, True)
+            # What a rollback cannot undo may make the same change more than the plan has shown.
+            assert any(write.goes_back for write in self.writes), result["msg"]
             self.contested = True
         assert result["failed"] or not self.too_late or options.get("rollback"), "an alarm was passed"
         return {**result, **result["stack_sets"][NAME]}

@@ -90,7 +90,7 @@ class GitHub(Forge):
 class GitLab(Forge):
     def __init__(self):
         self.base = f"{os.environ['CI_API_V4_URL']}/projects/{os.environ['CI_PROJECT_ID']}"
-        self.token = os.environ["GITLAB_TOKEN"]
+        self.token = os.environ.get("GITLAB_TOKEN") or sys.exit(NO_TOKEN)
 
     def merged(self):
         requests = self.get(f"/repository/commits/{os.environ['CI_COMMIT_SHA']}/merge_requests")
@@ -116,6 +116,7 @@ class GitLab(Forge):
         return self.call(f"/jobs/{jobs[0]['id']}/artifacts/{PLAN}")
 
 
+NO_TOKEN = "GITLAB_TOKEN is not set. Add it as a masked CI/CD variable that is not protected."
 NO_PLAN = "The merged request has no successful plan for its last commit. Open a new request, and merge that."
 
 
@@ -126,12 +127,12 @@ def only_merged(requests):
 
 
 def main(command, *files):
-    forge = GitLab() if "GITLAB_CI" in os.environ else GitHub()
+    forge = GitLab if "GITLAB_CI" in os.environ else GitHub
     if command == "fetch-plan":
         PLAN.parent.mkdir(exist_ok=True)
-        PLAN.write_bytes(forge.plan())
+        PLAN.write_bytes(forge().plan())
     elif command == "approver":
-        sys.stdout.write(f"{forge.approver()}\n")
+        sys.stdout.write(f"{forge().approver()}\n")
     elif command == "waves-left":
         sys.stdout.write(f"waves_left={json.loads(PLAN.with_name('result.json').read_bytes())['waves_left']}\n")
     else:
@@ -139,7 +140,7 @@ def main(command, *files):
         # An old comment must not stand for a job that ended before it had written the file.
         text = file.read_text("utf-8") if file.exists() else f"## The job failed before it wrote {file.name}.\n"
         marker = f"<!-- stacksets {file.name} -->"
-        forge.comment(f"{text}\n{marker}", marker)
+        forge().comment(f"{text}\n{marker}", marker)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from .._model.errors import counted
-from .blocks import Block, Inline, Limits, Paragraph, Row, Table, joined, names
+from .blocks import Block, Inline, Limits, Row, Table, joined, names
 from .naming import count_of
 from .review import SetReview
 
@@ -47,7 +47,6 @@ def wave_details(item: SetReview, limits: Limits) -> Iterator[Block]:
             is_first = False
     if rows:
         yield Table(("Wave", "Instances", "Accounts", "Regions", "Gate before it"), rows)
-        yield from [Paragraph(_gates(item))] if item.gating else []
 
 
 def _gate_before(item: SetReview, is_first: bool) -> Inline:
@@ -56,7 +55,7 @@ def _gate_before(item: SetReview, is_first: bool) -> Inline:
     pause, alarms = item.gating.pause, item.gating.alarms
     parts: list[Inline] = [] if is_first else [["no failure so far"]]
     parts += [[f"a pause of {_duration(pause)}"]] if pause and not is_first else []
-    parts += [[f"{counted(len(alarms), 'alarm')} quiet"]] if alarms else []
+    parts += [["no alarm of ", *names(alarms, _NAMED_ALARMS)]] if alarms else []
     return joined(parts)
 
 

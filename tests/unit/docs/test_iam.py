@@ -125,6 +125,15 @@ def outputs(aws, tmp_path):
     run(aws, INFO, read_query, describe_sets, name="base", include="outputs", outputs_role_name="Reader")
 
 
+def alarms(aws, tmp_path):
+    aws.world.set_alarm("errors")
+    aws.world.set_alarm("errors", account=PROD_WEB)
+    gated = {"waves": [{"percent": 20}], "wave_alarms": ["errors", {"name": "errors", "account": "prod-web"}]}
+    aws.world.fail_account(DEV_APP, times=1)
+    result = aws.stack_set(name="base", tags={"team": "a"}, **gated, rollback="previous", member_role_name="Reader")
+    assert result["rolled_back"]
+
+
 def accounts(aws, tmp_path):
     for paths in (True, False):
         aws.world.set_switch("account_paths", paths)
@@ -186,6 +195,7 @@ JOBS = {
     "Import": (adopt, READ),
     "Move": (move, READ),
     "Outputs": (outputs, READ),
+    "Alarms": (alarms, (*READ, "Deploy")),
     "Inventory": (accounts, ()),
     "Lookup": (lookup, ("Outputs",)),
     "Documents": (documents, (*READ, "Deploy")),

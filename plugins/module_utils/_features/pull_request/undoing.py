@@ -65,6 +65,6 @@ def undo(plans: PlanFile, entry: Entry, context: Context) -> tuple[View, DryRun 
     saved = read_saved_plan(plan, "plan_file").way_back
     if saved:
         return go_back(context, back, RollbackState(checksum, "", saved))
-    for warning in what_stays(api, live, own):
+    for warning in what_stays(api, live, own, frozenset()):
         context.warn(warning)
     return unchanged, None

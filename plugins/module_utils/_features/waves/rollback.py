@@ -20,7 +20,6 @@ from ..._model.plan import Plan
 from ..._model.preview import Action, Protection
 from ..._model.secrets import marked_hidden
 from ..._model.stored import DefinitionBackup
-from ..._model.text import MASK
 from ..._model.wanted import Wanted, WavePart, WaveScope
 from ..._planner.baseline import digests_of, facts_of, no_way_back, recorded_baseline
 from ..._planner.instance_state import InstanceState, places_in_state
@@ -125,7 +124,7 @@ def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None
         overridden = {place for change in origin.saved.overrides for place in places_of(change.instances)}
     if memory and back.when == "failure":
         scope = replace(scope, dry_run=memory.checksum.stamp.dry_run, made=memory.made)
-    for warning in what_stays(api, live, own):
+    for warning in what_stays(api, live, own, hidden):
         context.warn(warning)
     behind = without_definition(live) | behind_with_failed_override(api, live)
     redefined = any(map(may_have_redefined, own)) if memory else origin.baseline is not None
@@ -197,7 +196,7 @@ def _without_foreign_overrides(
     return replace(saved, overrides=tuple(changes))
 
 
-def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation]) -> Iterator[str]:
+def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation], hidden: frozenset[str]) -> Iterator[str]:
     def reached(action: str) -> set[Place]:
         operations = (item.operation_id for item in own if item.action == action)
         return {result.place for key in operations for result in api.results(key, "SUCCEEDED")}
@@ -208,9 +207,8 @@ def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation]) -> Iterat
         yield f"Going back does not bring back {counted(len(removed), 'removed instance')}: {listing(removed)}."
     baseline = recorded_baseline(live)
     sent = any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
-    hidden = sorted(name for name, text in live.stored_parameters.items() if text == MASK)
     if hidden and (baseline.secrets_differ if baseline else sent):
-        yield f"Going back keeps the values of {listing(hidden)} that the change may have given, which are hidden."
+        yield f"Going back keeps the values of {listing(sorted(hidden))} that the change may have given, which are hidden."
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:

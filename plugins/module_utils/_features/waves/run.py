@@ -216,10 +216,19 @@ def _has_begun(staged: Staged) -> bool:
     return overridden > len(found.plan.old_overrides) and not baseline_of(found)
 
 
-def go_back(context: Context, back: Rollback, memory: RollbackState) -> tuple[View, DryRun]:
+def go_back(context: Context, back: Rollback, memory: RollbackState, tries: int = 3) -> tuple[View, DryRun]:
     """Return the result, and the dry run that it followed."""
     scope = plan_rollback(context, back, memory, None)
     found = preview(context, replace(back.wanted, wave=scope))
     if context.check_mode:
         return found.result, found
-    return converge(context, back.wanted, saved_plan_of(found, [scope])), found
+    try:
+        return converge(context, back.wanted, saved_plan_of(found, [scope])), found
+    except TaskError as error:
+        if error.kind is not Failure.APPROVAL_VOID or tries == 1:
+            raise
+        before = error.result
+    # Someone's operation has come in between, such as a hotfix of overrides, which a new plan can go round.
+    result, found = go_back(context, back, memory, tries - 1)
+    operations = [*before["operations"], *result["operations"]]
+    return {**result, "changed": before["changed"] or result["changed"], "operations": operations}, found

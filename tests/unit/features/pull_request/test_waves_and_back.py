@@ -46,8 +46,8 @@ def test_the_comment_shows_each_wave_with_its_accounts_and_its_gate(pipeline):
     assert not lacking(
         pipeline.text(),
         "wave 1: 1 (`dev` in us-east-1); wave 2: 1 (`prod-web` in us-east-1)",
-        "| 1 | 1 | `dev` | us-east-1 | 1 alarm quiet |",
-        "| 3 | 1 | `prod-data` | us-east-1 | no failure so far, a pause of 10 minutes, 1 alarm quiet |",
+        "| 1 | 1 | `dev` | us-east-1 | no alarm of `errors` |",
+        "| 3 | 1 | `prod-data` | us-east-1 | no failure so far, a pause of 10 minutes, no alarm of `errors` |",
         "A failure, or the alarm `errors`, takes the change back.",
     )
 
