@@ -22,6 +22,7 @@ PYTHON_core-newest := 3.13
 MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 	'tests/integration/test_playbooks.py::test_target[whole_organization]' \
 	'tests/integration/test_playbooks.py::test_target[accounts]' \
+	'tests/integration/test_playbooks.py::test_target[waves]' \
 	'tests/integration/test_playbooks.py::test_target[stack_output]' \
 	tests/integration/test_pull_requests.py::test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure \
 	tests/integration/test_pull_requests.py::test_a_failed_apply_ends_with_its_cause_which_stays_text \

@@ -162,7 +162,8 @@ class Stage:
         sets = {"deploy_stack_sets": [entry], "rollout_stack_set": entry, "rollout_waves": [{"accounts": [DEV_APP]}]}
         (self.given / "sets.yml").write_text(yaml.safe_dump(sets))
         variables["stacksets_vars_file"] = str(self.given / "sets.yml")
-        self.printed[f"{name} {'works' if succeeds else 'fails'}"] = run_playbook(
+        key = f"{name} {'works' if succeeds else 'fails'}"
+        self.printed[key] = self.printed.get(key, "") + run_playbook(
             self.sandbox,
             f"stacksets.aws.{name}",
             "-vvv",
@@ -212,6 +213,12 @@ def run_playbooks(stage):
     world.fail_account(PROD_WEB, REASON, times=1)
     stage.playbook("rollout", False, change, rollout_rollback="previous", rollout_backup="backups")
     stage.playbook("rollout", True, change)
+    in_waves = {**ENTRY, "waves": [{"accounts": [PROD_WEB]}], "rollback": "previous", "rollback_backup": "of-waves"}
+    in_waves["override_rules"] = [{"parameter_overrides": {"Webhook": "zq7-in-every-wave", "Size": 3}}]
+    stage.playbook("plan", True, in_waves, plan_dir="waves")
+    recorded = {"apply_plan_file": "waves", "apply_record": "record"}
+    stage.playbook("apply", True, in_waves, **recorded, apply_through_wave=1)
+    stage.playbook("apply", True, in_waves, **recorded, apply_rollback=True)
     stage.playbook("plan", False, {**rename, "no_log_parameters": ["Hok"]}, plan_dir="refused")
     stage.playbook("plan", True, rename)
     world.fail_account(PROD_WEB, REASON, times=1)
@@ -247,7 +254,7 @@ def test_no_part_of_a_secret_comes_out(run):
         "refused/plan.md",
         "ansible.log",
     } < run.files.keys()
-    assert [name for name in run.files if name.startswith("backups/")]
+    assert {"backups", "of-waves", "record"} <= {name.partition("/")[0] for name in run.files}
     for text in ("+ Token: ****", "module_args", f"id: secretive,{DEV_APP},us-east-1"):
         assert text in run.printed["cfn_stack_set works"]
     for text in (

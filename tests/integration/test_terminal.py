@@ -72,7 +72,7 @@ def test_deploy_drift_and_export_do_the_same(sandbox, run):
     assert run("deploy", "--check")[0][0] == "The plan changes 1 of 1 stack set, and destroys nothing."
     sandbox.world.fail_account(DEV_APP, REASON)
     lines, output = run("deploy", succeeds=False)
-    assert (lines[0], output.count(REASON)) == ("audit-log: failed", 1)
+    assert (lines[0], output.count(REASON)) == ("audit-log: failed; 2 waves left", 1)
     sandbox.world.heal_account()
     run("deploy")
 

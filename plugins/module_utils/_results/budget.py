@@ -22,7 +22,7 @@ _LONGEST_LIST = 2**20
 
 _PLAN_LISTS = ("to_create", "to_update", "to_delete", "to_detach", "targets_added", "targets_removed")
 _PREVIEW_LISTS = ("resources", "permissions", "problems")
-_RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations")
+_RESULT_LISTS = ("failures", "skipped_instances", "stack_instances", "operations", "alarms")
 _ESSENTIALS = ("changed", "status", "instance_counts", "pending_outputs", "waves_left", "rolled_back")
 
 Diff = list[dict[str, str]]

@@ -78,7 +78,9 @@
           halted: "Later waves are untouched. Mend the cause and run again: it resumes, and repeats the checks."
           all: Every instance is back on rollout_rollback.
           some: The instances that had the change are back on rollout_rollback. The others are untouched.
-        rollout_reach: "{{ 'all' if rollout_back_plan.rollback.reaches_all | default(false) else 'some' }}"
+          most: The change was taken back, but not from the instances that the warning names.
+        rollout_left: "{{ rollout_result.stack_sets.values() | map(attribute='not_restored', default={}) | select | list }}"
+        rollout_reach: "{{ 'most' if rollout_left else 'all' if rollout_back_plan.rollback.reaches_all else 'some' }}"
       ansible.builtin.fail:
         msg: >-
           The rollout halted at the task '{{ ansible_failed_task.name }}'.

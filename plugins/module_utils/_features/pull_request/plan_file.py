@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..._approval.checksum import read_checksum
 from ..._documents.review import Provenance, Review, SetReview
+from ..._model.controller import BROKEN_OFF
 from ..._model.errors import Failure, StackSetError, listing
 from ..._model.live import by_label, by_region
 from ..._model.stored import DefinitionBackup, has_version, read_backup
 from ..._results.views import View
+from ..files.writing import parsed_json
 
 VERSION = 2
+HALTED = "halted-plan.json"
 MAX_BYTES = 256 * 2**20
 NEW_PLAN = "Run stacksets.aws.plan again, and have the new plan reviewed."
 
@@ -94,15 +98,31 @@ def _saved_parts(item: SetReview, way_back: DefinitionBackup | None) -> View:
     }
 
 
-def earlier_ways_back(path: Path) -> dict[str, DefinitionBackup]:
-    """The plan that a new one replaces may hold the only copy of what a halted rollout started from."""
-    try:
-        backups = {
-            name: (plan.get("rollback") or {}).get("backup") for name, plan in read_plan_file(path).plans.items()
-        }
-        return {name: read_backup(data, str(path)) for name, data in backups.items() if data}
-    except (StackSetError, AttributeError):
-        return {}
+def set_aside_if_halted(folder: Path) -> None:
+    """A plan that is applied in part is all that can take its change back, so a new plan must not write over it."""
+    with suppress(OSError):
+        result = parsed_json((folder / "result.json").read_bytes())
+        if not isinstance(result, dict):
+            return
+        if (
+            result.get("waves_left")
+            or result.get("msg") == BROKEN_OFF
+            or (result.get("failed") and result.get("changed"))
+        ):
+            (folder / "plan.json").replace(folder / HALTED)
+        elif not result.get("failed"):
+            (folder / HALTED).unlink()
+
+
+def earlier_ways_back(folder: Path) -> dict[str, DefinitionBackup]:
+    """The plans before this one may hold the only copy of what a halted rollout started from."""
+    found = {}
+    for path in (folder / HALTED, folder / "plan.json"):
+        with suppress(StackSetError, AttributeError):
+            for name, plan in read_plan_file(path).plans.items():
+                if data := (plan.get("rollback") or {}).get("backup"):
+                    found[name] = read_backup(data, str(path))
+    return found
 
 
 def read_plan_file(path: Path) -> PlanFile:

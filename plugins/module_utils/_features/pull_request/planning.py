@@ -23,7 +23,7 @@ from ..stack_sets.entry import Entry
 from ..stack_sets.run import Fleet
 from .findings import Findings, findings_of
 from .fleet import Connect, ReadEntries, homes_of, listed_entries, provenance_of, with_names, write_files
-from .plan_file import Home, earlier_ways_back, plan_data
+from .plan_file import Home, earlier_ways_back, plan_data, set_aside_if_halted
 
 
 def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check_mode: bool) -> View:
@@ -36,7 +36,7 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
         findings[entry.name] = findings_of(entry, context, found)
 
     try:
-        earlier = earlier_ways_back(folder / "plan.json")
+        earlier = earlier_ways_back(folder)
         entries = [replace(entry, earlier=earlier.get(entry.name)) for entry in listed_entries(task, read_entries)]
         # No earlier task can supply what is missing, so it is an error here, as in a real run.
         fleet = Fleet(entries, lambda options: replace(connect(options), check_mode=False), task)
@@ -60,6 +60,7 @@ def write_plan(task: Options, read_entries: ReadEntries, connect: Connect, check
             "plan.html": web_page("StackSets plan", [verdict(review)], body, review.whereabouts),
             "plan.json": json_text(plan_data(review, plans, homes, ways_back, provenance), indent=1),
         }
+        set_aside_if_halted(folder)
         write_files(folder, texts, "plan_dir")
     result = {
         **result,

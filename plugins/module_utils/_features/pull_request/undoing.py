@@ -13,6 +13,7 @@ from ..._engine.converge import preview
 from ..._engine.task import DryRun
 from ..._model.errors import StackSetError, listing
 from ..._model.text import option_stem
+from ..._planner.baseline import left_out, recorded_baseline
 from ..._results.views import View
 from ..stack_sets.entry import Entry
 from ..waves.request import Rollback, RollbackState
@@ -56,6 +57,8 @@ def undo(plans: PlanFile, entry: Entry, context: Context) -> tuple[View, DryRun 
         return unchanged, None
     api = context.api(entry.wanted.stack_set, entry.wanted.call_as)
     own = [item for item, who in HistoryReader(api).operations_since(checksum, live).items() if who is Author.OWN]
+    if not own and left_out(live) and (baseline := recorded_baseline(live)) and not baseline.going_back:
+        context.warn("An earlier plan has begun the rollout that is halted. To take that back, give its plan file.")
     if not own:
         return unchanged, None
     if plan["rollback"]["problem"]:

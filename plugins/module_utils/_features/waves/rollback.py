@@ -208,7 +208,7 @@ def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation], hidden: f
     baseline = recorded_baseline(live)
     sent = any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
     if hidden and (baseline.secrets_differ if baseline else sent):
-        yield f"Going back keeps the values of {listing(sorted(hidden))} that the change may have given, which are hidden."
+        yield f"Going back keeps the values of {listing(sorted(hidden))}, which are hidden, and may be new."
 
 
 def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:

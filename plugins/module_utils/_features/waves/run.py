@@ -172,6 +172,9 @@ def run_staged(context: Context, wanted: Wanted, staged: Staged) -> View:
         if isinstance(error, TaskError):
             done, left = error.result, staged.after(gates.reached - 1)
     whole: View = {key: found.result[key] for key in ("plan", "diff") if key in found.result}
+    if found.live.unfinished_writes:
+        # Only the run has seen what the operations under way left to do.
+        whole = {"plan": {**done["plan"], "waves": found.result["plan"]["waves"], "checksum": found.plan.checksum}}
     result = {**done, **whole, "waves_left": left, "alarms": staged.alarms.view()}
     if failure:
         raise _after_failure(context, staged, failure, result)

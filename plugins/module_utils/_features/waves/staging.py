@@ -103,7 +103,7 @@ def with_waves(rollout: Rollout, found: DryRun, named: Live, waves: Sequence[Wav
     expected = scheme("" if checksum.identity == NO_SET else rollback)
     if not found.wanted.expected_plan:
         checksum = replace(checksum, waves=expected)
-    elif found.plan.stages and checksum.waves != expected:
+    elif (found.plan.stages or (checksum.waves and found.live.unfinished_writes)) and checksum.waves != expected:
         refuse(
             checksum,
             "was approved for something else: the waves, the accounts in them, their gates or the rollback differ "

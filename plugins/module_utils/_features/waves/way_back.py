@@ -100,6 +100,7 @@ def origin_before(
     # The first run of a new definition has no use for an old backup, and so is not held up by a damaged one.
     is_needed = changes or (defines and baseline and not origin_of(found, baseline, ()).is_present)
     stored = [saved for saved in (file.read() if file and is_needed else None, earlier_plan) if saved]
+    stored = [saved for saved in stored if stack_set and saved.stack_set_id == stack_set.stack_set_id]
     if defines:
         origin = origin_of(found, baseline, stored)
     elif changes and stack_set:

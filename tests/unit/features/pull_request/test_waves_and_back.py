@@ -25,6 +25,7 @@ from support.scenes import (
     operations,
     running,
     self_managed,
+    warned,
 )
 
 WATCHED = {**CHANGE, "waves": WAVES, "wave_alarms": ["errors"], "wave_pause": 600}
@@ -203,3 +204,25 @@ def test_a_bad_apply_through_wave_applies_nothing(aws, pipeline, through_wave):
         "through_wave" in failed(pipeline.apply([WATCHED], through_wave=through_wave))["msg"],
         aws.world.writes(),
     ) == (True, [])
+
+
+def test_a_new_plan_does_not_write_over_the_only_way_back(aws, pipeline):
+    sets, halted = [{**WATCHED, "rollback": "previous"}], pipeline.folder / "halted-plan.json"
+    ok(pipeline.plan(sets))
+    ok(pipeline.apply(sets, through_wave=1))
+    failed(pipeline.plan([{**WATCHED, "waves": []}]))
+    ok(pipeline.plan(sets))
+    assert warned(ok(pipeline.apply(sets, rollback=True)), "An earlier plan has begun the rollout")
+    ok(pipeline.apply(sets, rollback=True, plan_file=str(halted)))
+    assert running(aws) == set()
+    ok(pipeline.plan(sets))
+    assert not halted.exists()
+
+
+def test_a_run_that_finds_the_first_wave_under_way_reports_its_own_work_and_checks_the_gates(aws, pipeline):
+    ok(pipeline.plan([WATCHED]))
+    aws.world.configure(operation_seconds=100)
+    assert failed(pipeline.apply([WATCHED], wait_timeout=10))["timed_out"]
+    assert "their gates" in failed(pipeline.apply([{**WATCHED, "wave_pause": 0}]))["msg"]
+    ok(pipeline.apply([WATCHED]))
+    assert "| done | updated 2 (" in result_of(pipeline)

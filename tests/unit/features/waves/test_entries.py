@@ -1,6 +1,7 @@
 """The option `waves` of cfn_stack_set, and so of every entry."""
 
 import pytest
+from ansible_collections.stacksets.aws.plugins.module_utils._model.operation_ids import read_mark
 from support.organization import AUDIT
 from support.scenes import (
     ALL_AT_ONCE,
@@ -232,3 +233,8 @@ def test_a_set_waits_for_one_that_has_waves_left(aws, deploy, check_mode):
     assert live(aws, "later") is None
     ok(deploy(stack_sets=[{**CHANGE, "waves": WAVES}, *later]))
     assert live(aws, "later")
+
+
+@pytest.mark.parametrize(("stamp", "in_waves"), [("-a0123456789abcdef01", True), ("", False)])
+def test_a_mark_of_release_1_1_is_a_wave_s_where_it_has_a_stamp(stamp, in_waves):
+    assert read_mark(f"ansible-v2-update-4123456789ab{stamp}-b{'c' * 18}0").baseline.in_waves == in_waves
