@@ -78,9 +78,7 @@ def canonical_names(spec: Spec) -> dict[str, str]:
 
 
 def empty_error(option: str, value: object) -> StackSetError:
-    cure = "Give it a value, or skip the task with `when` if there is nothing to do."
-    if option == "waves":
-        cure = "Give a list such as [{percent: 25}], or none to update every instance at once."
+    cure = _CURES_OF_EMPTY.get(option, "Give it a value, or skip the task with `when` if there is nothing to do.")
     return StackSetError(f"{option} is empty ({value!r}), and empty never means all. {cure}")
 
 
@@ -155,6 +153,12 @@ NEVER_EMPTY = frozenset((
     "regions", "stack_instances", "update_targets", "operation_ids", "expected_plan", "allowed_caller_account_ids",
     "account_tags", "stack_ids", "waves",
 ))  # fmt: skip
+_CURES_OF_EMPTY = {
+    "waves": "Give a list such as [{percent: 25}], or none to update every instance at once.",
+    "through_wave": "Give a wave's number. For all waves, leave it out, or the playbook's apply_through_wave.",
+    "wave_pause": "Give the seconds, or 0 for no pause.",
+    "wave_alarms": "Give the alarms, or [] for none.",
+}
 # Whether an empty one of these would widen depends on the options beside it, so their readers get to see it.
 BLANK_IS_EMPTY = frozenset(("accounts", "organizational_unit_ids", "detailed_status", "drift_status"))
 # The default of each of these is its weaker choice.

@@ -187,7 +187,8 @@ class Applied:
             yield Row([["The run says: ", Prose(self.failure.message)]])
         for item in self.review.sets:
             outcome = self.outcomes[item.name]
-            groups = outcome.result.get("failures", ())
+            # After a rollback, only the message tells both what has failed and how going back went.
+            groups = () if "rolled_back" in outcome.result else outcome.result.get("failures", ())
             for group in groups:
                 places = [Place(**instance) for instance in group["instances"]]
                 where = (

@@ -104,14 +104,11 @@ def set_aside_if_halted(folder: Path) -> None:
         result = parsed_json((folder / "result.json").read_bytes())
         if not isinstance(result, dict):
             return
-        if (
-            result.get("waves_left")
-            or result.get("msg") == BROKEN_OFF
-            or (result.get("failed") and result.get("changed"))
-        ):
-            (folder / "plan.json").replace(folder / HALTED)
-        elif not result.get("failed"):
-            (folder / HALTED).unlink()
+        halted = folder / HALTED
+        if not (result.get("waves_left") or result.get("failed")):
+            halted.unlink()
+        elif result.get("changed") or result.get("msg") == BROKEN_OFF or not halted.exists():
+            (folder / "plan.json").replace(halted)
 
 
 def earlier_ways_back(folder: Path) -> dict[str, DefinitionBackup]:

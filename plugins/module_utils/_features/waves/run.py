@@ -192,10 +192,9 @@ def _after_failure(context: Context, staged: Staged, failure: StackSetError, res
         except StackSetError as error:
             undone = error.result
             failure = error if error.ends_task else failure
-            lines += [
-                f"The change was {'taken back in part' if undone.get('changed') else 'not taken back'}.",
-                error.message,
-            ]
+            lines.append(f"The change was {'taken back in part' if undone.get('changed') else 'not taken back'}.")
+            # An account that fails every update fails the rollback in the same words.
+            lines += [line for line in error.message.splitlines() if line not in lines[0].splitlines()]
         result = {
             **result,
             **{key: undone[key] for key in ("stack_set", "instance_counts", "not_restored") if key in undone},

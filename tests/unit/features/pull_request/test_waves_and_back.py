@@ -226,3 +226,11 @@ def test_a_run_that_finds_the_first_wave_under_way_reports_its_own_work_and_chec
     assert "their gates" in failed(pipeline.apply([{**WATCHED, "wave_pause": 0}]))["msg"]
     ok(pipeline.apply([WATCHED]))
     assert "| done | updated 2 (" in result_of(pipeline)
+
+
+def test_an_account_that_fails_the_change_and_the_rollback_has_its_cause_told_once(aws, pipeline):
+    sets = [{**WATCHED, "rollback": "previous"}]
+    ok(pipeline.plan(sets))
+    aws.world.fail_account(A, "Quota used up")
+    failed(pipeline.apply(sets))
+    assert (result_of(pipeline).count("Quota used up"), "taken back in part" in result_of(pipeline)) == (1, True)
