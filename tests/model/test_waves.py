@@ -250,13 +250,19 @@ class Run(Stage):
             if row is None or place in named | self.hotfixed or not was["template"]:
                 continue
             # A plan that resumes a halted rollout goes back to where that one began.
-            olds = [was, *([instances_of(self.earlier).get(place, was)] if is_halted else ())]
+            olds = [was, *([instances_of(self.earlier).get(place, was)] if self.earlier else ())]
             assert without_secret(row["overrides"]) in [without_secret(one["overrides"]) for one in olds], place
             # An instance that was behind may get what the set had.
             as_the_set = {**definition(now), **row["overrides"]}
             assert without_secret(definition(row)) in map(without_secret, (definition(was), as_the_set)), place
+        # The set is as it was, or as the instances were that a halted rollout had left behind.
         origins = [old, *([self.earlier] if is_halted and self.earlier else ())]
-        assert without_secret(definition(now)) in [without_secret(definition(one)) for one in origins]
+        origins += [row for row in old["instances"] if row["status"] != "CURRENT"]
+        assert any(
+            all(definition(now)[key] == value for key, value in definition(one).items() if key not in left_aside)
+            for one in origins
+            for left_aside in [{"Secret", *one.get("overrides", ())}]
+        )
 
     def check_writes(self):
         operations = (

@@ -210,7 +210,7 @@ class Reader:
     def _with_overrides(self, live: Live) -> Live:
         wanted = self._wanted
         places = live.instances.keys() & managed_places(wanted, live)
-        skipped = (InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED)
+        skipped = (InstanceState.UNREACHABLE, *([InstanceState.CREATION_FAILED] if wanted.groups else ()))
         chosen = sorted(place for place in places if state_of(live.instances[place], live) not in skipped)
         unread = [place for place in chosen if (place, live.instances[place].last_operation_id) not in self._overrides]
         vouched = self._marked.at(unread, live, self._watched)

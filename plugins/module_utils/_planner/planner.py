@@ -177,7 +177,7 @@ def _with_instances(
     if not wanted.is_going_back:
         check_overrides(wanted, live, rolled_out, hidden, notes)
     wanted_places = frozenset(restored) or rules.reach or places_in(scopes)
-    overridden, override_batches = updates.overrides(overrides, wanted_places, hidden)
+    overridden, override_batches = updates.overrides(overrides, wanted_places, hidden, rolled_out)
     to_update = {**rolled_out, **overridden}
     to_update.update({place: f"{rolled_out[place]}; {overridden[place]}" for place in rolled_out.keys() & overridden})
     updates.warn_of_rest(to_update, None if wanted.definition else plan.scope)

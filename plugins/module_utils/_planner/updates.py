@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 
 from .._model.errors import Failure, StackSetError, counted, listing
 from .._model.live import Live, Place, StackSet
-from .._model.operation_ids import Baseline, Kind, mark_of_last_redefinition, read_mark
+from .._model.operation_ids import Baseline, Kind, kind_of, mark_of_last_redefinition, read_mark
 from .._model.organization import ous_above, ous_around
 from .._model.parameters import Overrides
 from .._model.plan import Call, Done, Notes, Stage, Unmet
@@ -22,6 +22,8 @@ from .instance_state import InstanceState
 from .overrides import applicable, as_sent, call_with, differences
 from .scopes import expand, without_instance
 from .unseen_values import blurred_names, digests_for, has_fingerprint, instance_holds, note_unverified, refuse_hidden
+
+_UPDATES = (Kind.UPDATE, Kind.SECRETS, Kind.RETRY)
 
 
 def owns_last_update(wanted: Wanted, live: Live) -> bool:
@@ -51,7 +53,7 @@ class UpdatePlanner:
         if update is None:
             own_work = self.wanted.retry_outdated and owns_last_update(self.wanted, self.live)
             retrying = self.done.definition or wave is not None or own_work
-            behind = {place for place in chosen if retrying and self.states[place] is InstanceState.BEHIND}
+            behind = {place for place in chosen if retrying and self._lacks_definition(place)}
             return {place: self._why_behind(place) for place in behind}, self._retry_stages(behind)
 
         changes = ", ".join(option for option in definition.changes if option not in SETTINGS_ONLY)
@@ -71,12 +73,21 @@ class UpdatePlanner:
         return reasons, [stage for stage in ((opening,), tuple(others), *later) if stage]
 
     def overrides(
-        self, overrides: Mapping[Place, Overrides], own: Iterable[Place], hidden: frozenset[str]
+        self,
+        overrides: Mapping[Place, Overrides],
+        own: Iterable[Place],
+        hidden: frozenset[str],
+        updated: Collection[Place],
     ) -> tuple[dict[Place, str], list[Batch]]:
         reasons = {}
         chosen: dict[Overrides | None, set[Place]] = {}
         for place in filterfalse(self.wanted.defers, own):
-            if self.states.get(place) in (None, InstanceState.UNREACHABLE, InstanceState.CREATION_FAILED):
+            state = self.states.get(place)
+            # The update creates a missing stack, and a task without targets has no creation to give it its overrides.
+            gets_a_stack = place in updated and not (self.wanted.groups or self.wanted.is_going_back)
+            if state in (None, InstanceState.UNREACHABLE) or (
+                state is InstanceState.CREATION_FAILED and not gets_a_stack
+            ):
                 continue
             stored = self.live.overrides.get(place, {})
             wanted = applicable(overrides[place], stored) if place in overrides else None
@@ -159,6 +170,13 @@ class UpdatePlanner:
         for problem in without_instance(scope, {*self.live.instances, *creating}):
             self.notes.lacks(Unmet.INSTANCE, problem)
         return set(scope.places())
+
+    def _lacks_definition(self, place: Place) -> bool:
+        """An update of all instances would create the missing stacks too, so the waves have to."""
+        state, instance = self.states[place], self.live.instances[place]
+        if state is InstanceState.CREATION_FAILED and self.wanted.wave and not self.wanted.is_going_back:
+            return instance.detailed_status == "PENDING" or kind_of(instance.last_operation_id) in _UPDATES
+        return state is InstanceState.BEHIND
 
     def _why_behind(self, place: Place) -> str:
         return {

@@ -198,9 +198,7 @@ class Applied:
                 )
                 text = [Code(item.name), " failed in ", *where, ": ", Code(group["reason"]), " ", Prose(group["hint"])]
                 yield Row([text])
-            if outcome.error and (
-                not groups or outcome.error.kind is not Failure.OTHER or "rolled_back" in outcome.result
-            ):
+            if outcome.error and (not groups or outcome.error.kind is not Failure.OTHER):
                 yield Row([[Code(item.name), ": ", Prose(outcome.error.message)]])
 
     def _next_steps(self) -> Iterator[Inline]:

@@ -8,6 +8,7 @@ from support.scenes import (
     BEFORE,
     CHANGE,
     NAME,
+    NEW,
     OLD,
     OTHER_SECRET,
     R1,
@@ -238,3 +239,17 @@ def test_a_set_waits_for_one_that_has_waves_left(aws, deploy, check_mode):
 @pytest.mark.parametrize(("stamp", "in_waves"), [("-a0123456789abcdef01", True), ("", False)])
 def test_a_mark_of_release_1_1_is_a_wave_s_where_it_has_a_stamp(stamp, in_waves):
     assert read_mark(f"ansible-v2-update-4123456789ab{stamp}-b{'c' * 18}0").baseline.in_waves == in_waves
+
+
+@pytest.mark.parametrize("how", [{"waves": WAVES[:1]}, {}], ids=["in waves", "at once"])
+def test_an_approved_update_without_targets_gives_the_missing_stacks_the_change_and_their_overrides(aws, how):
+    aws.world.fail_account(A, times=1)
+    failed(
+        aws.instances(name=NAME, **in_accounts(A, B, regions=[R2]), operation_preferences={"max_concurrent_count": 1})
+    )
+    ok(
+        aws.stack_set(
+            **approved(aws.stack_set, **CHANGE, **how, override_rules=[{"parameter_overrides": {"P": "own"}}])
+        )
+    )
+    assert (by_account(aws, "template", R2), by_account(aws, "parameters", R2)[B]) == ({A: NEW, B: NEW}, {"P": "own"})
