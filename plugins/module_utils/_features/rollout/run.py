@@ -32,7 +32,8 @@ from ..stack_sets.options import secrets_of
 from ..stack_sets.result import plan_summary, review_of
 from ..waves.division import Wave
 from ..waves.request import Rollback, RollbackState
-from ..waves.rollback import CheckedRollback, check_rollback, plan_rollback, quiet
+from ..waves.rollback import plan_rollback, quiet
+from ..waves.rollback_check import CheckedRollback, check_rollback
 from ..waves.run import curing_no_way_back
 from ..waves.spread import without_definition
 from ..waves.staging import behind_in, hiding_who_is_behind, saved_plan_of, waves_of, with_names, with_waves

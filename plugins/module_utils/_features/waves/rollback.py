@@ -1,58 +1,38 @@
-"""Finds the way back: before the first wave, to see that it is safe, and again when it is taken."""
+"""Works out what a rollback is to reach, from the state that the set has by then."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..._approval.context import Author
 from ..._approval.intent import Intent
 from ..._aws.stack_sets import StackSetApi
 from ..._engine.approval_check import HistoryReader
 from ..._engine.context import Context
-from ..._engine.converge import preview, rehearse
+from ..._engine.converge import preview
 from ..._engine.task import DryRun
 from ..._model.errors import Failure, StackSetError, counted, listing
 from ..._model.live import Live, Operation, Place, StackSet, by_region, places_of
 from ..._model.operation_ids import Baseline, Kind, kind_of, may_have_redefined, read_mark
 from ..._model.parameters import is_given
-from ..._model.plan import Plan
-from ..._model.preview import Action, Protection
+from ..._model.preview import Protection
 from ..._model.secrets import marked_hidden
 from ..._model.stored import DefinitionBackup
-from ..._model.wanted import Wanted, WavePart, WaveScope
+from ..._model.wanted import WavePart, WaveScope
 from ..._planner.baseline import digests_of, facts_of, no_way_back, recorded_baseline
 from ..._planner.instance_state import InstanceState, places_in_state
-from ..._planner.planner import make_plan
 from ..files.store import Location
-from .request import PREVIOUS, Rollback, RollbackState, Rollout
+from .request import Rollback, RollbackState
 from .spread import behind_with_failed_override, check_no_spread, never_sent, never_updated, without_definition
 from .way_back import (
     BackupFile,
     Origin,
-    baseline_of,
-    checked_way_back,
     completed,
     has,
-    origin_before,
     origin_of,
     saved_facts,
 )
-
-
-@dataclass(frozen=True)
-class CheckedRollback:
-    # The digest of what `rollback` asks for.
-    asked: str = ""
-    saved: DefinitionBackup | None = None
-    # This is given where `saved` has yet to be written there.
-    due_backup: BackupFile | None = None
-    # The rollout makes these resources, and going back in the same run deletes them.
-    made: tuple[str, ...] = ()
-
-    def write_backup(self) -> None:
-        if self.due_backup and self.saved:
-            self.due_backup.write(self.saved)
 
 
 def quiet(context: Context) -> Context:
@@ -62,41 +42,6 @@ def quiet(context: Context) -> Context:
 def unguarded(context: Context) -> Context:
     """A plan that is never carried out as it stands needs neither a resource preview nor its guards."""
     return replace(quiet(context), protection=Protection(preview="none", preflight="none"))
-
-
-def check_rollback(context: Context, rollout: Rollout, forward: DryRun, defines: bool) -> CheckedRollback:
-    """A rollback that cannot work, or would spread the change, must show now and not after a wave has failed.
-
-    `defines` says whether the run brings a new definition to instances.
-    """
-    live, changed, back = forward.live, forward.plan.after, rollout.back
-    if live.stack_set is None or changed is None or not (back or rollout.backup):
-        return CheckedRollback()
-    asked, given = PREVIOUS if rollout.to_previous else "", None
-    if back and not back.to_previous:
-        asked, given = _planned_on(changed, context, back.wanted)
-    file = BackupFile.of(context, rollout.backup, live.stack_set) if rollout.backup else None
-    origin = origin_before(context, forward, file, rollout.earlier, defines)
-    if not (defines or origin.saved):
-        return CheckedRollback(asked)
-
-    hidden, saved = marked_hidden(forward.wanted, live), None
-    if back and given and defines:
-        check_no_spread(origin, changed, given, back.given, hidden)
-    elif rollout.to_previous and origin.saved is None:
-        raise _not_saved(rollout.backup)
-    if origin.saved and (rollout.to_previous or file):
-        saved = checked_way_back(context, forward, origin)
-    made: tuple[str, ...] = ()
-    if back and back.when == "failure" and baseline_of(forward):
-        made = _check_protection(context, back, origin.saved if back.to_previous else None, changed, forward.plan)
-    if back and origin.baseline and _keeps_new_secrets(back, origin.baseline, hidden):
-        context.warn(
-            "NoEcho values cannot be saved, and this rollout may give new ones. Going back keeps those, "
-            "so it would reach only the instances that have had the change, and leave the others OUTDATED."
-        )
-    is_new = origin.is_present or bool(saved and saved.overrides)
-    return CheckedRollback(asked, saved, file if is_new else None, made)
 
 
 def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None, backup: Location | None) -> WaveScope:
@@ -119,7 +64,7 @@ def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None
     scope, hidden, overridden = WaveScope(going_back=True), marked_hidden(found.wanted, live), set[Place]()
     if back.to_previous:
         if origin.saved is None:
-            raise _not_saved(backup)
+            raise not_saved(backup)
         scope = replace(scope, backup=_without_foreign_overrides(context, api, live, origin.saved))
         overridden = {place for change in origin.saved.overrides for place in places_of(change.instances)}
     if memory and back.when == "failure":
@@ -143,14 +88,17 @@ def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None
     # A run with a memory was checked before its first wave. Without a baseline, missing stacks are simply left out.
     if not (back.to_previous or memory) and (baseline or behind) and found.plan.after:
         check_no_spread(origin, stack_set, found.plan.after, back.given, hidden)
-    if baseline and not (baseline.uncertain or _keeps_new_secrets(back, baseline, hidden)):
+    if baseline and not (baseline.uncertain or keeps_new_secrets(back, baseline, hidden)):
         return scope
     spared = without_stack | never_updated(api, live, behind)
-    is_whole = back.to_previous and redefined and not any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
+    sent_secrets = any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
+    is_whole = (
+        memory and back.to_previous and redefined and not (sent_secrets or (baseline and baseline.secrets_differ))
+    )
     # AWS stores the old definition only through an update of some instance, so the failed ones may have to carry it.
-    if (memory and is_whole and not (baseline and baseline.secrets_differ)) or (
-        _leaves_none(live, spared) and not _may_keep_new_tags(back, baseline, stack_set)
-    ):
+    needs_a_carrier = _leaves_none(live, spared) and not _may_keep_new_tags(back, baseline, stack_set)
+    # A definition that keeps no part of the change can go to the instances where the change failed, too.
+    if is_whole or needs_a_carrier:
         spared = without_stack | (unsent & behind)
     return _sparing(context, scope, live, spared)
 
@@ -211,40 +159,7 @@ def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation], hidden: f
         yield f"Going back keeps the values of {listing(sorted(hidden))}, which are hidden, and may be new."
 
 
-def _planned_on(changed: StackSet, context: Context, back: Wanted) -> tuple[str, StackSet | None]:
-    """Return what the rollback asks for, and what it would make of the changed set."""
-    try:
-        found = preview(unguarded(context), back)
-        plan = make_plan(found.wanted, replace(found.live, stack_set=changed))
-    except StackSetError as error:
-        raise error.reworded(f"rollback: {error.message}") from None
-    if plan.unmet:
-        raise StackSetError(f"rollback: {' '.join(map(str, plan.unmet))}")
-    return Intent.of(found.wanted, found.live).asked(True), plan.after
-
-
-def _check_protection(
-    context: Context, back: Rollback, saved: DefinitionBackup | None, changed: StackSet, forward: Plan
-) -> tuple[str, ...]:
-    """Going back deletes what the change has added, and protect_resources must not find that out after a failure."""
-    protection = replace(back.protection, preflight="none")
-    if not protection.guards:
-        return ()
-    made: dict[str, set[Place]] = {}
-    for change, places in forward.preview.resources:
-        if change.action in (Action.ADD, Action.REPLACE):
-            made.setdefault(change.logical_id, set()).update(places)
-    scope = WaveScope(going_back=True, backup=saved and replace(saved, overrides=()))
-    try:
-        wanted = replace(back.wanted, wave=scope, expected_plan=None)
-        return rehearse(replace(quiet(context), protection=protection), wanted, changed, made)
-    except StackSetError as error:
-        raise error.reworded(
-            f"rollback: going back would be refused, so the rollout does not begin. {error.message}"
-        ) from None
-
-
-def _not_saved(backup: Location | None) -> StackSetError:
+def not_saved(backup: Location | None) -> StackSetError:
     problem = "no backup is given"
     if backup:
         problem = f"the backup in {backup.text!r} is missing, or is not what the set had before its latest change"
@@ -254,7 +169,7 @@ def _not_saved(backup: Location | None) -> StackSetError:
     )
 
 
-def _keeps_new_secrets(back: Rollback, baseline: Baseline, hidden: frozenset[str]) -> bool:
+def keeps_new_secrets(back: Rollback, baseline: Baseline, hidden: frozenset[str]) -> bool:
     """A rollback takes hidden values back only by giving others than the rollout does."""
     new = {name: value for name, value in back.replaced.items() if name in hidden}
     old: Mapping[str, object] = (back.wanted.definition and back.wanted.definition.parameters) or {}

@@ -20,7 +20,8 @@ from ..._results.views import View
 from .division import Wave
 from .gates import Alarms, Gates
 from .request import Rollback, RollbackState, Rollout
-from .rollback import CheckedRollback, check_rollback, plan_rollback
+from .rollback import plan_rollback
+from .rollback_check import CheckedRollback, check_rollback
 from .staging import behind_in, hiding_who_is_behind, saved_plan_of, waves_of, with_names, with_waves
 from .way_back import baseline_of
 
@@ -189,10 +190,12 @@ def _after_failure(context: Context, staged: Staged, failure: StackSetError, res
         try:
             undone = go_back(context, back, memory)[0]
             lines.append("The change was taken back.")
+            went_back = True
         except StackSetError as error:
             undone = error.result
+            went_back = undone.get("changed", False)
             failure = error if error.ends_task else failure
-            lines.append(f"The change was {'taken back in part' if undone.get('changed') else 'not taken back'}.")
+            lines.append(f"The change was {'taken back in part' if went_back else 'not taken back'}.")
             # An account that fails every update fails the rollback in the same words.
             lines += [line for line in error.message.splitlines() if line not in lines[0].splitlines()]
         result = {
@@ -200,7 +203,7 @@ def _after_failure(context: Context, staged: Staged, failure: StackSetError, res
             **{key: undone[key] for key in ("stack_set", "instance_counts", "not_restored") if key in undone},
             "operations": [*result["operations"], *undone.get("operations", ())],
             "changed": result["changed"] or undone.get("changed", False),
-            "rolled_back": undone.get("changed", False) or "not_restored" in undone,
+            "rolled_back": went_back,
         }
     elif has_begun and result["waves_left"]:
         lines.append(f"The rollout has halted, with {counted(result['waves_left'], 'wave')} left.")
