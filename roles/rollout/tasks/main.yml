@@ -79,8 +79,10 @@
           all: Every instance is back on rollout_rollback.
           some: The instances that had the change are back on rollout_rollback. The others are untouched.
           most: The change was taken back, but not from the instances that the warning names.
-        rollout_left: "{{ rollout_result.stack_sets.values() | map(attribute='not_restored', default={}) | select | list }}"
-        rollout_reach: "{{ 'most' if rollout_left else 'all' if rollout_back_plan.rollback.reaches_all else 'some' }}"
+        rollout_left: >-
+          {{ (rollout_result.stack_sets | default({})).values() | map(attribute='not_restored', default={}) | select | list }}
+        rollout_reach: >-
+          {{ 'most' if rollout_left else 'all' if rollout_back_plan.rollback.reaches_all | default(false) else 'some' }}
       ansible.builtin.fail:
         msg: >-
           The rollout halted at the task '{{ ansible_failed_task.name }}'.
