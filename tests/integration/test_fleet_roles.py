@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from stacksets_sandbox import Sandbox
-from support.organization import DEV_APP, PROD_WEB
+from support.organization import DEV_APP, PROD_DATA, PROD_WEB
 from support.playbooks import ROOT, run_playbook
 
 SECRET_TEMPLATE = """
@@ -131,6 +131,23 @@ def test_previous_goes_back_after_a_failure_and_from_the_backup_after_an_edit(sa
     output, templates = run(False, rollout_check_tasks="edit.yml")
     assert ("nothing was taken back" in output, "New" in templates[DEV_APP], templates[PROD_WEB]) == (True, True, old)
     assert set(run(True, rollout_rollback_when="now")[1].values()) == {old}
+
+
+def test_an_account_that_fails_every_update_is_named_and_the_canary_is_restored(sandbox):
+    client, accounts = sandbox.client("cloudformation"), [DEV_APP, PROD_WEB, PROD_DATA]
+    values = [{"ParameterKey": key, "ParameterValue": "first"} for key in ("Version", "Password")]
+    client.create_stack_set(StackSetName="app", TemplateBody=SECRET_TEMPLATE, Parameters=values)
+    client.create_stack_instances(StackSetName="app", Accounts=accounts, Regions=["us-east-1"])
+    sandbox.world.settle()
+    sandbox.world.fail_account(PROD_WEB)
+    variables = {
+        "rollout_stack_set": {"name": "app", "parameters": {"Version": "second"}},
+        "rollout_waves": [{"accounts": [DEV_APP]}, {"accounts": [PROD_WEB]}],
+        "rollout_rollback": "previous",
+    }
+    output = run_playbook(sandbox, "stacksets.aws.rollout", variables=variables, succeeds=False)
+    assert f"The change is still in 1 instance, or may be: {PROD_WEB}" in " ".join(output.split())
+    assert deployed(sandbox, "Version") == ["first"] * 3
 
 
 def test_a_wave_that_ansible_s_timeout_ends_is_not_taken_back(sandbox, tmp_path):
