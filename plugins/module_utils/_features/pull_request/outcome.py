@@ -249,11 +249,11 @@ class Applied:
 
 
 def _filled(outcome: SetOutcome) -> list[View]:
-    """Return the waves that had work when this run began. The last one has the removals."""
+    """Return the waves that had work when this run began. The last one has the removals and the OU targets."""
     plan = outcome.result.get("plan", {})
-    removes = plan and (plan["to_delete"] or plan["to_detach"] or plan["targets_removed"])
+    ends = plan and (plan["to_delete"] or plan["to_detach"] or plan["targets_removed"] or plan["targets_added"])
     waves = plan.get("waves", [])
-    return [wave for wave in waves if wave["count"] or (removes and wave is waves[-1])]
+    return [wave for wave in waves if wave["count"] or (ends and wave is waves[-1])]
 
 
 def _waves_done(outcome: SetOutcome) -> str:

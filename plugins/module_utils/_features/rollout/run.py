@@ -17,11 +17,12 @@ from ..._approval.digests import work_of
 from ..._approval.saved_plan import rollout_data
 from ..._documents.review import Review
 from ..._documents.summary import summary_lines
+from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.converge import preview
 from ..._engine.task import DryRun
 from ..._model.errors import counted, listing
-from ..._model.live import by_label, by_region
+from ..._model.live import Live, Operation, by_label, by_region
 from ..._model.wanted import Wanted, WavePart, WaveScope
 from ..._options.spec import Options
 from ..._planner.baseline import no_way_back
@@ -36,7 +37,7 @@ from ..waves.rollback import plan_rollback, quiet
 from ..waves.rollback_check import CheckedRollback, check_rollback
 from ..waves.run import curing_no_way_back
 from ..waves.spread import without_definition
-from ..waves.staging import behind_in, hiding_who_is_behind, saved_plan_of, waves_of, with_names, with_waves
+from ..waves.staging import behind_in, saved_plan_of, waves_of, with_names, with_waves
 from ..waves.way_back import baseline_of
 from .options import WITHOUT_CHANGE, RoleRequest
 
@@ -99,11 +100,20 @@ def _memory(request: RoleRequest, found: DryRun, checked: CheckedRollback) -> Ro
 
 
 def _preview(context: Context, request: RoleRequest, entry: Entry, wanted: Wanted) -> DryRun:
-    awaited = hiding_who_is_behind if request.back or request.rollout.backup else None
+    awaited = _hiding_who_is_behind if request.back or request.rollout.backup else None
     # In a real run, the waves' own tasks give the warnings.
     found = preview(context if context.check_mode else quiet(context), wanted, entry.saved_plan, awaited)
     context.report_unmet(found.plan.unmet)
     return found
+
+
+def _hiding_who_is_behind(live: Live) -> list[Operation]:
+    """Until these have ended, their instances do not show whether they run the set's definition.
+
+    An update is not among them: a rerun takes its instances to be behind, and so can still go back.
+    """
+    updates = unfinished_updates(live)
+    return [operation for operation in live.unfinished_writes if operation not in updates]
 
 
 def _warn_of_untested(context: Context, found: DryRun) -> None:

@@ -198,12 +198,14 @@ class Fleet:
         member.by_source = True
         return self._dry_run(member, context, _wanted(member, texts))
 
-    def _dry_run(self, member: _Member, context: Context, wanted: Wanted) -> DryRun:
+    def _dry_run(self, member: _Member, context: Context, wanted: Wanted, waits: bool = False) -> DryRun:
         entry = member.entry
         if entry.rollout is None:
             return preview(context, wanted, entry.saved_plan)
         rollout = replace(entry.rollout, earlier=entry.earlier)
-        member.staged = stage(context, wanted, entry.saved_plan, rollout, is_dry_run=not self._writes)
+        member.staged = stage(context, wanted, entry.saved_plan, rollout, waits)
+        if not self._writes:
+            member.staged.alarms.judge(context, halts=False)
         return member.staged.found
 
     def _apply(self, member: _Member) -> None:
@@ -212,7 +214,9 @@ class Fleet:
         if not self._writes or (member.settled and not follows and member.staged is None):
             return
         context = replace(member.context, warn=outcome.warnings.append)
-        if follows or (member.staged.scopes() if member.staged else True):
+        # The dry run holds neither the outputs of the sets before this one, nor the end of an operation under way.
+        is_stale = follows or bool(member.staged and member.staged.found.live.unfinished_writes)
+        if is_stale or member.staged is None or member.staged.scopes():
             # The run gives its own warnings.
             outcome.warnings.clear()
         outcome.pending_outputs = []
@@ -226,8 +230,8 @@ class Fleet:
             outcome.result = converge(replace(context, wait=context.wait or awaited), wanted, member.entry.saved_plan)
             return
         context = replace(context, shared=self.shared[name])
-        if follows:
-            context.report_unmet(self._dry_run(member, context, wanted).plan.unmet)
+        if is_stale:
+            context.report_unmet(self._dry_run(member, context, wanted, waits=True).plan.unmet)
         outcome.result = run_staged(context, wanted, member.staged)
 
     def _role(self, member: _Member) -> str | None:

@@ -66,17 +66,21 @@ def divide(
     return [*waves, Wave(frozenset(left | (coming - divided)))]
 
 
+def check_matches(wanted: Sequence[WantedWave], live: Live, coming: frozenset[Place]) -> None:
+    """A wave that names no instance most likely has a typing error, and would let the change through untested."""
+    known = live.instances.keys() | coming
+    for targets in (wave.targets for wave in wanted):
+        if problems := without_instance(expand(targets, live, service_managed=True), known):
+            raise StackSetError(problems[0])
+        if known and not _named(targets, live, known):
+            raise StackSetError(f"{targets.option} matches no instance of the set. Correct or remove it.")
+
+
 def _named(targets: Targets, live: Live, known: set[Place]) -> set[Place]:
     scope = expand(targets, live, service_managed=True)
-    problems = without_instance(scope, known)
-    if problems:
-        raise StackSetError(problems[0])
-    places = {
+    return {
         place
         for place in known
         if (targets.all_accounts or place.account in scope.accounts)
         and (targets.all_regions or place.region in targets.regions)
     }
-    if known and not places:
-        raise StackSetError(f"{targets.option} matches no instance of the set. Correct or remove it.")
-    return places

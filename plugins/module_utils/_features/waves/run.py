@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..._approval.checksum import read_checksum
 from ..._approval.saved_plan import SavedPlan
 from ..._aws.organizations import SharedReads
+from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.converge import TaskError, converge, preview
 from ..._engine.task import DryRun
 from ..._model.errors import Failure, StackSetError, counted
+from ..._model.live import Live, Operation
+from ..._model.operation_ids import kind_of
 from ..._model.wanted import Wanted, WavePart, WaveScope
 from ..._planner.baseline import left_out, recorded_baseline
 from ..._planner.instance_state import InstanceState, places_in_state
@@ -22,7 +26,7 @@ from .gates import Alarms, Gates
 from .request import Rollback, RollbackState, Rollout
 from .rollback import plan_rollback
 from .rollback_check import CheckedRollback, check_rollback
-from .staging import behind_in, hiding_who_is_behind, saved_plan_of, waves_of, with_names, with_waves
+from .staging import behind_in, saved_plan_of, waves_of, with_names, with_waves
 from .way_back import baseline_of
 
 _WHOLE = WaveScope(covers_instances=True)
@@ -49,9 +53,13 @@ class Staged:
 
     @property
     def numbers(self) -> list[int]:
-        """These waves have work left. Whatever reaches no instance that stays belongs to the last."""
-        numbers = [number for number, wave in enumerate(self.waves, 1) if wave.has_work]
-        return numbers if self.waves and self.waves[-1].has_work else numbers + [len(self.waves)] * self.removes
+        """These waves have work left. Removals and OU targets belong to the last."""
+        ends_with_work = self.removes or self.found.plan.targets_added
+        return [
+            number
+            for number, wave in enumerate(self.waves, 1)
+            if wave.has_work or (ends_with_work and number == len(self.waves))
+        ]
 
     def after(self, number: int | None) -> int:
         """Count the waves that have work left after this one."""
@@ -59,16 +67,19 @@ class Staged:
 
     def scopes(self) -> list[WaveScope]:
         """Return the steps of this run. Each includes those before it."""
-        through, parts, scopes = self.rollout.through_wave, list[WavePart](), []
-        plan, busy = self.found.plan, bool(self.found.live.unfinished_writes)
+        plan, through = self.found.plan, self.rollout.through_wave or len(self.waves)
+        parts, scopes = list[WavePart](), []
         for number, wave in enumerate(self.waves[:through], 1):
             parts.append(wave.part or WavePart(None, None, {*plan.to_delete, *plan.to_detach}))
-            # What an operation under way will leave behind is not known yet.
-            if (wave.has_work or (busy and wave.places)) and (wave.part or self.removes):
+            if wave.has_work and (wave.part or self.removes):
                 scopes.append(replace(_WHOLE, parts=tuple(parts), number=number))
-        if self.after(through) or not self.waves:
+        if not self.waves or self.after(through):
             return scopes
-        return [*scopes, replace(_WHOLE, number=len(self.waves) if busy else max(self.numbers, default=1))]
+        last = replace(_WHOLE, number=max(self.numbers, default=1))
+        if any(wave.places for wave in self.waves[through:]):
+            # Later waves are out of reach even where they seem to have no work, since a list may lag.
+            return scopes or [replace(last, parts=tuple(parts))]
+        return [*scopes, last]
 
 
 def converge_set(context: Context, wanted: Wanted, rollout: Rollout | None) -> View:
@@ -78,9 +89,10 @@ def converge_set(context: Context, wanted: Wanted, rollout: Rollout | None) -> V
     warnings: list[str] = []
     context = replace(context, shared=SharedReads())
     try:
-        staged = stage(replace(context, warn=warnings.append), wanted, None, rollout, context.check_mode)
+        staged = stage(replace(context, warn=warnings.append), wanted, None, rollout, waits=not context.check_mode)
         context.report_unmet(staged.found.plan.unmet)
         if context.check_mode:
+            staged.alarms.judge(context, halts=False)
             return staged.found.result
         # A run that writes gives its own warnings.
         warnings[:] = [] if staged.scopes() else warnings
@@ -90,17 +102,18 @@ def converge_set(context: Context, wanted: Wanted, rollout: Rollout | None) -> V
             context.warn(warning)
 
 
-def stage(context: Context, wanted: Wanted, saved: SavedPlan | None, rollout: Rollout, is_dry_run: bool) -> Staged:
-    """Make the dry run of the whole change, and find all that is wrong with the waves, the alarms and the rollback."""
+def stage(context: Context, wanted: Wanted, saved: SavedPlan | None, rollout: Rollout, waits: bool) -> Staged:
+    """Make the dry run of the whole change, and find all that is wrong with the waves, the alarms and the rollback.
+
+    Only one that `waits` can be run, since it is not known what an operation under way will leave to do.
+    """
     saved = saved or (SavedPlan(wanted.expected_plan) if wanted.expected_plan else None)
-    awaited = hiding_who_is_behind if (rollout.back or rollout.backup) and not is_dry_run else None
+    awaited = partial(_in_the_way, rollout) if waits else None
     found = preview(context, _in_waves(wanted), saved and replace(saved, waves=(_WHOLE,)), awaited)
     staged = Staged(found, rollout, Alarms(context, rollout.alarms))
     try:
         context.report_unmet(staged.alarms.read())
-        if is_dry_run:
-            staged.alarms.judge(context, halts=False)
-        if found.plan.stages or found.live.unfinished_writes:
+        if found.plan.stages:
             staged = _with_work(context, staged, saved)
     except StackSetError as error:
         found.result["changed"] = False
@@ -109,6 +122,13 @@ def stage(context: Context, wanted: Wanted, saved: SavedPlan | None, rollout: Ro
     changed = bool(found.plan.stages and staged.scopes())
     result = {key: value for key, value in staged.found.result.items() if changed or key != "diff"}
     return replace(staged, found=replace(staged.found, result={**result, **progress, "changed": changed}))
+
+
+def _in_the_way(rollout: Rollout, live: Live) -> list[Operation]:
+    """Under managed execution, a task need not wait for the new instances and overrides of other tools."""
+    if rollout.back or rollout.backup or not (live.stack_set and live.stack_set.managed_execution):
+        return live.unfinished_writes
+    return [item for item in live.unfinished_writes if kind_of(item.operation_id) or item in unfinished_updates(live)]
 
 
 def _in_waves(wanted: Wanted) -> Wanted:
@@ -173,9 +193,6 @@ def run_staged(context: Context, wanted: Wanted, staged: Staged) -> View:
         if isinstance(error, TaskError):
             done, left = error.result, staged.after(gates.reached - 1)
     whole: View = {key: found.result[key] for key in ("plan", "diff") if key in found.result}
-    if found.live.unfinished_writes:
-        # Only the run has seen what the operations under way left to do.
-        whole = {"plan": {**done["plan"], "waves": found.result["plan"]["waves"], "checksum": found.plan.checksum}}
     result = {**done, **whole, "waves_left": left, "alarms": staged.alarms.view()}
     if failure:
         raise _after_failure(context, staged, failure, result)

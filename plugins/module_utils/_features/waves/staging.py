@@ -10,28 +10,18 @@ from ..._approval.context import refuse
 from ..._approval.digests import approvable_work
 from ..._approval.saved_plan import SavedPlan
 from ..._aws.organizations import OrganizationReader
-from ..._engine.blockers import unfinished_updates
 from ..._engine.context import Context
 from ..._engine.task import DryRun
 from ..._model.errors import StackSetError
-from ..._model.live import Live, Operation, Place
+from ..._model.live import Live, Place
 from ..._model.text import digest
 from ..._model.wanted import WaveScope
 from ..._planner.instance_state import InstanceState, places_in_state
 from ..._planner.planner import make_plan
 from ..._planner.scopes import expand, needs_names
 from ..._results.result import with_plan
-from .division import Wave, divide
+from .division import Wave, check_matches, divide
 from .request import Rollout
-
-
-def hiding_who_is_behind(live: Live) -> list[Operation]:
-    """Until these have ended, their instances do not show whether they run the set's definition.
-
-    An update is not among them: a rerun takes its instances to be behind, and so can still go back.
-    """
-    updates = unfinished_updates(live)
-    return [operation for operation in live.unfinished_writes if operation not in updates]
 
 
 def behind_in(found: DryRun) -> frozenset[Place]:
@@ -58,6 +48,10 @@ def waves_of(
     coming, updated = frozenset(plan.to_create), behind.union(plan.to_update)
     staying = frozenset(live.instances.keys() - {*plan.to_delete, *plan.to_detach} - coming)
     staying -= places_in_state(live, InstanceState.UNREACHABLE)
+    # The rollout's own removals may have emptied a wave since it was approved, or before it was killed.
+    only_removes = not (coming or updated) and (plan.stages or live.unfinished_writes)
+    if not (only_removes or found.wanted.expected_plan):
+        check_matches(rollout.waves, named, coming)
     divided = divide(rollout.waves, named, staying | coming if everything else staying, coming, numbers)
     in_waves = updated if everything else behind
     waves = [replace(wave, to_update=wave.places & in_waves, to_create=wave.places & coming) for wave in divided]
@@ -103,7 +97,7 @@ def with_waves(rollout: Rollout, found: DryRun, named: Live, waves: Sequence[Wav
     expected = scheme("" if checksum.identity == NO_SET else rollback)
     if not found.wanted.expected_plan:
         checksum = replace(checksum, waves=expected)
-    elif (found.plan.stages or (checksum.waves and found.live.unfinished_writes)) and checksum.waves != expected:
+    elif found.plan.stages and checksum.waves != expected:
         refuse(
             checksum,
             "was approved for something else: the waves, the accounts in them, their gates or the rollback differ "

@@ -2,6 +2,7 @@
 
 import pytest
 from ansible_collections.stacksets.aws.plugins.module_utils._model.operation_ids import read_mark
+from stacksets_sandbox import SWITCHES
 from support.organization import AUDIT
 from support.scenes import (
     ALL_AT_ONCE,
@@ -253,3 +254,30 @@ def test_an_approved_update_without_targets_gives_the_missing_stacks_the_change_
         )
     )
     assert (by_account(aws, "template", R2), by_account(aws, "parameters", R2)[B]) == ({A: NEW, B: NEW}, {"P": "own"})
+
+
+def test_a_rerun_finishes_the_removals_that_have_emptied_a_wave(aws):
+    task = {**CHANGE, "stack_instances": [in_accounts(A)], "purge_instances": True, "max_deletions": 2, "waves": WAVES}
+    aws.world.fail_account(B, times=1, actions=["DELETE"])
+    failed(aws.stack_set(**task, operation_preferences=ALL_AT_ONCE))
+    ok(aws.stack_set(**task, detach_unreachable=True))
+    assert places(aws) == grid([A])
+
+
+@pytest.mark.parametrize("calls", [1, 2])
+def test_a_rerun_just_after_a_kill_keeps_to_its_wave_though_the_lists_lag(aws, monkeypatch, calls):
+    ok(aws.instances(name=NAME, **in_accounts(A, regions=[R2])))
+    aws.world.clock.sleep(3600)
+    aws.world.set_switch("instance_reads", SWITCHES["instance_reads"].values[1])
+    task, call = approved(aws.stack_set, **CHANGE, waves=[{"accounts": [A, C]}], through_wave=1), aws.world.call
+
+    def call_and_die(service, action, *rest):
+        reply = call(service, action, *rest)
+        if action == "UpdateStackSet" and len(aws.world.calls(action=action)) == calls:
+            raise KeyboardInterrupt
+        return reply
+
+    monkeypatch.setattr(aws.world, "call", call_and_die)
+    with pytest.raises(KeyboardInterrupt):
+        aws.stack_set(**task)
+    assert (ok(aws.stack_set(**task))["waves_left"], running(aws)) == (1, {A, C})
