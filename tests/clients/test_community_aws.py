@@ -61,6 +61,8 @@ def test_its_set_is_adopted_with_no_write(sandbox, write_playbook, with_both_col
         "template": "web.yml",
         "parameters": {"Encrypt": "true", "RetentionDays": "90"},
         "stack_instances": [{"accounts": ["dev", "prod-web"], "regions": ["eu-west-1", "us-east-1"]}],
+        "purge_instances": True,
+        "max_deletions": 0,
     }
 
 
