@@ -50,6 +50,11 @@ class _Member:
     # Whether its checksum covers where its outputs come from, in place of their values.
     by_source: bool = False
 
+    @property
+    def reporting_context(self) -> Context:
+        """Its warnings go to the set's outcome."""
+        return replace(self.context, warn=self.outcome.warnings.append)
+
 
 def converge_all(entries: Sequence[Entry], connect: Callable[[Options], Context], task: Options) -> dict[str, Any]:
     """Run the task and return its result. A StackSetError carries the result so far."""
@@ -104,8 +109,7 @@ class Fleet:
         """Take each set back after those that depend on it. One that fails holds no other back."""
 
         def step(member: _Member) -> None:
-            context = replace(member.context, warn=member.outcome.warnings.append)
-            member.outcome.result, member.dry_run = go_back(member.entry, context)
+            member.outcome.result, member.dry_run = go_back(member.entry, member.reporting_context)
 
         def job(name: str) -> bool:
             self._attempt(step, name)
@@ -167,7 +171,7 @@ class Fleet:
             member.source = Source.of(replace(member.context, shared=self.shared[member.entry.name]), found)
         member.leftovers = leftovers_of(found.wanted, found.plan, found.live)
         if self._inspect:
-            self._inspect(member.entry, replace(member.context, warn=member.outcome.warnings.append), found)
+            self._inspect(member.entry, member.reporting_context, found)
         if not found.plan.stages:
             # Many idle sets must not hold all their instances at once.
             idle = Plan(checksum=found.plan.checksum, unmatched_tags=found.plan.unmatched_tags)
@@ -176,10 +180,10 @@ class Fleet:
                 member.staged = replace(member.staged, found=member.dry_run)
         supplied = _SUPPLIED_BY_OTHERS if self._follows_a_change(member.entry.name) else ()
         unmet = [need for need in found.plan.unmet if need.kind not in supplied]
-        replace(member.context, warn=member.outcome.warnings.append).report_unmet(unmet)
+        member.reporting_context.report_unmet(unmet)
 
     def _preview(self, member: _Member) -> DryRun:
-        context = replace(member.context, warn=member.outcome.warnings.append, shared=self.shared[member.entry.name])
+        context = replace(member.reporting_context, shared=self.shared[member.entry.name])
         texts: dict[OutputReference, str | None] = {}
         for reference in member.entry.references:
             source = self._source(reference)
@@ -213,7 +217,7 @@ class Fleet:
         follows = self._follows_a_change(name)
         if not self._writes or (member.settled and not follows and member.staged is None):
             return
-        context = replace(member.context, warn=outcome.warnings.append)
+        context = member.reporting_context
         # The dry run holds neither the outputs of the sets before this one, nor the end of an operation under way.
         is_stale = follows or bool(member.staged and member.staged.found.live.unfinished_writes)
         if is_stale or member.staged is None or member.staged.scopes():

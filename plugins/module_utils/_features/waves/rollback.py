@@ -91,9 +91,8 @@ def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None
     if baseline and not (baseline.uncertain or keeps_new_secrets(back, baseline, hidden)):
         return scope
     spared = without_stack | never_updated(api, live, behind)
-    sent_secrets = any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
     is_whole = (
-        memory and back.to_previous and redefined and not (sent_secrets or (baseline and baseline.secrets_differ))
+        memory and back.to_previous and redefined and not (_sent_secrets(own) or (baseline and baseline.secrets_differ))
     )
     # AWS stores the old definition only through an update of some instance, so the failed ones may have to carry it.
     needs_a_carrier = _leaves_none(live, spared) and not _may_keep_new_tags(back, baseline, stack_set)
@@ -103,6 +102,10 @@ def plan_rollback(context: Context, back: Rollback, memory: RollbackState | None
     return _sparing(context, scope, live, spared)
 
 
+def _sent_secrets(own: Sequence[Operation]) -> bool:
+    return any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
+
+
 def _is_on(stack_set: StackSet, saved: DefinitionBackup, hidden: frozenset[str]) -> bool:
     return digests_of(facts_of(stack_set, hidden)) == digests_of(saved_facts(saved, hidden))
 
@@ -110,13 +113,10 @@ def _is_on(stack_set: StackSet, saved: DefinitionBackup, hidden: frozenset[str])
 def _stored_origin(context: Context, found: DryRun, stack_set: StackSet, backup: Location | None) -> Origin:
     saved = BackupFile.of(context, backup, stack_set).read() if backup else None
     origin = origin_of(found, recorded_baseline(found.live), [saved] if saved else [])
-    if (
-        saved
-        and saved.overrides
-        and _is_on(stack_set, completed(saved, found), marked_hidden(found.wanted, found.live))
-    ):
+    whole = completed(saved, found) if saved and saved.overrides else None
+    if whole and _is_on(stack_set, whole, marked_hidden(found.wanted, found.live)):
         # The change was to overrides alone, or a rollback has yet to restore them.
-        return Origin(origin.baseline if origin.is_present else None, completed(saved, found))
+        return Origin(origin.baseline if origin.is_present else None, whole)
     return origin
 
 
@@ -154,8 +154,7 @@ def what_stays(api: StackSetApi, live: Live, own: Sequence[Operation], hidden: f
     if removed := sorted(reached("DELETE") - live.instances.keys()):
         yield f"Going back does not bring back {counted(len(removed), 'removed instance')}: {listing(removed)}."
     baseline = recorded_baseline(live)
-    sent = any(kind_of(item.operation_id) is Kind.SECRETS for item in own)
-    if hidden and (baseline.secrets_differ if baseline else sent):
+    if hidden and (baseline.secrets_differ if baseline else _sent_secrets(own)):
         yield f"Going back keeps the values of {listing(sorted(hidden))}, which are hidden, and may be new."
 
 

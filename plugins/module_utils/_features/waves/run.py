@@ -128,7 +128,8 @@ def _in_the_way(rollout: Rollout, live: Live) -> list[Operation]:
     """Under managed execution, a task need not wait for the new instances and overrides of other tools."""
     if rollout.back or rollout.backup or not (live.stack_set and live.stack_set.managed_execution):
         return live.unfinished_writes
-    return [item for item in live.unfinished_writes if kind_of(item.operation_id) or item in unfinished_updates(live)]
+    updates = unfinished_updates(live)
+    return [item for item in live.unfinished_writes if kind_of(item.operation_id) or item in updates]
 
 
 def _in_waves(wanted: Wanted) -> Wanted:
