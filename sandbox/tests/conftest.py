@@ -29,6 +29,18 @@ class Driver:
         params = {name: value for name, value in params.items() if value is not None}
         return self.world.call("cloudformation", action, params, self.world.access_key(caller))
 
+    def in_member(self, account, action, **params):
+        """A call about the account's stack, in that account."""
+        params = {"StackName": self.instance(account).get("StackId"), **params}
+        return self.call(action, account, StackSetName=None, **params)
+
+    def revert_drift(self, account, **params):
+        """Make a drift-aware change set, and describe it once it is ready."""
+        mode = {"DeploymentMode": "REVERT_DRIFT", "UsePreviousTemplate": True}
+        self.in_member(account, "CreateChangeSet", ChangeSetName="mend", **mode, **params)
+        self.clock.advance(1)
+        return self.in_member(account, "DescribeChangeSet", ChangeSetName="mend")
+
     def organizations(self, action, caller=None, **params):
         return self.world.call("organizations", action, params, self.world.access_key(caller))
 

@@ -42,6 +42,16 @@ def imported(aws):
     return aws.instance(A)
 
 
+def failed_creation(aws, reason):
+    aws.world.fail_account(A, reason)
+    return own(aws, A)
+
+
+def renamed_queue(aws):
+    own(aws, A).world.drift("demo", A, "us-east-1", "Queue", "/QueueName", "a", "b")
+    return aws.revert_drift(A)["Changes"]
+
+
 def depends_on(aws):
     aws.create_service_managed(StackSetName="base")
     aws.create_service_managed(AutoDeployment={"Enabled": True, "DependsOn": [aws.world.snapshot("base")["arn"]]})
@@ -147,6 +157,10 @@ PROBES = {
     "noop_status_reason": lambda aws: own(aws, A).deploy(A) and aws.instance(A),
     "update_instances_deploys": behind,
     "imported_overrides": imported,
+    "failed_creation": lambda aws: failed_creation(aws, "resource").truth("stack_status"),
+    "failed_stack_id": lambda aws: failed_creation(aws, "validation").instance(A),
+    "member_drift_change_sets": lambda aws: own(aws, A).revert_drift(A),
+    "immutable_drift": renamed_queue,
     "account_paths": lambda aws: aws.organizations("ListAccounts"),
     "account_state_field": lambda aws: aws.organizations("ListAccounts"),
     "self_managed_model_reported": lambda aws: own(aws).describe(),

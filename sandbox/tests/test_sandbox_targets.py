@@ -135,6 +135,7 @@ def test_a_stack_with_secrets_cannot_be_imported(aws):
 
 def test_a_rolled_back_stack_cannot_be_imported(aws):
     aws.create(TemplateBody=WITHOUT_SECRETS)
+    aws.world.set_switch("failed_creation", "rolled_back")
     aws.world.fail_account(A, "resource")
     aws.deploy(A)
     stack_id = aws.instance(A)["StackId"]

@@ -59,6 +59,10 @@ def text(option: str, value: object, pattern: str = r"(?s).+", example: str = "t
     return value
 
 
+def resource_path(option: str, value: object) -> tuple[str, ...]:
+    return tuple(text(option, value, r"\w+(/\w+)*", "a logical id, or Child/Name in a nested stack").split("/"))
+
+
 def one_of(option: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise _bad(option, value, f"give one of {', '.join(choices)}")

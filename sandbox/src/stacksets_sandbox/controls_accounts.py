@@ -9,7 +9,7 @@ from .auto_deployment import follow_account
 from .controls_calls import control
 from .core import Core
 from .errors import SandboxError
-from .failures import FAILING_ACTIONS
+from .failures import FAILING_ACTIONS, IN_A_STACK
 from .organization import Account
 from .state import AccountFailure, State
 
@@ -23,8 +23,15 @@ class AccountControls(Core):
         region: str | None = None,
         times: int | None = None,
         actions: str | Sequence[str] | None = None,
+        resource: str | None = None,
+        message: str | None = None,
+        rollback_fails: bool = False,
     ) -> None:
         """Make the account's instances fail. `reason` is a name in CAUSES or the text itself."""
+        if (resource or message or rollback_fails) and (reason or "resource") not in IN_A_STACK:
+            raise SandboxError(
+                f"reason is {reason!r}: with resource, message or rollback_fails, give one of {', '.join(IN_A_STACK)}"
+            )
         names = [
             checks.one_of("actions", str(name).upper(), FAILING_ACTIONS)
             for name in checks.one_or_many("actions", actions)
@@ -34,6 +41,9 @@ class AccountControls(Core):
             region and checks.region("region", region),
             checks.times(times),
             tuple(names) or FAILING_ACTIONS,
+            () if resource is None else checks.resource_path("resource", resource),
+            message and checks.text("message", message),
+            checks.boolean("rollback_fails", rollback_fails),
         )
         with self._present() as state:
             state.failures.setdefault(checks.account_id("account", account), []).append(failure)

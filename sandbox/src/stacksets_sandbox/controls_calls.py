@@ -136,7 +136,7 @@ class CallControls(Core):
         """Move a ManualClock on until no operation is left, or wait that long on a real one."""
         while True:
             with self._present() as state:
-                due = state.next_event_time() if state.rollouts else None
+                due = state.next_event_time() if state.rollouts or state.busy_stacks else None
             if due is None:
                 return
             pause = max(0.0, due - self.clock.now())

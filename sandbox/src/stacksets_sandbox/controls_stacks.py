@@ -15,6 +15,7 @@ from .errors import SandboxError
 from .identity import Caller
 from .records import Difference, Json, Stack, StackSet
 from .snapshot import describe_set, describe_stack
+from .stack_runs import NESTED_STACK, child_of
 from .state import State
 
 _FOREIGN_CALLS = {
@@ -73,6 +74,10 @@ class StackControls(Core):
         path = None if property_path is None else checks.text("property_path", property_path)
         with self._present() as state:
             stack = _require_stack(state, stack_set, account, region)
+            *outer, resource = checks.resource_path("resource", resource)
+            for step in outer:
+                nested = [name for name, kind in stack.template.resources.items() if kind == NESTED_STACK]
+                stack = child_of(state, stack, stack.template, checks.one_of("resource", step, nested))
             checks.one_of("resource", resource, stack.template.resources)
             others = [each for each in stack.differences if (each.resource, each.property_path) != (resource, path)]
             stack.differences = (*others, Difference(resource, path, _as_text(expected), _as_text(actual)))
@@ -80,9 +85,10 @@ class StackControls(Core):
     @control
     def clear_drift(self, stack_set: str) -> None:
         with self._present() as state:
-            for instance in _require_set(state, stack_set).instances.values():
-                if instance.stack:
-                    instance.stack.differences = ()
+            own = {instance.stack for instance in _require_set(state, stack_set).instances.values()}
+            for stack in state.stacks.values():
+                if stack.root in own:
+                    stack.differences = ()
 
     @control
     def forget_operations(self, stack_set: str, keep: int = 0) -> None:

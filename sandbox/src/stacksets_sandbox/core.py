@@ -10,7 +10,7 @@ from typing import Any
 from . import faults, shapes, wire
 from .api import HANDLERS, Request
 from .api.paging import emptied
-from .api.stacks import STACK_READS, instance_stack
+from .api.stacks import STACK_CALLS, instance_stack
 from .clock import Clock, RealClock
 from .errors import AwsError, ConnectionLost, SandboxError
 from .moto_bridge import MotoBridge
@@ -48,7 +48,7 @@ class Core:
 
     def serves(self, service: str, action: str, params: Params) -> bool:
         """Whether `call` answers this request; moto gets the rest."""
-        if action in STACK_READS and (action != "GetTemplateSummary" or "StackName" in params):
+        if action in STACK_CALLS and (action != "GetTemplateSummary" or "StackName" in params):
             with self._present() as state:
                 return instance_stack(state, params) is not None
         return (service, action) in HANDLERS

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from copy import copy
 
-from . import failures
-from .records import Definition, DriftFinding, Instance, Key, Operation, Outcome, Stack, StackSet
+from . import failures, stack_runs
+from .records import Definition, DriftFinding, Instance, Key, Mishap, Operation, Outcome, Run, Stack, StackSet
 from .regions import partition_of
 from .state import State
 
@@ -20,6 +20,13 @@ def store_definition(stack_set: StackSet, operation: Operation, definition: Defi
                 operation.before[key] = copy(instance)
                 instance.mark("OUTDATED", "PENDING")
     stack_set.definition = definition
+
+
+def _refusal(instance: Instance) -> str | None:
+    stack = instance.stack
+    if stack is None or stack.takes_updates:
+        return None
+    return f"Stack:{stack.id} is in {stack.status} state and can not be updated."
 
 
 class Deployment:
@@ -99,7 +106,7 @@ class Deployment:
         if instance is None:
             return kind in ("create", "import")
         if kind == "drift":
-            return instance.stack is not None and not instance.stack.rolled_back
+            return instance.stack is not None and not (instance.stack.rolled_back or instance.stack.is_gone)
         if kind == "create" and instance.status == "CURRENT":
             return self.state.switches["create_over_existing"] == "redeploys"
         return kind in ("delete", "import") or instance.status != "INOPERABLE"
@@ -128,8 +135,18 @@ class Deployment:
                 overrides[key] = value
         return overrides
 
-    def _account_problem(self, instance: Instance) -> str | None:
+    def _account_problem(self, instance: Instance) -> str | Mishap | None:
         return failures.account_problem(self.state, self.stack_set, self.operation, (instance.account, instance.region))
+
+    def _outer_problem(self, instance: Instance) -> str | None:
+        """For work that leaves no events on the stack."""
+        problem = self._account_problem(instance)
+        if not isinstance(problem, Mishap):
+            return problem
+        resource_type = self.definition.template.resources.get(problem.path[0], "Unknown")
+        return failures.CAUSES[problem.cause].format(
+            resource=problem.path[0], resource_type=resource_type, message=problem.message
+        )
 
     def _skip(self, instance: Instance) -> Outcome:
         reason = f"Account {instance.account} is suspended"
@@ -138,18 +155,26 @@ class Deployment:
         return Outcome("FAILED" if self.state.switches["suspended_counts_as_failure"] else "SKIPPED", reason)
 
     def _deploy(self, instance: Instance) -> Outcome:
-        definition = self._definition_for(instance)
+        definition, now = self._definition_for(instance), self.state.now
         overrides = {key: value for key, value in instance.overrides.items() if key in definition.parameters}
         values = {**definition.parameters, **overrides} if overrides else definition.parameters
-        problem = self._account_problem(instance) or self._template_problem(definition, values)
+        if instance.stack and instance.stack.is_gone:
+            instance.stack = None
+        problem = _refusal(instance) or self._account_problem(instance) or self._template_problem(definition, values)
+        if isinstance(problem, Mishap):
+            problem = self._fail(instance, definition, values, problem)
+        elif problem and instance.stack is None and problem.startswith("ResourceLogicalId:"):
+            instance.stack = self._new_stack(instance, definition, values)
         if problem:
-            if instance.stack is None and problem.startswith("ResourceLogicalId:"):
-                instance.stack = self._new_stack(instance, definition, values)
             instance.mark("OUTDATED", "FAILED", problem)
             return Outcome("FAILED", problem)
         stack = instance.stack = instance.stack or self._new_stack(instance, definition, values)
         wanted = (definition.template.body, values, definition.tags)
         changed = stack.rolled_back or wanted != (stack.template.body, stack.parameters, stack.tags)
+        if stack.rolled_back:
+            stack_runs.record(self.state, stack, Run("CREATE_STACK", now, definition.template, "CREATE_COMPLETE"))
+        elif changed:
+            stack_runs.record(self.state, stack, Run("UPDATE_STACK", now, definition.template, "UPDATE_COMPLETE"))
         stack.template, stack.parameters, stack.tags = definition.template, values, definition.tags
         stack.definition, stack.rolled_back = definition, False
         stack.deployments += 1
@@ -161,6 +186,21 @@ class Deployment:
         )
         instance.mark(self._status_at(definition), "SUCCEEDED", reason)
         return Outcome("SUCCEEDED", reason)
+
+    def _fail(self, instance: Instance, definition: Definition, values: dict[str, str], mishap: Mishap) -> str:
+        """Let the stack's creation or update fail, and return what the instance says of it."""
+        state, early = self.state, mishap.cause == "validation"
+        stack = instance.stack or self._new_stack(instance, definition, values)
+        if not stack.rolled_back:
+            status = "UPDATE_ROLLBACK_FAILED" if mishap.rollback_fails and not early else "UPDATE_ROLLBACK_COMPLETE"
+            run = Run("UPDATE_STACK", state.now, definition.template, status, mishap)
+        else:
+            kept = state.switches["failed_creation"] == "rolled_back" and not early
+            status, stack.fate = ("ROLLBACK_COMPLETE", "managed") if kept else ("DELETE_COMPLETE", "discarded")
+            run = Run("CREATE_STACK", state.now, definition.template, status, mishap)
+            instance.stack = None if early and state.switches["failed_stack_id"] == "hidden" else stack
+        stack_runs.record(state, stack, run)
+        return stack_runs.reason_of(stack, run, mishap)
 
     def _status_at(self, deployed: Definition) -> str:
         return "CURRENT" if deployed.revision == self.stack_set.definition.revision else "OUTDATED"
@@ -186,31 +226,41 @@ class Deployment:
         name = f"StackSet-{self.stack_set.name}-{state.new_id()}"
         stack_id = f"arn:{partition_of(region)}:cloudformation:{region}:{account}:stack/{name}/{state.new_id()}"
         stack = Stack(stack_id, account, region, definition.template, values, definition.tags, state.now)
-        stack.stack_set, stack.rolled_back = self.stack_set.name, True
+        stack.stack_set, stack.rolled_back, stack.status = self.stack_set.name, True, "ROLLBACK_COMPLETE"
         state.stacks[stack_id] = stack
         return stack
 
     def _delete(self, instance: Instance) -> Outcome:
-        problem = None
+        problem: str | Mishap | None = None
+        stack = instance.stack if instance.stack and not instance.stack.is_gone else None
         if instance.status == "INOPERABLE":
             problem = instance.reason or "The stack instance is INOPERABLE"
-        elif instance.stack and instance.stack.protected:
-            problem = f"Stack [{instance.stack.id}] cannot be deleted while TerminationProtection is enabled"
-        elif instance.stack:
+        elif stack and stack.protected:
+            problem = f"Stack [{stack.id}] cannot be deleted while TerminationProtection is enabled"
+        elif stack:
             problem = self._account_problem(instance)
-        if problem:
+        if stack and isinstance(problem, Mishap):
+            run = Run("DELETE_STACK", self.state.now, stack.template, "DELETE_FAILED", problem)
+            stack_runs.record(self.state, stack, run)
+            problem = stack_runs.reason_of(stack, run, problem)
+        if isinstance(problem, str):
             instance.mark("INOPERABLE", "INOPERABLE", problem)
             return Outcome("FAILED", problem)
         return self._release(instance, retain=False)
 
     def _release(self, instance: Instance, retain: bool) -> Outcome:
-        if instance.stack:
-            instance.stack.fate = "retained" if retain else "deleted"
+        stack = instance.stack
+        if stack and not stack.is_gone:
+            stack.fate = "retained" if retain else "deleted"
+            if not retain:
+                stack_runs.record(
+                    self.state, stack, Run("DELETE_STACK", self.state.now, stack.template, "DELETE_COMPLETE")
+                )
         self.stack_set.remove((instance.account, instance.region))
         return _SUCCEEDED
 
     def _detect_drift(self, instance: Instance) -> Outcome:
-        problem, stack = self._account_problem(instance), instance.stack
+        problem, stack = self._outer_problem(instance), instance.stack
         instance.drift_checked = self.state.now
         if problem or stack is None:
             instance.drift_status = "UNKNOWN"
@@ -222,7 +272,7 @@ class Deployment:
 
     def _import(self, instance: Instance) -> Outcome:
         stack = self.operation.imports[instance.account, instance.region]
-        problem = self._account_problem(instance)
+        problem = self._outer_problem(instance)
         if problem is None and stack.template.document != self.definition.template.document:
             problem = f"The template of stack {stack.id} does not match the template of the StackSet"
         if problem:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from .records import Definition, Key, Operation, StackSet
+from .records import Definition, Key, Mishap, Operation, StackSet
 from .regions import is_opt_in, partition_of
-from .state import State
+from .state import AccountFailure, State
 from .trust import account_principals, trusts
 
+_OF_A_RESOURCE = "ResourceLogicalId:{resource}, ResourceType:{resource_type}, ResourceStatusReason:{message}"
+VALIDATION_FAILED = "Validation failed with 1 error(s). Call DescribeEvents to retrieve the full list of issues."
 CAUSES = {
     "execution_role": (
         "Account {account} should have '{execution_role}' role with trust relationship to Role '{administration_role}'."
@@ -15,23 +17,29 @@ CAUSES = {
         "Account {administrator} should have '{administration_role}' role with trust relationship to "
         "CloudFormation service."
     ),
-    "resource": (
-        "ResourceLogicalId:{resource}, ResourceType:{resource_type}, ResourceStatusReason:Resource creation failed."
-    ),
-    "already_exists": (
-        "ResourceLogicalId:{resource}, ResourceType:{resource_type}, ResourceStatusReason:{resource} already exists."
-    ),
-    "not_authorized": (
-        "ResourceLogicalId:{resource}, ResourceType:{resource_type}, ResourceStatusReason:User: "
-        "arn:aws:sts::{account}:assumed-role/{execution_role}/stacksets is not authorized to perform this action."
-    ),
-    "validation": "Validation failed with 1 error(s). Call DescribeEvents to retrieve the full list of issues.",
+    "resource": _OF_A_RESOURCE,
+    "already_exists": _OF_A_RESOURCE,
+    "not_authorized": _OF_A_RESOURCE,
+    "cancelled": _OF_A_RESOURCE,
+    "hook": _OF_A_RESOURCE,
+    "validation": VALIDATION_FAILED,
     "opt_in_region": (
         "Account {account} should enable {region} and have '{execution_role}' role with trust relationship to "
         "Role '{administration_role}'."
     ),
     "account_gate": "AccountGate check failed",
     "invalid_token": "The security token included in the request is invalid",
+}
+# The causes that arise inside a stack, each with the message that it has unless a test gives another.
+IN_A_STACK = {
+    "resource": "Resource creation failed.",
+    "already_exists": "{resource} already exists.",
+    "not_authorized": (
+        "User: arn:aws:sts::{account}:assumed-role/{execution_role}/stacksets is not authorized to perform this action."
+    ),
+    "cancelled": "Resource creation failed.",
+    "hook": "The resource does not comply with the rule.",
+    "validation": "The resource has a property that its type does not know.",
 }
 FAILING_ACTIONS = ("CREATE", "UPDATE", "DELETE", "DETECT_DRIFT")
 MACROS_UNSUPPORTED = (
@@ -40,11 +48,14 @@ MACROS_UNSUPPORTED = (
 )
 
 
-def account_problem(state: State, stack_set: StackSet, operation: Operation, key: Key) -> str | None:
+def account_problem(state: State, stack_set: StackSet, operation: Operation, key: Key) -> str | Mishap | None:
     """Why this operation cannot work in this account and region."""
     account, region = key
     definition = operation.definition or stack_set.definition
-    cause = _injected(state, operation, key)
+    failure = injected(state, operation.action, key)
+    if failure and failure.reason in IN_A_STACK:
+        return mishap_of(failure, definition, account)
+    cause = failure.reason if failure else None
     if cause is None and is_opt_in(region):
         for party in (account, stack_set.owner):
             if not state.organization.has_opted_in(party, region):
@@ -80,12 +91,20 @@ def value_problem(definition: Definition, values: dict[str, str]) -> str | None:
     return None
 
 
-def _injected(state: State, operation: Operation, key: Key) -> str | None:
+def mishap_of(failure: AccountFailure, definition: Definition, account: str) -> Mishap:
+    path = failure.path or (next(iter(definition.template.resources), "Resource"),)
+    usual = IN_A_STACK[failure.reason].format(
+        resource=path[-1], account=account, execution_role=definition.execution_role_name
+    )
+    return Mishap(failure.reason, path, failure.message or usual, failure.rollback_fails)
+
+
+def injected(state: State, action: str, key: Key) -> AccountFailure | None:
     for failure in state.failures.get(key[0], ()):
-        if failure.times != 0 and failure.region in (None, key[1]) and operation.action in failure.actions:
+        if failure.times != 0 and failure.region in (None, key[1]) and action in failure.actions:
             if failure.times is not None:
                 failure.times -= 1
-            return failure.reason
+            return failure
     return None
 
 
@@ -105,13 +124,10 @@ def _missing_role(state: State, stack_set: StackSet, definition: Definition, key
 
 
 def _spell(cause: str, stack_set: StackSet, definition: Definition, key: Key) -> str:
-    resource, resource_type = next(iter(definition.template.resources.items()), ("Resource", "Unknown"))
     return CAUSES[cause].format(
         account=key[0],
         region=key[1],
         administrator=stack_set.owner,
         administration_role=definition.administration_role_arn.rpartition("/")[2],
         execution_role=definition.execution_role_name,
-        resource=resource,
-        resource_type=resource_type,
     )

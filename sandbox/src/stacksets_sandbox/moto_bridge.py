@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import threading
+from datetime import timezone
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -95,6 +96,20 @@ class MotoBridge:
             body = stack.template if isinstance(stack.template, str) else json.dumps(stack.template)
             values = {key: ",".join(v) if isinstance(v, list) else str(v) for key, v in stack.parameters.items()}
             return PlainStack(body, values, dict(stack.tags))
+
+    def plain_stacks(self, account: str, region: str) -> dict[str, dict[str, Any]]:
+        """The rows that ListStacks has for moto's stacks, by id."""
+        with _LOCK:
+            stacks = self._backends("cloudformation")[account][region].list_stacks(None) if self._used else ()
+            return {
+                stack.stack_id: {
+                    "StackId": stack.stack_id,
+                    "StackName": stack.name,
+                    "StackStatus": stack.status,
+                    "CreationTime": stack.creation_time.replace(tzinfo=timezone.utc),
+                }
+                for stack in stacks
+            }
 
     def ssm_value(self, account: str, region: str, name: str) -> str | None:
         with _LOCK:

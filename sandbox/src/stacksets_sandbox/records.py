@@ -57,7 +57,40 @@ class Difference(NamedTuple):
     actual: str | None
 
 
-@dataclass(slots=True)
+class Mishap(NamedTuple):
+    """What went wrong inside a stack."""
+
+    cause: str
+    path: tuple[str, ...]  # the logical ids of the nested stacks on the way, and then the resource's
+    message: str
+    rollback_fails: bool = False
+
+
+class Run(NamedTuple):
+    """One operation on one stack. Its events are worked out when someone asks for them."""
+
+    type: Literal["CREATE_STACK", "UPDATE_STACK", "DELETE_STACK", "CONTINUE_ROLLBACK"]
+    time: float
+    template: Template
+    status: str  # the one that it left the stack in
+    mishap: Mishap | None = None
+
+
+@dataclass(eq=False)
+class ChangeSet:
+    id: str
+    name: str
+    created: float
+    ready: float
+    parameters: dict[str, str]
+    changes: list[Json]
+    repairs: list[tuple[Stack, Difference]]
+    runs_before: int  # a later run of the stack makes it obsolete
+    execution: str = "AVAILABLE"
+    nested: dict[str, ChangeSet] = field(default_factory=dict)  # by id, at any depth
+
+
+@dataclass(slots=True, eq=False)
 class Stack:
     id: str
     account: str
@@ -68,7 +101,13 @@ class Stack:
     created: float
     stack_set: str | None = None  # the name of the set that holds it, or held it last
     definition: Definition | None = None
-    fate: Literal["managed", "retained", "deleted"] = "managed"
+    # CloudFormation itself discards a stack whose creation has failed. A nested one shares its root's fate.
+    fate: Literal["managed", "retained", "deleted", "discarded", "nested"] = "managed"
+    status: str = "CREATE_COMPLETE"
+    runs: tuple[Run, ...] = ()
+    parent: Stack | None = None
+    children: Mapping[str, Stack] = field(default_factory=dict)  # those that a failure or drift has reached
+    change_sets: tuple[ChangeSet, ...] = ()
     rolled_back: bool = False  # its creation failed, so nothing is deployed
     deployments: int = 0
     changes: int = 0
@@ -78,6 +117,18 @@ class Stack:
     @property
     def name(self) -> str:
         return self.id.split("/")[1]
+
+    @property
+    def root(self) -> Stack:
+        return self.parent.root if self.parent else self
+
+    @property
+    def is_gone(self) -> bool:
+        return self.root.fate in ("deleted", "discarded")
+
+    @property
+    def takes_updates(self) -> bool:
+        return not self.status.endswith(("_IN_PROGRESS", "_FAILED"))
 
 
 @dataclass(slots=True)

@@ -47,6 +47,7 @@ def _deployed(stack: Stack | None) -> Json:
     live = stack if stack and not stack.rolled_back else None
     return {
         "stack_id": stack.id if stack else None,
+        "stack_status": stack.status if stack else None,
         "template": live.template.body if live else None,
         "parameters": dict(live.parameters) if live else None,
         "tags": dict(live.tags) if live else None,

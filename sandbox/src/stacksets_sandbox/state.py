@@ -24,6 +24,9 @@ class AccountFailure:
     region: str | None
     times: int | None
     actions: tuple[str, ...]
+    path: tuple[str, ...] = ()  # empty for the template's first resource
+    message: str | None = None
+    rollback_fails: bool = False
 
 
 class Stoppable(Protocol):
@@ -56,8 +59,10 @@ class State:
         self.failures: dict[str, list[AccountFailure]] = {}
         self.stack_sets: list[StackSet] = []  # the deleted ones too
         self.stacks: dict[str, Stack] = {}
+        self.change_sets: dict[str, str] = {}  # the id of each, with its stack's
         self.alarms: dict[tuple[str, str], dict[str, Alarm]] = {}  # by account and region, and then by name
         self.rollouts: dict[Operation, Stoppable] = {}
+        self.busy_stacks = 0  # someone works on these directly, outside any set
         self.revisions = itertools.count(1)
         self.calls: list[Json] = []
         self._random = random.Random(0)  # the same calls give the same ids, so a failure can be replayed

@@ -111,6 +111,10 @@ SWITCHES: dict[str, Switch] = {
     "imported_overrides": Switch(
         ("differing", "all"), None, "Which of an imported stack's parameter values become overrides."
     ),
+    "failed_creation": Switch(("deleted", "rolled_back"), None, "A member stack whose creation has failed."),
+    "failed_stack_id": Switch(("hidden", "shown"), None, "The StackId, after a creation has failed early validation."),
+    "member_drift_change_sets": Switch(("accepted", "refused"), None, "A drift-aware change set on a member stack."),
+    "immutable_drift": Switch(("left", "replaces"), None, "An immutable property in a drift-aware change set."),
     "account_paths": Switch((True, False), None, "Organizations fills Account.Paths and OrganizationalUnit.Path."),
     "account_state_field": Switch(("State", "Status"), None, "The field in which Organizations says SUSPENDED."),
     "self_managed_model_reported": Switch((True, False), None, "A self-managed set shows its PermissionModel."),

@@ -1,6 +1,19 @@
 """The calls that the sandbox answers itself. Importing a module registers its handlers."""
 
-from . import access, alarms, drift, imports, instances, operations, organizations, registry, stack_sets, stacks, sts
+from . import (
+    access,
+    alarms,
+    drift,
+    imports,
+    instances,
+    mending,
+    operations,
+    organizations,
+    registry,
+    stack_sets,
+    stacks,
+    sts,
+)
 from .request import HANDLERS, Request
 
 __all__ = [
@@ -11,6 +24,7 @@ __all__ = [
     "drift",
     "imports",
     "instances",
+    "mending",
     "operations",
     "organizations",
     "registry",

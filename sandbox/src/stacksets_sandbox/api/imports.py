@@ -34,10 +34,12 @@ def find_stack(request: Request, stack_id: str) -> Stack:
             template = parse_template(plain.body)
             values = {key: plain.parameters.get(key, each.default or "") for key, each in template.parameters.items()}
             stack = Stack(stack_id, account, region, template, values, plain.tags, state.now, fate="retained")
-    if stack is None or stack.fate == "deleted":
+    if stack is None or stack.is_gone:
         raise AwsError("StackNotFoundException", f"Stack with id {stack_id} does not exist")
-    if stack.rolled_back:
-        raise invalid(f"Stack {stack_id} is in ROLLBACK_COMPLETE state and cannot be imported")
+    if stack.rolled_back or not stack.takes_updates:
+        raise invalid(f"Stack {stack_id} is in {stack.status} state and cannot be imported")
+    if stack.parent:
+        raise invalid(f"Stack {stack_id} is a nested stack and cannot be imported")
     if any(declaration.no_echo for declaration in stack.template.parameters.values()):
         raise invalid(f"Stack {stack_id} has NoEcho parameters, which import does not support")
     return stack

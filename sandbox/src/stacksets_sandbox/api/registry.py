@@ -35,6 +35,13 @@ def describe_type(request: Request) -> Json:
     }
 
 
+def is_immutable(region: str, resource_type: str, name: str) -> bool:
+    """Whether a change of this property needs a new resource."""
+    file_name = _types_in(region).get(resource_type)
+    fixed = json.loads(_schema(file_name)[0]).get("createOnlyProperties", ()) if file_name else ()
+    return f"/properties/{name}" in fixed
+
+
 @cache
 def _folder() -> Path:
     # Importing cfn-lint takes a second, and only its data is needed.
