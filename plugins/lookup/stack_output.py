@@ -44,6 +44,10 @@ options:
       - The name of an IAM role in the stack's account. The caller must be allowed to assume it, and the role must be
         allowed to describe the stack.
     type: str
+  member_role_name:
+    description: The default of O(outputs_role_name), so that the lookup takes the same options as the modules.
+    type: str
+    version_added: 2.0.0
 notes:
   - Ansible runs a lookup again at each use of a variable that holds it. To read once, store the result with
     M(ansible.builtin.set_fact).

@@ -15,6 +15,7 @@ from .._model.ids import REGION
 try:
     import boto3
     import botocore
+    import botocore.handlers
     import botocore.session
     from botocore.config import Config
     from botocore.exceptions import BotoCoreError
@@ -70,6 +71,9 @@ class Connection:
     def reload(self) -> None:
         try:
             core = botocore.session.get_session(_without_blank_variables())
+            # botocore would parse a stack's JSON template, and lose how its numbers are written.
+            parse_template: Any = botocore.handlers.json_decode_template_body
+            core.unregister("after-call.cloudformation.GetTemplate", parse_template)
             region = _setting(self._options, "region", "AWS_REGION", "AWS_DEFAULT_REGION")
             session = boto3.Session(botocore_session=core, region_name=region, **self._identity())
             # botocore before 1.40 defaults to the global endpoint, whose tokens do not work in opt-in regions.

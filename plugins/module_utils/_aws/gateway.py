@@ -32,6 +32,8 @@ def kind_of_refusal(action: str, code: str, text: str) -> Failure:
         return Failure.EXPIRED_CREDENTIALS
     if action == "AssumeRole":
         return Failure.ROLE_NOT_ASSUMED
+    if action == "DescribeStacks" and code == "ValidationError" and "does not exist" in text:
+        return Failure.MISSING_STACK
     return next((kind for wording, kind in _BY_WORDING.items() if wording in text), Failure.OTHER)
 
 
@@ -139,6 +141,8 @@ class Gateway:
             tries += 1
             try:
                 client = self.clients.client(service, keys=self._current_keys(), **client_options)
+                if action not in client.meta.service_model.operation_names:
+                    raise StackSetError(f"The installed botocore is too old for {action}: pip install --upgrade boto3")
                 # This comes last, since making a client and assuming a role both take time.
                 self.deadline.check_stop()
                 self._underway.sending(action, request)

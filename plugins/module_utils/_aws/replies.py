@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from sys import intern
 
-from .._model.live import Instance, Operation, OperationResult, Place, StackSet
+from .._model.live import Instance, MemberStack, Operation, OperationResult, Place, StackSet
 from .._model.settings import SETTINGS
 from .._model.summary import Declaration, Summary
 from .gateway import Reply
@@ -54,6 +54,17 @@ def instance(reply: Reply) -> Instance:
         reason=shared("StatusReason"),
         drift_status=shared("DriftStatus"),
         last_operation_id=shared("LastOperationId"),
+    )
+
+
+def member_stack(reply: Reply) -> MemberStack:
+    return MemberStack(
+        stack_id=reply["StackId"],
+        status=reply["StackStatus"],
+        parameters=parameters(reply.get("Parameters") or ()),
+        tags={tag["Key"]: tag["Value"] for tag in reply.get("Tags") or () if not tag["Key"].startswith("aws:")},
+        capabilities=tuple(reply.get("Capabilities") or ()),
+        last_operations={item["OperationType"]: item["OperationId"] for item in reply.get("LastOperations") or ()},
     )
 
 

@@ -35,6 +35,10 @@ class StackSetApi:
     reference: str
     call_as: str
 
+    @property
+    def name(self) -> str:
+        return self.reference.partition(":")[0]
+
     def call(
         self, action: str, request: Mapping[str, Any] | None = None, before_each_try: Callable[[], None] = lambda: None
     ) -> Reply:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from .._model.hints import Repair
 from .._model.live import Live, Place, StackSet
 from .._model.operation_ids import Kind
 from .._model.plan import Leftovers, Plan
@@ -74,6 +75,7 @@ class SetReview:
     warnings: Sequence[str] = ()
     pending_outputs: Sequence[str] = ()
     leftovers: Leftovers = field(default_factory=Leftovers)
+    repair: Repair = field(default_factory=Repair)
     # A module's result does not say what gates its waves.
     gating: Gating | None = None
     # It says why a rollback could not undo the plan.

@@ -221,9 +221,10 @@ def _problems(review: Review) -> Iterator[Row]:
 
 _CURES = {
     "behind": "To bring them up to date, give the template or parameters, without update_targets or retry_outdated.",
-    "inoperable": "Every update passes them over. The warnings say how to bring them back.",
-    "drifted": "The last drift detection found that. The playbook stacksets.aws.drift shows what differs.",
+    "inoperable": "Every update passes them over. To bring them back, run ",
+    "drifted": "The last detection found that, and the playbook stacksets.aws.drift shows it. To mend it, run ",
 }
+_FIXES = {"inoperable": "inoperable", "drifted": "drift"}
 
 
 def leftover_rows(sets: Sequence[SetReview]) -> Iterator[Row]:
@@ -234,7 +235,9 @@ def leftover_rows(sets: Sequence[SetReview]) -> Iterator[Row]:
             yield Row([text], [item.name], accounts=frozenset(place.account for place in uncovered))
         for kind, number in item.leftovers.attention.items():
             if number:
-                yield Row([[Code(item.name), f": {what_is_left(0, {kind: number})}. {_CURES[kind]}"]], [item.name])
+                command = [Code(item.repair.command(_FIXES[kind]))] if kind in _FIXES else []
+                cure = f": {what_is_left(0, {kind: number})}. {_CURES[kind]}"
+                yield Row([[Code(item.name), cure, *command]], [item.name])
 
 
 def _warnings(review: Review) -> Iterator[Row]:

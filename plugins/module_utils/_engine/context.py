@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.lifeline import Lifeline, Underway
+from .._aws.members import Members
 from .._aws.organizations import SharedReads
 from .._aws.registry import Registry
 from .._aws.stack_sets import StackSetApi
 from .._model.clock import Clock, Deadline
 from .._model.controller import PROGRESS_VARIABLE
 from .._model.errors import Failure, StackSetError, listing
+from .._model.hints import Repair
 from .._model.ids import ParsedId
 from .._model.plan import Need, Unmet
 from .._model.preferences import Preferences
@@ -51,19 +53,26 @@ class Context:
     progress: Progress
     protection: Protection
     registry: Registry
+    members: Members
     check_mode: bool = False
     diff: bool = False
     wait: bool = True
     ignore_failed_instances: bool = False
     return_instances: bool = False
     ignore_alarms: bool = False
-    member_role_name: str | None = None
     # A dry run among other sets has these, and so have the waves of a set. Whatever else writes reads for itself.
     shared: SharedReads | None = None
 
     @property
     def deadline(self) -> Deadline:
         return self.aws.deadline
+
+    @property
+    def member_role_name(self) -> str | None:
+        return self.members.role_name
+
+    def repair_of(self, name: str, call_as: str) -> Repair:
+        return Repair(name, self.aws.region, call_as, self.member_role_name)
 
     def report_unmet(self, needs: Sequence[object]) -> None:
         """Fail for what is missing. Check mode only warns, since it has not run the tasks that may supply it."""
@@ -120,13 +129,13 @@ def make_context(
         progress=progress,
         protection=protection,
         registry=Registry(aws),
+        members=Members(aws, values.role_name(options["member_role_name"], "member_role_name")),
         check_mode=check_mode,
         diff=diff,
         wait=options["wait"],
         ignore_failed_instances=options["ignore_failed_instances"],
         return_instances=options["return_instances"],
         ignore_alarms=options["ignore_alarms"],
-        member_role_name=values.role_name(options["member_role_name"], "member_role_name"),
     )
 
 

@@ -74,6 +74,7 @@ def rehearse(context: Context, wanted: Wanted, stack_set: StackSet, made: Mappin
 def _attempt(context: Context, wanted: Wanted, saved: SavedPlan | None, work: Callable[[Task], Result]) -> Result:
     source = wanted.definition.template if wanted.definition else None
     context.secrets.add(defaults_of(source.text if source else None, wanted.no_log_parameters))
+    context.secrets.named |= wanted.no_log_parameters
     if saved:
         wanted = replace(wanted, expected_plan=saved.checksum, wave=saved.waves[-1] if saved.waves else wanted.wave)
     elif wanted.expected_plan:

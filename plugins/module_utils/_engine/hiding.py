@@ -23,6 +23,7 @@ class Hiding:
         ordinary = {name for name, declaration in declared.items() if not declaration.no_echo and name not in named}
         self.names = hidden_in(stack_set, named) - ordinary
         self.secrets = Secrets()
+        context.secrets.named |= self.named
         masked = {name for name in self.names if stack_set.parameters.get(name) == MASK}
         for secrets in (self.secrets, context.secrets):
             beware_of_unknown(secrets, stack_set.template, masked)

@@ -9,6 +9,7 @@ from .._aws.stack_sets import StackSetApi
 from .._model.errors import StackSetError
 from .._model.live import Operation, OperationResult, Record
 from .context import Context
+from .diagnosis import diagnose
 from .placement import accounts_if_readable
 from .waiter import catching_up, wait_for
 
@@ -22,7 +23,7 @@ class OperationRunner:
     def __init__(self, context: Context, api: StackSetApi) -> None:
         self._context = context
         self._api = api
-        self.record = Record()
+        self.record = Record(repair=context.repair_of(api.name, api.call_as))
 
     def start(
         self,
@@ -84,6 +85,7 @@ class OperationRunner:
             if len(failed) >= least:
                 break
         self.record.failed[operation.operation_id] = failed
+        diagnose(self._context, self._api, operation, self.record)
         if operation.status != "SUCCEEDED":
             self.record.cancelled += sum(1 for _result in self._api.results(operation.operation_id, "CANCELLED"))
         if failed and self.record.account_names is None:

@@ -20,6 +20,7 @@ from .._preview.children import Children
 from .._preview.refusal import refusal, warnings_of
 from .._preview.steps import sequential_steps, slowness_warning
 from .context import Context
+from .own_stacks import OwnStacks
 from .reader import Reader
 
 _LOSSES_ONLY = Protection(preview="exact", preflight="none")
@@ -34,6 +35,7 @@ class Previewer:
         self._children = Children(self._fetch)
         # This says why each of these templates of nested stacks could not be read.
         self._unread_children: dict[str, StackSetError] = {}
+        self._own_stacks = OwnStacks(context, api, wanted)
 
     def previewed(self, plan: Plan, live: Live) -> Plan:
         """Return the plan with its preview and its warnings. A plan with nothing to do costs no call."""
@@ -76,6 +78,9 @@ class Previewer:
         schemas = partial(registry.schema, regions=regions)
         while True:
             builder = PreviewBuilder(plan, self._wanted, live, protection, schemas, self._children)
+            if not live.stacks and (with_stacks := self._own_stacks.added_to(live, builder.behind)).stacks:
+                live = with_stacks
+                continue
             if not (protection.exact and builder.unread):
                 return self._scrubbed(builder.preview(registry.missing))
             read = self._reader.overrides_at(sorted(builder.unread), live)
@@ -113,6 +118,7 @@ class Previewer:
         )
 
     def _gaps(self, found: ResourcePreview) -> Iterator[str]:
+        yield from self._own_stacks.warnings()
         if self._unread_children:
             first = self._context.secrets.scrub(self._unread_children[min(self._unread_children)].message)
             yield f"The preview does not show what happens inside a nested stack whose template it cannot read. {first}"

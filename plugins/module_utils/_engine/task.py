@@ -183,7 +183,7 @@ class Task:
 
     def _warn_of_passed_over(self) -> None:
         """This comes last, since only an operation may show that an account is suspended."""
-        for warning in passed_over(self._wanted, self._reported, self._live):
+        for warning in passed_over(self._wanted, self._reported, self._live, self._record.repair):
             self._context.warn(warning)
 
     def _read(self) -> None:

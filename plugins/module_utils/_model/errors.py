@@ -37,6 +37,7 @@ class Failure(Enum):
     MISSING_INSTANCE = auto()
     # AWS gives each of these the code of other refusals, so `_aws/gateway.py` tells them apart.
     OU_NOT_IN_SET = auto()
+    MISSING_STACK = auto()
     POLICY_NOT_ATTACHABLE = auto()
     UNKNOWN_PRINCIPAL = auto()
 

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from .hints import Repair
 from .organization import Organization, ous_above
 from .summary import Declaration, Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
 UNFINISHED = frozenset(("QUEUED", "RUNNING", "STOPPING"))
+ROLLBACK_FAILED = "UPDATE_ROLLBACK_FAILED"
 DETAILED_STATUSES = (
     "PENDING",
     "RUNNING",
@@ -131,6 +133,50 @@ class Instance:
 
 
 @dataclass(frozen=True)
+class MemberStack:
+    """This is an instance's stack as its own account shows it."""
+
+    stack_id: str
+    status: str
+    parameters: Mapping[str, str] = field(default_factory=dict, repr=False)
+    tags: Mapping[str, str] = field(default_factory=dict)
+    capabilities: tuple[str, ...] = ()
+    # The id of the last operation of each type, as far as AWS tells.
+    last_operations: Mapping[str, str] = field(default_factory=dict)
+    # It costs a call of its own, and is empty until that is made.
+    template: str = field(default="", repr=False)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.status == "DELETE_COMPLETE"
+
+    @property
+    def is_sound(self) -> bool:
+        """The stack runs its template, and takes an update."""
+        return self.status.endswith("_COMPLETE") and self.status not in ("DELETE_COMPLETE", "ROLLBACK_COMPLETE")
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.status == ROLLBACK_FAILED
+
+
+class RootCause(NamedTuple):
+    logical_id: str
+    type: str
+    reason: str
+    stack_id: str
+
+
+class Insight(NamedTuple):
+    """This is what a look at one failed instance has shown."""
+
+    stack_id: str | None
+    cause: RootCause | None = None
+    # Its rollback has failed too.
+    stuck: bool = False
+
+
+@dataclass(frozen=True)
 class Operation:
     operation_id: str
     action: str
@@ -177,6 +223,8 @@ class Live:
     overrides: Mapping[Place, Mapping[str, str]] = field(default_factory=dict, repr=False)
     # The operation that last set an instance's overrides, where it succeeded there.
     override_operations: Mapping[Place, str] = field(default_factory=dict)
+    # Only the preview reads these, for the instances that are behind.
+    stacks: Mapping[Place, MemberStack] = field(default_factory=dict)
     organization: Organization | None = None
     # Why an organization that was needed could not be read.
     organization_problem: str | None = None
@@ -254,6 +302,8 @@ class Record:
     suspended: set[Place] = field(default_factory=set)
     # It maps account ids to names, and is None until something has failed or the organization has been read.
     account_names: Mapping[str, str] | None = None
+    insights: dict[Place, Insight] = field(default_factory=dict)
+    repair: Repair = field(default_factory=Repair)
 
     def is_suspension(self, result: OperationResult) -> bool:
         return result.place in self.suspended

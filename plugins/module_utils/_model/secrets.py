@@ -62,8 +62,10 @@ class Secrets:
     def __init__(self) -> None:
         self._forms: frozenset[str] = frozenset()
         self._pattern: re.Pattern[str] | None = None
-        self._takes_unknown: Callable[[str], bool] = lambda _logical_id: False
+        self.takes_unknown: Callable[[str], bool] = lambda _logical_id: False
         self._template_words: frozenset[str] = frozenset()
+        # The task hides these parameters, though a template may not.
+        self.named: frozenset[str] = frozenset()
 
     def add(self, values: Iterable[object]) -> None:
         forms = self._forms | {form for value in values for text in _texts(value) for form in _forms(text)}
@@ -76,15 +78,18 @@ class Secrets:
 
     def beware_of(self, takes_unknown: Callable[[str], bool], template: str) -> None:
         """Note which resources of a template take a NoEcho value that the task was not given."""
-        self._takes_unknown, self._template_words = takes_unknown, frozenset(re.findall(r"\w+", template))
+        self.takes_unknown, self._template_words = takes_unknown, frozenset(re.findall(r"\w+", template))
 
     def scrub_reason(self, reason: str) -> str:
         """An unknown value cannot be searched for, so only the ordinary words of such a resource's failure stay."""
         reason = self.scrub(reason)
         failure = _FAILED_RESOURCE.search(reason)
-        if failure is None or not self._takes_unknown(failure["logical_id"]):
+        if failure is None or not self.takes_unknown(failure["logical_id"]):
             return reason
-        return reason[: failure.end()] + _QUOTE_OR_WORD.sub(self._if_ordinary, reason[failure.end() :])
+        return reason[: failure.end()] + self.ordinary_words(reason[failure.end() :])
+
+    def ordinary_words(self, text: str) -> str:
+        return _QUOTE_OR_WORD.sub(self._if_ordinary, self.scrub(text))
 
     def _if_ordinary(self, found: re.Match[str]) -> str:
         word = found[0].strip("().,:;")

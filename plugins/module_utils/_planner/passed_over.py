@@ -14,14 +14,14 @@ from .scopes import expand
 from .settings import is_service_managed
 
 
-def passed_over(wanted: Wanted, plan: Plan, live: Live) -> Iterator[str]:
+def passed_over(wanted: Wanted, plan: Plan, live: Live, repair: hints.Repair) -> Iterator[str]:
     """Yield a warning for each cause."""
     service_managed = is_service_managed(wanted, live.stack_set)
     places = plan.wanted_places | _reach_of_definition(wanted, live, service_managed)
     places -= {*plan.to_delete, *plan.to_detach}
     inoperable = {place for place, instance in live.instances.items() if instance.inoperable} & places
     if inoperable:
-        yield _warning(inoperable, "it is INOPERABLE", hints.INOPERABLE)
+        yield _warning(inoperable, "it is INOPERABLE", hints.inoperable(repair))
     if suspended := set(filter(live.is_suspended, places - inoperable)):
         yield suspended_warning(suspended)
     management = live.organization.management_account if live.organization and service_managed else None

@@ -41,6 +41,9 @@ class PreviewBuilder:
         )
         # The overrides of these instances were not read, and could change a verdict.
         self.unread = frozenset[Place]().union(*(self._groups[group] for group in open_groups))
+        behind = (group for group in self._outcomes if group.missed and group.fate is not Fate.UNTOUCHED)
+        # Only their own stacks can tell what these instances run.
+        self.behind = frozenset[Place]().union(*(self._groups[group] for group in behind))
 
     def _follow(self, groups: dict[InstanceGroup, frozenset[Place]]) -> None:
         self._groups = groups

@@ -30,6 +30,8 @@ class Definitions:
     # These are the old template and the new one as text.
     texts: tuple[str, str] = field(repr=False)
     hidden: frozenset[str]
+    # A stack that is behind may have hidden parameters that the set has dropped or renamed since.
+    hidden_in_stacks: frozenset[str]
     # These texts stand in for outputs of other sets that are not known yet.
     placeholders: frozenset[str]
     # The plan stores a definition, which may be the old one again.
@@ -40,6 +42,15 @@ class Definitions:
     def changes_secrets(self) -> bool:
         kept = self.hidden & self.old_values.keys() & self.new_values.keys()
         return any(self.old_values[name] != self.new_values[name] for name in kept)
+
+    def from_template(self, text: str) -> tuple[Document, Document]:
+        """Return a stack's own template, and the new one in the form in which the two compare."""
+        for known, document in zip(reversed(self.texts), (self.new, self.old), strict=True):
+            if same_text(known, text):
+                return document, self.new
+        if text.isascii() and "?" in text and not self.texts[1].isascii():
+            return read_document(text), replace(read_document(self.texts[1], True), blurred=True)
+        return read_document(text), self.new
 
 
 def definitions_of(plan: Plan, wanted: Wanted, live: Live) -> Definitions:
@@ -57,17 +68,25 @@ def definitions_of(plan: Plan, wanted: Wanted, live: Live) -> Definitions:
         defaults = stored_values(after.parameters, "default")
         new_values = {**defaults, **sent_values(update, old_values, placeholders)}
     new = old if new_text == old_text else read_document(new_text, in_ascii)
+    hidden = hidden_for(wanted, live).union(*(hidden_in(side, ()) for side in (before, after) if side))
     return Definitions(
         old=old,
         new=replace(new, blurred=True) if (in_ascii and not new_text.isascii()) or _blurs_values(plan, live) else new,
         old_values=old_values,
         new_values=new_values,
         texts=(old_text, new_text),
-        hidden=hidden_for(wanted, live).union(*(hidden_in(side, ()) for side in (before, after) if side)),
+        hidden=hidden,
+        hidden_in_stacks=hidden_in_stacks(live, hidden),
         placeholders=placeholders,
         stored_anew=update is not None,
         retagged=bool(update and before and after and before.tags != after.tags),
     )
+
+
+def hidden_in_stacks(live: Live, hidden: frozenset[str]) -> frozenset[str]:
+    values = {pair for stack in live.stacks.values() for pair in stack.parameters.items()}
+    dropped = {name for name, _text in values} - live.stored_parameters.keys() if hidden else set()
+    return hidden.union(dropped, (name for name, text in values if text == MASK))
 
 
 def stored_values(read: Mapping[str, str], source: str) -> Values:

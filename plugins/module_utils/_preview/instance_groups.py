@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from .._model.live import Instance, Live, Place
+from .._model.live import Instance, Live, MemberStack, Place
 from .._model.operation_ids import DEFINING, Kind, kind_of
 from .._model.plan import Plan
 from .._model.preview import Passed
+from .._model.text import same_text
 from .._model.wanted import Wanted
 from .._planner.instance_state import InstanceState, state_of
 from .._planner.unseen_values import instance_holds
@@ -32,6 +33,16 @@ class Fate(Enum):
     UNTOUCHED = auto()
 
 
+class OwnStack(NamedTuple):
+    """This is what a stack that is behind really runs."""
+
+    template: str
+    values: Pairs
+    retagged: bool
+    # No mark vouches for what it has missed, which may include a change of a hidden value.
+    unguarded: bool
+
+
 class InstanceGroup(NamedTuple):
     """The instances of a group share all that decides what a plan does to their stacks."""
 
@@ -41,8 +52,9 @@ class InstanceGroup(NamedTuple):
     region: str
     account: str
     has_stack: bool
-    # It is None where the stack runs the set's definition.
+    # It is None where the stack runs the set's definition, or has been read.
     missed: Passed | None
+    own: OwnStack | None
     # The plan takes back the update that it missed, so that the stack stays as it is.
     spared: bool
     # It is deployed to with the overrides that it has, before any new ones are sent.
@@ -70,7 +82,7 @@ class Grouper:
         self._staying_targets = live.targets - plan.targets_removed
         may_undo = definitions.stored_anew and not definitions.changes_secrets
         self._undoes = bool(may_undo and plan.after and marks.is_undone_by(plan.after, definitions.hidden))
-        texts = (*definitions.texts, *nested)
+        texts = (*definitions.texts, *nested, *{stack.template for stack in live.stacks.values()})
         self._uses_account = any(ACCOUNT in text for text in texts)
         values = (*definitions.old_values.values(), *definitions.new_values.values())
         self._named = _accounts_in((*texts, *values)) if self._uses_account else set()
@@ -90,19 +102,37 @@ class Grouper:
         missed = None
         if instance and has_stack:
             missed = self._missed(instance, state, gets_overrides=new_overrides not in (None, overrides))
-        undone = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
+        stack, own = self._live.stacks.get(place), None
+        if stack and missed and self._gets_the_sets_template(stack, place):
+            has_stack, own, missed = stack.is_sound, self._own(stack, missed) if stack.is_sound else None, None
+            undone = False
+        else:
+            undone = self._undoes and state is InstanceState.BEHIND and fate is Fate.DEPLOYED and new_overrides is None
         return InstanceGroup(
             fate=fate,
             listed=listed,
             region=place.region,
-            account=self._account(place, (*(overrides or ()), *(new_overrides or ()))),
+            account=self._account(place, (*(overrides or ()), *(new_overrides or ()), *(own.values if own else ()))),
             has_stack=has_stack,
             missed=missed,
+            own=own,
             spared=bool(undone and missed != UNGUARDED and instance and self._marks.lacks_last_update(instance)),
             redefined=place in self._redefined or self._definitions.stored_anew,
             overrides=overrides,
             new_overrides=new_overrides,
         )
+
+    def _gets_the_sets_template(self, stack: MemberStack, place: Place) -> bool:
+        """Nobody knows which template a change of overrides alone deploys to a stack that is behind."""
+        call = self._overriding.get(place)
+        if call is None or call.kind is Kind.CREATE or place in self._redefined:
+            return True
+        return same_text(self._definitions.texts[1], stack.template)
+
+    def _own(self, stack: MemberStack, missed: Passed) -> OwnStack:
+        after = self._plan.after or self._plan.before
+        values = _pairs(stored_values(stack.parameters, "stack parameter"))
+        return OwnStack(stack.template, values, bool(after and after.tags != stack.tags), missed == UNGUARDED)
 
     def _missed(self, instance: Instance, state: InstanceState, gets_overrides: bool) -> Passed | None:
         stays_behind = state is InstanceState.BEHIND or self._definitions.stored_anew

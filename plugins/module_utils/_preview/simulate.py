@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from .._model.preview import Passed
+from .._model.text import same_text
 from .._template.evaluator import ACCOUNT, REGION, Inputs
 from .._template.values import Symbol
 from .changes import Schemas
 from .children import Children
 from .definitions import Definitions, Values
-from .instance_groups import Fate, InstanceGroup, Pairs
+from .instance_groups import Fate, InstanceGroup, OwnStack, Pairs
 from .missed import when_behind
 from .outcomes import Outcome, detached, one_after_another
 from .stacks import NO_STACK, Stacks
@@ -19,10 +22,11 @@ class Simulator:
         self, definitions: Definitions, schemas: Schemas, children: Children, in_waves: bool, steady: bool = False
     ) -> None:
         self._definitions = definitions
-        self._in_waves = in_waves
+        self._in_waves, self._steady = in_waves, steady
+        self._from_template = cache(definitions.from_template)
         # The task is judged again once these outputs are known, and before it writes.
         self._pending = definitions.placeholders if steady else frozenset()
-        self._stacks = Stacks(definitions.hidden, schemas, children, children, steady)
+        self._stacks = Stacks(definitions.hidden_in_stacks, schemas, children, children, steady)
         self._old_ids = sorted(definitions.old.resources)
         self._deployments: dict[InstanceGroup, list[Outcome]] = {}
 
@@ -69,6 +73,10 @@ class Simulator:
         start = _inputs(group, old_values, group.overrides)
         middle = _inputs(group, new_values, group.overrides)
         end = middle if group.new_overrides is None else _inputs(group, new_values, group.new_overrides)
+        retagged = self._definitions.retagged
+        if group.own:
+            (old, new), retagged = self._from_template(group.own.template), group.own.retagged
+            start = self._own_inputs(group.own, start, middle)
         if self._pending and group.has_stack:
             middle, end = (self._with_old_outputs(inputs, start) for inputs in (middle, end))
         if group.spared or not (group.has_stack or group.fate is Fate.DEPLOYED):
@@ -82,9 +90,20 @@ class Simulator:
         if not group.has_stack:
             return [stacks.outcome(NO_STACK, end, new, end, False)]
         if not group.redefined:
-            return [stacks.outcome(old, start, new, end, False)]
-        first = stacks.outcome(old, start, new, middle, self._definitions.retagged)
+            return [stacks.outcome(old, start, new, end, retagged and group.own is not None)]
+        first = stacks.outcome(old, start, new, middle, retagged)
         return [first] if group.new_overrides is None else [first, stacks.outcome(new, middle, new, end, False)]
+
+    def _own_inputs(self, own: OwnStack, of_the_set: Inputs, coming: Inputs) -> Inputs:
+        """A hidden value is taken to be the set's, unless an update that no guard has seen may have changed it."""
+        values = {key: of_the_set[key] for key in (REGION, ACCOUNT)}
+        for name, value in own.values:
+            if isinstance(value, Symbol):
+                values[name] = of_the_set.get(name, value) if self._steady or not own.unguarded else value
+            else:
+                new = coming.get(name)
+                values[name] = new if isinstance(new, str) and same_text(new, value) else value
+        return values
 
     def _with_old_outputs(self, inputs: Inputs, old: Inputs) -> Inputs:
         pending = {name for name, value in inputs.items() if isinstance(value, Symbol) and value.key in self._pending}

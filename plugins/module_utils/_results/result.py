@@ -35,7 +35,7 @@ def task_result(
 ) -> View:
     hidden = hidden_for(wanted, planned_from) | hidden_for(wanted, live)
     own = [instance for place, instance in live.instances.items() if plan.scope is None or place in plan.scope]
-    skipped = list(_skipped(plan, live, stack_set))
+    skipped = list(_skipped(plan, live, stack_set, record.repair))
     result = {
         "changed": changed,
         "stack_set_name": wanted.stack_set.name,
@@ -67,7 +67,7 @@ def with_plan(result: View, plan: Plan, live: Live) -> View:
     return {**result, "plan": plan_view(plan), **diff}
 
 
-def _skipped(plan: Plan, live: Live, stack_set: StackSet | None) -> Iterator[View]:
+def _skipped(plan: Plan, live: Live, stack_set: StackSet | None, repair: hints.Repair) -> Iterator[View]:
     service_managed = stack_set is None or stack_set.service_managed
     management = live.organization.management_account if live.organization and service_managed else None
     places: set[Place] = {*plan.wanted_places, *(live.instances if plan.scope is None else ())}
@@ -75,7 +75,7 @@ def _skipped(plan: Plan, live: Live, stack_set: StackSet | None) -> Iterator[Vie
     for place in places - {*plan.to_delete, *plan.to_detach}:
         instance = live.instances.get(place)
         if instance and instance.inoperable:
-            skipped[place] = ("The instance is INOPERABLE.", hints.INOPERABLE)
+            skipped[place] = ("The instance is INOPERABLE.", hints.inoperable(repair))
         elif live.is_suspended(place):
             skipped[place] = ("The account is suspended.", hints.SUSPENDED)
         elif place.account == management:

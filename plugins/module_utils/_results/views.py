@@ -67,7 +67,7 @@ def operation_view(operation: Operation) -> View:
 def record_view(record: Record, secrets: Secrets) -> View:
     return {
         "operations": [operation_view(operation) for operation in record.operations.values()],
-        "failures": grouped_failures(record.failures, secrets),
+        "failures": grouped_failures(record.failures, secrets, record),
         "cancelled_count": record.cancelled,
     }
 

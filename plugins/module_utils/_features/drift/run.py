@@ -14,6 +14,7 @@ from ..._engine.hiding import Hiding, names_to_hide
 from ..._engine.operations import CONFLICTS, OperationRunner
 from ..._engine.placement import accounts_if_readable
 from ..._engine.waiter import catching_up, wait_for
+from ..._model import hints
 from ..._model.errors import StackSetError, counted, listing
 from ..._model.ids import ParsedId
 from ..._model.limits import LAG_SECONDS
@@ -181,7 +182,7 @@ class _Task:
         self._follow(detection)
         if operation_outcome.is_acceptable(self._context, self._runner.record):
             return True
-        self._runner.record = Record()
+        self._runner.record = Record(repair=self._runner.record.repair)
         return False
 
     def _follow(self, detection: Operation) -> None:
@@ -260,6 +261,7 @@ class _Task:
         unchecked = self._unchecked()
         drifted = sum(status == "DRIFTED" for status in self._statuses.values())
         drift = drift_message(self._wanted.stack_set.name, drifted, self._rows) if drifted else None
+        drift = drift and f"{drift}\n  {hints.drifted(record.repair)}"
         failure = failure_message(record, context.secrets)
         failure = failure and f"Drift detection did not reach every stack. {failure}"
         # Check mode cannot know whether a new detection would fail as the last one did.

@@ -43,7 +43,7 @@ class _Move:
         self._context = context
         self._wanted = wanted
         self._hidden = wanted.into.no_log_parameters
-        self._record = Record()
+        self._record = Record(repair=context.repair_of(wanted.into.stack_set.name, wanted.into.call_as))
         self._source = Side(context, wanted.as_removal, self._record)
         self._destination = Side(context, wanted.into.as_addition, self._record)
         self._sides = (self._source, self._destination)

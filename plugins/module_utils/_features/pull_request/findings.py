@@ -94,17 +94,15 @@ def _shipped(context: Context, found: DryRun, present: StackSet, saved: Definiti
 def _values_of_a_stack(context: Context, found: DryRun, present: StackSet, baseline: Baseline) -> dict[str, str] | None:
     """A stack that is behind runs the old values. The baseline tells one without overrides."""
     role, hidden = context.member_role_name, marked_hidden(found.wanted, found.live)
-    for place in sorted(left_out(found.live))[:_MAX_STACKS] if role else ():
-        request = {"StackName": found.live.instances[place].stack_id}
+    behind = sorted(place for place in left_out(found.live) if found.live.instances[place].stack_id)
+    for place in behind[:_MAX_STACKS] if role else ():
         try:
-            member = context.aws.in_account(place.account, role or "")
-            (stack,) = member.call("cloudformation", "DescribeStacks", request, region=place.region)["Stacks"]
+            values = dict(context.members.stack(place, found.live.instances[place].stack_id or "").parameters)
         except StackSetError as error:
             if error.ends_task:
                 raise
             context.warn(f"The old values cannot be read from the stack of {place}. {error.message}")
             continue
-        values = {item["ParameterKey"]: item.get("ParameterValue", "") for item in stack.get("Parameters") or ()}
         facts = facts_of(replace(present, parameters=values), hidden)
         if "parameters" not in differing_parts(baseline.parts, digests_of(facts)):
             return values

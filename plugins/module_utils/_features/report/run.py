@@ -18,7 +18,7 @@ from ..._documents.terminal import terminal_lines
 from ..._engine.context import Context
 from ..._model import hints
 from ..._model.errors import StackSetError, near_matches
-from ..._model.live import UNFINISHED, OperationResult, Place
+from ..._model.live import UNFINISHED, OperationResult, Place, Record
 from ..._model.organization import Organization
 from ..._model.secrets import Secrets
 from ..._model.wanted import SERVICE_MANAGED
@@ -65,7 +65,7 @@ def read_report(context: Context, request: ReportRequest) -> Report:
     sets, notes = {}, []
     for query in request.queries:
         views = describe_sets(context, query)["stack_sets"]
-        sets.update({view["name"]: _set_report(view) for view in views})
+        sets.update({view["name"]: _set_report(view, context.repair_of(view["name"], query.call_as)) for view in views})
         if query.stack_set and not views and all(plan.name != query.stack_set.name for plan in request.plans):
             notes.append(_missing(context, query, query.stack_set.name))
     organization = _organization(context, notes) if sets or request.plans else None
@@ -82,7 +82,7 @@ def _missing(context: Context, query: Query, name: str) -> str:
     return note
 
 
-def _set_report(view: View) -> SetReport:
+def _set_report(view: View, repair: hints.Repair) -> SetReport:
     busy = any(item["status"] in UNFINISHED and item["action"] != "DETECT_DRIFT" for item in view["operations"])
     cells = {}
     for item in view["stack_instances"]:
@@ -95,21 +95,21 @@ def _set_report(view: View) -> SetReport:
         "Managed execution": view["managed_execution"],
         "Operation in progress": busy,
     }
-    inoperable = [{**group, "hint": hints.INOPERABLE} for group in _causes(cells.items(), "inoperable")]
+    inoperable = [{**group, "hint": hints.inoperable(repair)} for group in _causes(cells.items(), "inoperable", repair)]
     return SetReport(
         name=view["name"],
         description=view["description"] or "",
         traits=tuple(trait for trait, holds in traits.items() if holds),
         cells=cells,
         drift_checked=any(item["drift_status"] in ("DRIFTED", "IN_SYNC") for item in view["stack_instances"]),
-        failures=[*_causes(cells.items(), "failed"), *inoperable],
+        failures=[*_causes(cells.items(), "failed", repair), *inoperable],
     )
 
 
-def _causes(cells: Iterable[tuple[Place, Cell]], state: str) -> list[View]:
+def _causes(cells: Iterable[tuple[Place, Cell]], state: str, repair: hints.Repair) -> list[View]:
     results = [OperationResult(place, "FAILED", cell.reason) for place, cell in cells if cell.state == state]
     # The reasons were scrubbed when they were read.
-    return [{**group, "state": state} for group in grouped_failures(results, Secrets())]
+    return [{**group, "state": state} for group in grouped_failures(results, Secrets(), Record(repair=repair))]
 
 
 def _organization(context: Context, notes: list[str]) -> Organization | None:

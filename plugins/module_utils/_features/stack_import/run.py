@@ -28,7 +28,7 @@ from .plan import ImportCall, ImportPlan, WantedImport, is_adopted, plan_import
 
 _AFTER_FAILURE = (
     "A failed import leaves the stack as it was, and its instance FAILED_IMPORT. If AWS refuses to try again, "
-    "remove that instance first, with state: absent and retain_stacks: true."
+    "remove that instance first: cfn_stack_set_instance with state: absent and retain_stacks: true."
 )
 
 

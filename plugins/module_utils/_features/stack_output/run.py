@@ -23,6 +23,7 @@ STACK_OUTPUT: Spec = {
     "account": {"type": "raw"},
     "stack_region": {"type": "str"},
     "outputs_role_name": {"type": "str"},
+    "member_role_name": {"type": "str"},
 }
 
 
@@ -68,7 +69,7 @@ def _keys(terms: Sequence[object]) -> tuple[str, ...]:
 def look_up_outputs(context: Context, question: Question) -> list[str]:
     instance = _the_instance(context, question)
     subject = f"{question.stack_set.name} in account {instance.place}"
-    outputs = read_outputs(context.aws, [instance], question.role_name)[instance.place]
+    outputs = read_outputs(context.aws, [instance], question.role_name or context.member_role_name)[instance.place]
     if outputs.error:
         raise StackSetError(f"The outputs of {subject} cannot be read. {outputs.error}")
     if instance.status != "CURRENT":

@@ -107,6 +107,7 @@ def review_of(
         if with_details
         else Details(),
         warnings=[text for text in warnings if text not in repeated],
+        repair=context.repair_of(dry_run.wanted.stack_set.name, dry_run.wanted.call_as),
     )
 
 

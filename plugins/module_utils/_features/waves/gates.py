@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ..._aws.alarms import AlarmState, read_alarms
-from ..._aws.gateway import Gateway
 from ..._aws.organizations import OrganizationReader, SharedReads
 from ..._aws.stack_sets import StackSetApi
 from ..._engine.context import Context
@@ -96,13 +95,7 @@ class Alarms:
 
     def _read(self, account: str | None, region: str, alarms: list[WantedAlarm]) -> Mapping[str, AlarmState]:
         names = list(dict.fromkeys(alarm.name for alarm in alarms))
-        return read_alarms(self._gateway(account) if account else self._context.aws, region, names)
-
-    def _gateway(self, account: str) -> Gateway:
-        aws, role = self._context.aws, self._context.member_role_name
-        if role is None:
-            raise StackSetError(f"Account {account} is not the caller's. Name a role there in member_role_name.")
-        return self._shared.once(("role", account, role), lambda: aws.in_account(account, role))
+        return read_alarms(self._context.members.gateway(account) if account else self._context.aws, region, names)
 
 
 class Gates:
