@@ -7,6 +7,7 @@ action_groups:
     - cfn_stack_set_info
     - cfn_stack_set_operation
     - cfn_stack_set_drift
+    - cfn_stack_set_repair
     - cfn_stack_set_import
     - cfn_stack_sets
     - cfn_stack_sets_plan

@@ -5,7 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..figures import Figure
-from . import calls, concurrency, export, inventory, preview, results, scale, secrets, small_fleet, waiting, waves
+from . import (
+    calls,
+    concurrency,
+    export,
+    inventory,
+    members,
+    preview,
+    results,
+    scale,
+    secrets,
+    small_fleet,
+    waiting,
+    waves,
+)
 
 ROWS: dict[str, Callable[[], list[Figure]]] = {
     "idle": small_fleet.idle,
@@ -25,6 +38,8 @@ ROWS: dict[str, Callable[[], list[Figure]]] = {
     "results": results.sizes,
     "preview": preview.beside_none,
     "preview-growth": preview.growth,
+    "root-cause": members.root_cause,
+    "behind": members.exact_preview,
     "waiting": waiting.noticing_the_end,
     "groups": concurrency.groups,
     "sets": concurrency.sets,

@@ -34,6 +34,16 @@
         job_type: run
         extra_vars: {stacksets_vars_file: organization.yml}
         survey: drift.json
+      - name: StackSets repair dry run
+        playbook: repair.yml
+        job_type: check
+        extra_vars: {stacksets_vars_file: organization.yml}
+        survey: repair.json
+      - name: StackSets repair
+        playbook: repair.yml
+        job_type: run
+        extra_vars: {stacksets_vars_file: organization.yml}
+        survey: repair.json
     workflows:
       - {name: StackSets deploy, survey: deploy.json, dry_run: StackSets dry run, apply: StackSets apply}
       - {name: StackSets rollout, survey: rollout.json, dry_run: StackSets rollout dry run, apply: StackSets rollout apply}

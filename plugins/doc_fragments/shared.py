@@ -173,6 +173,8 @@ options:
     description:
       - The name of the IAM role to assume in a member account, to read its alarms and its stacks. It is the default of
         a module's C(outputs_role_name). Without it, no such role is assumed.
+      - With it, a failure names its root cause, and the preview is exact for an instance that has missed an update.
+        Where such a read is denied, the task warns and goes on.
     type: str
     version_added: 2.0.0
 notes:

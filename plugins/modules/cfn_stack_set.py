@@ -775,6 +775,13 @@ failures:
       description: The C(account) and C(region) of each instance.
       type: list
       elements: dict
+    root_cause:
+      description:
+        - The C(logical_id), C(type), C(reason) and C(stack_id) of the first real failure in the stack's events. It is
+          null without O(member_role_name), and where the events do not tell.
+        - It is read for at most three instances of each reason. If those agree, it stands for the others too.
+      type: dict
+      version_added: 2.0.0
     hint:
       description: What usually fixes this failure.
       type: str

@@ -75,6 +75,16 @@ plan:
       description: The accounts that stop being delegated administrators.
       type: list
       elements: str
+region:
+  description: The region that the task has called.
+  returned: always
+  type: str
+  version_added: 2.0.0
+call_as:
+  description: The C(call_as) with which these credentials manage service-managed sets.
+  returned: always
+  type: str
+  version_added: 2.0.0
 management_account:
   description: The organization's management account.
   returned: always

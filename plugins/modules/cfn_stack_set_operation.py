@@ -102,7 +102,7 @@ operations:
 failures:
   description:
     - The failed instances, grouped by cause, with the largest group first. Each group has C(reason), C(count),
-      C(instances) and C(hint).
+      C(instances), C(root_cause) and C(hint).
   returned: always
   type: list
   elements: dict

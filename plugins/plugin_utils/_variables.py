@@ -18,9 +18,11 @@ _ROOT = Path(__file__).parents[2]
 _OF_PLAYBOOKS = (
     "apply_approved_by", "apply_plan_file", "apply_record", "apply_rollback", "apply_through_wave", "drift_fail",
     "drift_max_age", "drift_stack_sets", "export_dest", "export_force", "export_no_log_parameters",
-    "export_stack_sets", "plan_dir", "plan_fail_on_changes", "stacksets_revision",
+    "export_stack_sets", "plan_dir",
+    "plan_fail_on_changes", "repair_accounts", "repair_fix", "repair_journal_path",
+    "repair_max_repairs", "repair_regions", "repair_skip_resources", "repair_stack_set", "stacksets_revision",
 )  # fmt: skip
-_PREFIX = re.compile(r"^(stack_?sets?|deploy|rollout|plan|apply|export|drift|report|bootstrap)_")
+_PREFIX = re.compile(r"^(stack_?sets?|deploy|rollout|plan|apply|export|drift|repair|report|bootstrap)_")
 _ONLY_FOR_A_ROLLOUT = ("rollout_waves", "rollout_rollback")
 _NEAR = 0.9
 

@@ -20,6 +20,7 @@ SETUP = SETUP_PLAY["vars"]
 SCHEDULES = {item["name"]: item for task in SETUP_PLAY["tasks"] if (item := task.get("awx.awx.schedule"))}
 TEMPLATES = {template["name"]: template for template in SETUP["job_templates"]}
 WORKFLOWS = {workflow["name"]: workflow for workflow in SETUP["workflows"]}
+SURVEYED = [owner for owner in (*WORKFLOWS.values(), *TEMPLATES.values()) if "survey" in owner]
 EVENT_BYTES = 700_000
 
 
@@ -31,7 +32,7 @@ def answers(owner, **given):
     return {**defaults, **{variable: answer for variable, answer in given.items() if answer != ""}}
 
 
-@pytest.mark.parametrize("owner", [*WORKFLOWS.values(), TEMPLATES["StackSets drift"]], ids=lambda owner: owner["name"])
+@pytest.mark.parametrize("owner", SURVEYED, ids=lambda owner: owner["name"])
 def test_awx_accepts_each_default_of_a_survey_as_an_answer(owner):
     questions = json.loads((KIT / "surveys" / owner["survey"]).read_text())["spec"]
     assert len({question["variable"] for question in questions}) == len(questions)
@@ -189,3 +190,21 @@ def test_ansible_builder_accepts_the_execution_environment(tmp_path):
     build = tmp_path / "context" / "_build"
     (collection,) = yaml.safe_load((build / "requirements.yml").read_text())["collections"]
     assert (build / collection["name"]).is_file()
+
+
+def test_the_repair_s_survey_mends_a_stuck_stack_and_asks_for_a_lasting_journal(awx):
+    def call(action, **request):
+        awx.world.call("cloudformation", action, {"StackSetName": "demo", **request})
+        awx.world.settle()
+
+    call("CreateStackSet", TemplateBody="Resources: {Topic: {Type: AWS::SNS::Topic}}")
+    call("CreateStackInstances", Accounts=[DEV_APP], Regions=["us-east-1"])
+    awx.world.fail_account(DEV_APP, rollback_fails=True, times=1)
+    call("UpdateStackSet", UsePreviousTemplate=True, Tags=[{"Key": "a", "Value": "b"}])
+    given = {**answers(TEMPLATES["StackSets repair"], repair_stack_set="demo"), "awx_job_id": 7}
+    for name, word in (("StackSets repair dry run", "planned"), ("StackSets repair", "repaired")):
+        assert f"{word}: rollback of {DEV_APP}" in awx.launch(name, given).output
+    assert awx.world.snapshot("demo")["instances"][0]["stack_status"] == "UPDATE_ROLLBACK_COMPLETE"
+    assert (
+        "repair_journal_path" in awx.launch("StackSets repair", {**given, "repair_fix": "inoperable"}, "failed").output
+    )

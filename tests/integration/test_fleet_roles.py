@@ -184,3 +184,18 @@ def test_the_playbooks_run_by_name_from_the_user_s_folder(sandbox, tmp_path, mon
     assert DEV_APP in run("drift", drift_stack_sets="app,\n", drift_fail="no", drift_max_age="")
     run("report", report_path="out/fleet.md", report_stack_sets="", report_plans="")
     assert DEV_APP in (tmp_path / "out" / "fleet.md").read_text()
+
+
+def test_bootstrap_puts_a_reader_into_every_account_and_a_repairer_only_if_asked(sandbox):
+    def parameters(**variables):
+        shared = {"bootstrap_permission_model": "service_managed", "bootstrap_reader_role_name": "Reader"}
+        output = run_playbook(sandbox, "stacksets.aws.bootstrap", variables={**shared, **variables})
+        found = sandbox.world.snapshot("stacksets-member-roles")
+        assert (len(found["instances"]), found["auto_deployment"]["enabled"]) == (8, True)
+        return found["parameters"], "changed=0" in output
+
+    reader = {"TrustedAccounts": "111111111111,222222222222", "ReaderRoleName": "Reader"}
+    assert parameters() == ({**reader, "RepairRoleName": "none", "RepairActions": "none"}, False)
+    both = {**reader, "RepairRoleName": "Mender", "RepairActions": "logs:*,sns:*"}
+    assert parameters(bootstrap_repair_role_name="Mender", bootstrap_repair_actions="logs:* sns:*") == (both, False)
+    assert parameters(bootstrap_repair_role_name="") == (both, True)

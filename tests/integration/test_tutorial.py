@@ -55,6 +55,7 @@ def test_the_tutorial_runs_as_shown_and_production_never_gets_the_mistake(tmp_pa
     for (command, shown), (printed, code) in zip(steps, results, strict=True):
         assert re.fullmatch(as_pattern(shown), printed), f"$ {command}\n{printed}"
         assert (code != "0", "Traceback" in printed) == ("failed=1" in shown, False), f"$ {command}\n{printed}"
+    assert not any("may lose data" in printed for printed, _code in results)
     instances = json.loads(snapshot)["instances"]
     assert [(item["status"], item["parameters"]["RetentionDays"]) for item in instances] == [("CURRENT", "731")] * 10
     # Creation and two changes altered every stack. The mistake and the way back altered only two.

@@ -12,6 +12,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.operation.
     OPERATION,
     read_operation_request,
 )
+from ansible_collections.stacksets.aws.plugins.module_utils._features.repair.options import REPAIR, wanted_repair
 from ansible_collections.stacksets.aws.plugins.module_utils._features.report.options import REPORT, read_report_request
 from ansible_collections.stacksets.aws.plugins.module_utils._features.rollout.options import WAVES, read_request
 from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_import.options import IMPORT, wanted_import
@@ -54,6 +55,7 @@ MODULES = {
     "export": _module(EXPORT, read_export_request, dest="export"),
     "info": _module(INFO, read_query),
     "operation": _module(OPERATION, read_operation_request, name=NAME, operation_ids=["all"]),
+    "repair": _module(REPAIR, wanted_repair, name=NAME, fix=["rollback"], member_role_name="Reader"),
     "report": _module(REPORT, read_report_request, path=f"{os.devnull}.html"),
     "import": _module(IMPORT, wanted_import, name=NAME, stack_ids=[f"arn:aws:cloudformation:{R1}:{A}:stack/a/b"]),
     "sets": _module(

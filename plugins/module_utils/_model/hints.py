@@ -14,8 +14,8 @@ _NO_PERMISSION = (
 )
 # A set's entry has no state for its instances, and cfn_stack_set_instance has no purge.
 _DROP = (
-    "leave it out of the targets and set purge_instances and {option} to true "
-    "(cfn_stack_set_instance takes state: absent instead of the purge)"
+    "leave it out of the targets, set purge_instances and {option} to true, and give max_deletions "
+    "(cfn_stack_set_instance takes state: absent in place of the purge)"
 )
 
 

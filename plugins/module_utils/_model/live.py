@@ -156,6 +156,10 @@ class MemberStack:
         return self.status.endswith("_COMPLETE") and self.status not in ("DELETE_COMPLETE", "ROLLBACK_COMPLETE")
 
     @property
+    def is_busy(self) -> bool:
+        return self.status.endswith("_IN_PROGRESS")
+
+    @property
     def is_stuck(self) -> bool:
         return self.status == ROLLBACK_FAILED
 

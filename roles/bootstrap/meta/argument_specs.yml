@@ -90,3 +90,23 @@ argument_specs:
         description: For service-managed sets, whether to deregister the delegated administrators that are not listed.
         type: raw
         default: false
+      bootstrap_reader_role_name:
+        description:
+          - For service-managed sets, the name of a role to put into every member account, and into each that joins. It
+            only reads the stacks of stack sets, and alarms. Give the same name as C(member_role_name).
+          - The set C(stacksets-member-roles) deploys it. It trusts the management account and the delegated
+            administrators.
+        type: str
+        version_added: 2.0.0
+      bootstrap_repair_role_name:
+        description:
+          - The name of a second role, which may also repair those stacks. V(none) removes it again.
+        type: str
+        version_added: 2.0.0
+      bootstrap_repair_actions:
+        description:
+          - The IAM actions that CloudFormation needs in order to read and put back your templates' resources, such as
+            V(logs:*). The second role has them only through CloudFormation.
+        type: list
+        elements: str
+        version_added: 2.0.0

@@ -7,6 +7,24 @@
       Give SELF_MANAGED or SERVICE_MANAGED.
   when: bootstrap_permission_model | upper not in ['SELF_MANAGED', 'SERVICE_MANAGED']
 
+- name: Check the roles for member accounts
+  ansible.builtin.fail:
+    msg: "{{ bootstrap_problem }}"
+  when: bootstrap_problem | length > 0
+  vars:
+    bootstrap_reader: "{{ bootstrap_reader_role_name | default('', true) | trim }}"
+    bootstrap_repairer: "{{ bootstrap_repair_role_name | default('', true) | trim }}"
+    bootstrap_actions: "{{ [bootstrap_repair_actions | default('', true)] | flatten | join | trim }}"
+    bootstrap_problem: >-
+      {{ 'bootstrap_repair_role_name and bootstrap_repair_actions need bootstrap_reader_role_name. Give that too.'
+         if (bootstrap_repairer or bootstrap_actions) and not bootstrap_reader else
+         'bootstrap_reader_role_name is deployed by a service-managed set. Set bootstrap_permission_model to SERVICE_MANAGED.'
+         if bootstrap_reader and bootstrap_permission_model | upper != 'SERVICE_MANAGED' else
+         'bootstrap_repair_role_name and bootstrap_repair_actions go together. Give both, or neither.'
+         if (bootstrap_repairer | length > 0) != (bootstrap_actions | length > 0) and bootstrap_repairer != 'none' else
+         'bootstrap_repair_role_name is the same as bootstrap_reader_role_name, which only reads. Give another name.'
+         if bootstrap_reader and bootstrap_repairer | lower == bootstrap_reader | lower else '' }}
+
 # The module refuses a blank for these options, where the role takes it for an unanswered survey question.
 - name: Create the administration role and the execution roles
   stacksets.aws.cfn_stack_set_roles:
@@ -36,3 +54,24 @@
     purge_delegated_administrators: "{{ bootstrap_purge_delegated_administrators | default('', true) | trim or false }}"
   when: bootstrap_permission_model | upper == 'SERVICE_MANAGED'
   register: bootstrap_access
+
+# A role is global, so one region is enough.
+- name: Put a role to read with into every member account
+  stacksets.aws.cfn_stack_set:
+    name: stacksets-member-roles
+    call_as: "{{ bootstrap_access.call_as }}"
+    template: member-roles.yml
+    capabilities: [CAPABILITY_NAMED_IAM]
+    parameters:
+      TrustedAccounts: "{{ [bootstrap_access.management_account] + bootstrap_access.delegated_administrators }}"
+      ReaderRoleName: "{{ bootstrap_reader_role_name | trim }}"
+      RepairRoleName: "{{ bootstrap_repair_role_name | default('', true) | trim or omit }}"
+      RepairActions: >-
+        {{ [bootstrap_repair_actions | default('', true)] | flatten | join(' ') | replace(',', ' ') | split or omit }}
+    permission_model: SERVICE_MANAGED
+    auto_deployment: {enabled: true}
+    stack_instances:
+      - deployment_targets: {organizational_unit_ids: [/]}
+        regions: ["{{ bootstrap_access.region }}"]
+  when: bootstrap_reader_role_name | default('', true) | trim | length > 0
+  register: bootstrap_member_roles

@@ -119,7 +119,9 @@ def test_an_inoperable_instance_that_the_task_should_reach_gets_a_warning(aws, c
     self_managed(aws, A, B)
     aws.world.make_inoperable(NAME, B, R1)
     for check_mode in (True, False, False):
-        assert warned(ok(aws.stack_set(name=NAME, **change, check_mode=check_mode)), B, "INOPERABLE", "retain_stacks")
+        assert warned(
+            ok(aws.stack_set(name=NAME, **change, check_mode=check_mode)), B, "INOPERABLE", "repair_fix=inoperable"
+        )
 
 
 def test_an_inoperable_instance_outside_the_tasks_reach_gets_no_warning(aws):

@@ -5,6 +5,7 @@ import re
 from fnmatch import fnmatchcase
 
 import pytest
+import yaml
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.access import ACCESS, ensure_access
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.options import ROLES
 from ansible_collections.stacksets.aws.plugins.module_utils._features.bootstrap.run import ensure_roles
@@ -24,13 +25,14 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_impo
 from stacksets_sandbox import default_organization
 from support.exports import export
 from support.moves import SERVICE, Mover
-from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_WEB, WORKLOADS
+from support.organization import AUDIT, DEV_APP, EMPTY, LOG_ARCHIVE, MANAGEMENT, PROD_DATA, PROD_WEB, WORKLOADS
 from support.playbooks import ROOT
 from support.previews import resource, stack
 from support.pull_requests import deployed_organization, four_changes, twelve_sets
 from support.reading_plugins import inventory, stack_output
+from support.repairs import ROLE, detect, get_stuck, repairer
 from support.reports import report
-from support.scenes import before_call, in_accounts, large_template, ok
+from support.scenes import ALL_AT_ONCE, before_call, in_accounts, large_template, ok
 
 TEMPLATE = (ROOT / "examples" / "files" / "baseline.yml").read_text()
 REGIONS = ["us-east-1"]
@@ -129,9 +131,34 @@ def alarms(aws, tmp_path):
     aws.world.set_alarm("errors")
     aws.world.set_alarm("errors", account=PROD_WEB)
     gated = {"waves": [{"percent": 20}], "wave_alarms": ["errors", {"name": "errors", "account": "prod-web"}]}
-    aws.world.fail_account(DEV_APP, times=1)
+    aws.world.fail_account(DEV_APP, "execution_role", times=1)
     result = aws.stack_set(name="base", tags={"team": "a"}, **gated, rollback="previous", member_role_name="Reader")
     assert result["rolled_back"]
+    # The way back reads the stacks that are behind.
+    return POLICIES["Member accounts"] - {"sts:AssumeRole"}
+
+
+def member_accounts(aws, tmp_path):
+    aws.world.fail_account(DEV_APP, "validation")
+    aws.world.fail_account(PROD_WEB, "cancelled")
+    groups = [{**GROUP, "regions": [*REGIONS, "eu-west-1"]}]
+    for tags in ({}, {"team": "a"}):
+        result = aws.stack_set(
+            name="base", stack_instances=groups, tags=tags, operation_preferences=ALL_AT_ONCE, **ROLE
+        )
+        assert all(failure["root_cause"] for failure in result["failures"])
+
+
+def mend(aws, tmp_path):
+    for resource_id, path in (("AuditLog", "/RetentionInDays"), ("AuditLog", "/ResourcePolicyDocument")):
+        aws.world.drift("base", PROD_WEB, REGIONS[0], resource_id, path, None, "1")
+    detect(aws, "base")
+    get_stuck(aws, DEV_APP, name="base", times=1)
+    aws.world.make_inoperable("base", PROD_DATA, REGIONS[0])
+    aws.world.clear_calls()
+    task = repairer(aws, tmp_path, "base")
+    assert task(fix=["rollback", "inoperable", "drift"])["counts"] == {"repaired": 2, "refused": 1}
+    ok(task(fix="drift", allow_destroy="AuditLog"))
 
 
 def accounts(aws, tmp_path):
@@ -195,6 +222,8 @@ JOBS = {
     "Import": (adopt, READ),
     "Move": (move, READ),
     "Outputs": (outputs, READ),
+    "Member accounts": (member_accounts, (*READ, "Deploy")),
+    "Repair": (mend, (*READ, "Member accounts", "Deploy", "Drift", "Move")),
     "Alarms": (alarms, (*READ, "Deploy")),
     "Inventory": (accounts, ()),
     "Lookup": (lookup, ("Outputs",)),
@@ -216,11 +245,24 @@ def test_the_policy_is_what_the_job_calls(heading, aws_over_http, tmp_path):
     aws, (job, beside) = aws_over_http, JOBS[heading]
     ok(aws.stack_set(name="base", template_body=TEMPLATE, permission_model="SERVICE_MANAGED", stack_instances=[GROUP]))
     aws.world.clear_calls()
-    job(aws, tmp_path)
-    called = set(map(permission_for, aws.world.calls())) - {"sts:GetCallerIdentity"}
+    optional = job(aws, tmp_path) or set()
+    called = set(map(permission_for, aws.world.calls())) - {"sts:GetCallerIdentity"} - optional
     # Plan's reads are confined to the templates of nested stacks, so they do not serve another job.
     given = set().union(*(POLICIES[other] for other in beside)) - {"s3:GetObject", "s3:GetObjectVersion"}
     assert called - given == POLICIES[heading] - NO_CALLS
+
+
+def test_the_roles_that_bootstrap_deploys_have_exactly_these_policies():
+    resources = yaml.safe_load((ROOT / "roles/bootstrap/files/member-roles.yml").read_text())["Resources"]
+    reading = resources["Reading"]["Properties"]["PolicyDocument"]["Statement"]
+    repairing, through_cloudformation = resources["Repairer"]["Properties"]["Policies"][0]["PolicyDocument"][
+        "Statement"
+    ]
+    reads = set().union(*(POLICIES[job] for job in ("Member accounts", "Alarms", "Outputs"))) - {"sts:AssumeRole"}
+    assert {action for statement in reading for action in statement["Action"]} == reads
+    assert set(repairing["Action"]) == POLICIES["Repair"]
+    assert "aws:CalledVia" in str(through_cloudformation["Condition"])
+    assert "Policies" not in resources["Reader"]["Properties"]
 
 
 def test_every_job_has_a_policy():

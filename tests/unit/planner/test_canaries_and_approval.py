@@ -173,7 +173,7 @@ def test_an_inoperable_instance_is_reported_and_never_retried(aws, deployed):
     result = aws.converges(aws.stack_set, name=NAME, template_body=NEW)
     (skipped,) = result["skipped_instances"]
     assert (skipped["account"], skipped["region"], result["plan"]["to_update"][R1]) == (B, R1, [A, C])
-    assert "retain_stacks" in skipped["hint"]
+    assert "detach_unreachable" in skipped["hint"]
     assert aws.is_idle(aws.instances, name=NAME, **in_units(X, overrides={}))["skipped_instances"] == [skipped]
 
 

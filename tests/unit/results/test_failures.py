@@ -36,6 +36,8 @@ HINTS = {
     "resource": ["Topic"],
     "already_exists": ["Topic", "name"],
     "not_authorized": ["permission"],
+    "cancelled": ["describe-stack-events"],
+    "hook": ["Topic"],
     "validation": ["events"],
     "opt_in_region": ["opt-in", R1],
     "account_gate": ["AccountGate"],
@@ -110,7 +112,7 @@ def test_failures_are_grouped_by_cause_the_largest_first(aws):
     result = failed(aws.instances(name=NAME, **TOLERANT, **in_accounts(AUDIT, A, B, C, regions=[R1, R2])))
 
     role, quota = result["failures"]
-    assert set(role) == {"reason", "count", "instances", "hint"}
+    assert set(role) == {"reason", "count", "instances", "root_cause", "hint"}
     assert (role["count"], {(each["account"], each["region"]) for each in role["instances"]}) == (
         4,
         grid([A, B], [R1, R2]),
@@ -150,7 +152,7 @@ def test_a_protected_stack_fails_the_removal_and_the_set_stays(aws, tolerance):
     self_managed(aws, A, B)
     aws.world.protect_stack(NAME, B, R1)
     result = failed(aws.stack_set(name=NAME, state="absent", purge_instances=True, **tolerance))
-    assert not lacking(result["msg"], B, R1, "retain_stacks")
+    assert not lacking(result["msg"], B, R1, "detach_unreachable")
     assert (result["changed"], result["stack_set"]["name"], places(aws)) == (True, NAME, {(B, R1)})
 
 

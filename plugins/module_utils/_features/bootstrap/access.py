@@ -64,7 +64,8 @@ def ensure_access(options: Options, connect: Callable[[], Context]) -> View:
         "to_register": sorted(after.delegates - before.delegates),
         "to_deregister": sorted(before.delegates - after.delegates),
     }
-    result = {"changed": before != after, "plan": plan, "management_account": management}
+    where = {"management_account": management, "region": aws.region, "call_as": _call_as(caller, management)}
+    result = {"changed": before != after, "plan": plan, **where}
     if context.diff and before != after:
         header = "StackSets in the organization"
         result["diff"] = {"before_header": header, "after_header": header, "before": str(before), "after": str(after)}
@@ -96,11 +97,14 @@ def _management_account(aws: Gateway) -> str:
     return account
 
 
+def _call_as(caller: str, management: str) -> str:
+    return "SELF" if caller == management else "DELEGATED_ADMIN"
+
+
 def _read(aws: Gateway, caller: str, management: str) -> _Access:
     """A delegated administrator may look, so that a playbook which bootstraps also runs there."""
-    call_as = "SELF" if caller == management else "DELEGATED_ADMIN"
     try:
-        status = trusted_access_status(aws, call_as)
+        status = trusted_access_status(aws, _call_as(caller, management))
     except StackSetError as error:
         if caller != management and error.code == "ValidationError":
             raise _not_management(caller, management) from None

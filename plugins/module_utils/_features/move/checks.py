@@ -166,13 +166,13 @@ def correction(
     kept = {
         name
         for name, value in imported.items()
-        if name in wanted or value != destination.parameters.get(name) or not _is_exact(value)
+        if name in wanted or value != destination.parameters.get(name) or not is_exact(value)
     }
     lost = {name: value for name, value in wanted.items() if name not in imported and name in destination.parameters}
     changed = [
         name for name in kept if wanted.get(name, destination.parameters.get(name)) not in (imported[name], MASK)
     ]
-    unknown = [name for name, value in lost.items() if not _is_exact(value)]
+    unknown = [name for name, value in lost.items() if not is_exact(value)]
     unrestored = tuple(sorted((*changed, *unknown)))
     # Any call without the unknown ones would deploy the set's values in their place.
     if unknown or not (lost or kept != imported.keys() or failed_before):
@@ -180,6 +180,6 @@ def correction(
     return Correction({**dict.fromkeys(sorted(kept)), **lost}, unrestored)
 
 
-def _is_exact(value: str) -> bool:
+def is_exact(value: str) -> bool:
     """AWS may have put a question mark in place of a character outside ASCII."""
     return value != MASK and "?" not in value

@@ -34,6 +34,8 @@ class SetPair(NamedTuple):
     account: str
 
     def __str__(self) -> str:
+        if self.from_stack_set == self.to_stack_set:
+            return f"within {self.to_stack_set} in {self.account} ({self.region})"
         return f"from {self.from_stack_set} to {self.to_stack_set} in {self.account} ({self.region})"
 
 
@@ -85,7 +87,7 @@ class Journal:
             )
         if self.knows_route:
             self.last_operation_id = data["last_operation_id"]
-            stacks = (MovingStack(item["stack_id"], item["overrides"]) for item in data["stacks"])
+            stacks = (MovingStack(item["stack_id"], item["overrides"], item.get("ou")) for item in data["stacks"])
             self.stacks = {place: stack for stack in stacks if (place := place_of(stack.stack_id))}
 
     def note(self, operation_id: str, stacks: Mapping[Place, MovingStack]) -> None:
@@ -145,7 +147,7 @@ class Journal:
 
     def _entry(self, stack: MovingStack) -> dict[str, Any]:
         overrides = {name: MASK if name in self._hidden else value for name, value in stack.overrides.items()}
-        return {"stack_id": stack.stack_id, "overrides": overrides}
+        return {"stack_id": stack.stack_id, "overrides": overrides, **({"ou": stack.ou} if stack.ou else {})}
 
     def _unwritable(self, cause: str | None) -> StackSetError:
         return StackSetError(f"{self} cannot be written: {cause}. Name a file that can.")
@@ -161,5 +163,5 @@ def _is_whole(data: dict[str, Any]) -> bool:
 def _is_entry(item: object) -> bool:
     if not (isinstance(item, dict) and isinstance(item.get("overrides"), dict)):
         return False
-    texts = [item.get("stack_id"), *item["overrides"].values()]
+    texts = [item.get("stack_id"), item.get("ou", ""), *item["overrides"].values()]
     return all(isinstance(text, str) for text in texts) and place_of(item["stack_id"]) is not None

@@ -43,6 +43,8 @@ class MovingStack:
     stack_id: str
     # The overrides that keep its values in the destination. The journal masks the hidden ones.
     overrides: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Only a repair notes the OU target that the stack goes back through, which AWS may drop with its last instance.
+    ou: str | None = None
 
 
 @dataclass(frozen=True)
@@ -68,13 +70,21 @@ def wanted_move(options: Options) -> WantedMove:
             f"from_stack_set is {options['from_stack_set']!r}, the same set as name. "
             "Give the set that holds the stacks as from_stack_set, and the one that is to hold them as name."
         )
+    journal = options["journal_path"] or f"stacksets-move-{source.name}-to-{into.stack_set.name}.json"
+    return WantedMove(source, call_as, into, chosen_places(options), journal_path_of(journal))
+
+
+def chosen_places(options: Options) -> Targets:
+    """Each of `accounts` and `regions` stands for all, where it is omitted."""
     accounts = values.account_references(_unless_all(options, "accounts"), "accounts")
     regions = values.regions(_unless_all(options, "regions"), "regions")
-    journal = options["journal_path"] or f"stacksets-move-{source.name}-to-{into.stack_set.name}.json"
-    if "://" in journal or "\0" in journal or journal.endswith("/"):
-        raise StackSetError(f"journal_path is {journal.partition('?')[0]!r}. Give the path of a local file.")
-    chosen = Targets("accounts", regions, accounts=accounts, all_accounts=not accounts, all_regions=not regions)
-    return WantedMove(source, call_as, into, chosen, Path(os.path.realpath(journal)))
+    return Targets("accounts", regions, accounts=accounts, all_accounts=not accounts, all_regions=not regions)
+
+
+def journal_path_of(text: str) -> Path:
+    if "://" in text or "\0" in text or text.endswith("/"):
+        raise StackSetError(f"journal_path is {text.partition('?')[0]!r}. Give the path of a local file.")
+    return Path(os.path.realpath(text))
 
 
 def _unless_all(options: Options, option: str) -> list[object]:

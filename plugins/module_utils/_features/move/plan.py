@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ..._model.errors import StackSetError, counted, listing
 from ..._model.live import Live, Place
+from ..._model.wanted import Targets
 from ..._planner.passed_over import suspended_warning
 from ..._planner.scopes import expand
 from ..stack_import.plan import ImportPlan, is_adopted, plan_import
@@ -43,8 +44,7 @@ class Leg:
     warnings: tuple[str, ...] = ()
 
 
-def selection_of(wanted: WantedMove, source: Live) -> Selection:
-    chosen = wanted.chosen
+def selection_of(chosen: Targets, source: Live) -> Selection:
     accounts = None if chosen.all_accounts else expand(chosen, source, service_managed=True).accounts
     return Selection(accounts, None if chosen.all_regions else frozenset(chosen.regions))
 

@@ -149,7 +149,7 @@ class _Move:
         return len(self._steps.failed) > (tolerance.of(len(self._chosen)) if tolerance else 0)
 
     def _choose(self) -> frozenset[Place]:
-        self._selection = selection_of(self._wanted, self._source.live)
+        self._selection = selection_of(self._wanted.chosen, self._source.live)
         known = {*self._source.live.instances, *self._journal.stacks, *self._destination.live.instances}
         self._chosen = frozenset(place for place in known if place in self._selection)
         return self._chosen

@@ -89,6 +89,29 @@ class Steps:
         self._remove_failed_imports(call.places, stacks)
         self._import(call, [place for place in call.places if place not in self.failed], stacks)
 
+    def release(self, place: Place, stack: MovingStack) -> None:
+        """Take one instance out of its set. The journal has its stack by then."""
+        side, new_id = self._source, partial(new_operation_id, Kind.DELETE)
+        self._refuse_staying(side, self._detach(side, side.live, [place], new_id, {place: stack}))
+
+    def create(self, place: Place, stack: MovingStack) -> None:
+        """Give a released instance a new stack. Even if that fails, the set holds its overrides again."""
+        side, cell = self._destination, (Addressee(stack.ou or "", place.account), place.region)
+        batch = Batch(Call(Kind.CREATE, parameters=dict(stack.overrides) or None), frozenset([cell]))
+        self._send_all(side, stages_for([batch], (), None), partial(new_operation_id, Kind.CREATE), {})
+
+        def is_there(place: Place, now: Described) -> bool:
+            found = now[place]
+            return bool(found and found[0].detailed_status == "SUCCEEDED")
+
+        now, missing = self._read_back(side, [place], is_there, "the new stack")
+        if missing:
+            raise StackSetError(f"AWS reported success, but {side.name} has no new stack in {place}.")
+        if now[place]:
+            self._journal.strike_out([place])
+        if is_there(place, now):
+            self.arrived.add(place)
+
     def settle(self, described: Described) -> None:
         """Give imported stacks their overrides, and strike them from the journal."""
         corrections = self.corrections(described)

@@ -48,7 +48,7 @@ def test_the_file_changes_with_the_fleet_and_only_then(aws, path):
     assert "All 10 instances are current." in diff["before"]
     assert "Of 10 instances: 1 inoperable." in diff["after"]
     assert len(diff["after"]) < 2000
-    assert "then delete the stack in its account" in path.read_text()
+    assert "stacksets.aws.repair" in path.read_text()
     assert list(path.parent.iterdir()) == [path]
 
 

@@ -1,0 +1,3 @@
+from support.module_fixtures import aws
+
+__all__ = ["aws"]
