@@ -23,7 +23,7 @@ def root_cause() -> list[Figure]:
             for account in fleet.accounts:
                 fleet.world.fail_account(account, reason)
             options = {"operation_preferences": _AT_ONCE, "ignore_failed_instances": True, "member_role_name": _ROLE}
-            run = play(fleet, tasks.stack_set(parameters={"RetentionDays": 365}, **options))
+            run = play(fleet, tasks.stack_set(NAME, parameters={"RetentionDays": 365}, **options))
         require("1,000 instances failed" in " ".join(run.output.split()), "the update did not fail everywhere")
         # The number of polls depends on the machine.
         looks[reason] = sum(call["action"] not in _POLLS for call in run.calls)

@@ -10,8 +10,9 @@ short_description: Mend the stuck, inoperable and drifted instances of a CloudFo
 version_added: 2.0.0
 author: stacksets.aws contributors (!UNKNOWN)
 description:
-  - This module is meant for users. The playbook C(stacksets.aws.repair) runs it, and takes each option of its own as a
-    variable, such as C(repair_stack_set) for O(name) and C(repair_fix) for O(fix).
+  - This module is meant for users.
+  - The playbook C(stacksets.aws.repair) runs it. Its variables are C(repair_stack_set) for O(name), C(repair_fix),
+    C(repair_accounts), C(repair_regions), C(repair_max_repairs), C(repair_skip_resources) and C(repair_journal_path).
   - It mends instances that an ordinary run cannot. An instance is the set's stack in one account and region. The task
     works inside those accounts, and so needs O(member_role_name).
   - The task first lists the stacks, as its dry run does, and writes to no others. It then mends one at a time, and
@@ -78,7 +79,7 @@ attributes:
   diff_mode:
     support: full
 notes:
-  - A drift-aware change set on a stack set's stack has not been seen on AWS, and AWS does not say whether it allows one.
+  - Drift repair on a member stack has not been seen on AWS, and AWS does not say whether it allows such a change set.
     If AWS refuses, the task fails and has changed nothing.
 seealso:
   - module: stacksets.aws.cfn_stack_set_drift

@@ -195,7 +195,10 @@ def test_bootstrap_puts_a_reader_into_every_account_and_a_repairer_only_if_asked
         return found["parameters"], "changed=0" in output
 
     reader = {"TrustedAccounts": "111111111111,222222222222", "ReaderRoleName": "Reader"}
-    assert parameters() == ({**reader, "RepairRoleName": "none", "RepairActions": "none"}, False)
+    assert parameters() == (
+        {**reader, "RepairRoleName": "none", "RepairActions": "cloudformation:DescribeStacks"},
+        False,
+    )
     both = {**reader, "RepairRoleName": "Mender", "RepairActions": "logs:*,sns:*"}
     assert parameters(bootstrap_repair_role_name="Mender", bootstrap_repair_actions="logs:* sns:*") == (both, False)
     assert parameters(bootstrap_repair_role_name="") == (both, True)

@@ -184,14 +184,14 @@ class Gateway:
                 return
             token = {"NextToken": reply["NextToken"]}
 
-    def each(self, read: Callable[[Item], Outcome], items: Iterable[Item]) -> dict[Item, Outcome]:
-        """Call `read` for each item, a few at a time."""
+    def each(self, read: Callable[[Item], Outcome], items: Iterable[Item], times: int = 1) -> dict[Item, Outcome]:
+        """Call `read` for each item, a few at a time, or `times` as many."""
         listed = list(items)
         if self._workers == 1 or len(listed) < 2:
             return {item: read(item) for item in listed}
         from concurrent.futures import ThreadPoolExecutor
 
-        pool = ThreadPoolExecutor(self._workers)
+        pool = ThreadPoolExecutor(self._workers * times)
         try:
             return dict(zip(listed, pool.map(read, listed), strict=True))
         finally:

@@ -46,7 +46,8 @@ class Members:
         accounts: dict[str, list[Instance]] = {}
         for instance in sorted(instances, key=lambda instance: instance.place):
             accounts.setdefault(instance.place.account, []).append(instance)
-        found = self._aws.each(lambda account: {item: read(item) for item in accounts[account]}, accounts)
+        # Each account has a rate of its own.
+        found = self._aws.each(lambda account: {item: read(item) for item in accounts[account]}, accounts, times=2)
         return {instance: outcome for outcomes in found.values() for instance, outcome in outcomes.items()}
 
     def paged(self, place: Place, action: str, request: Mapping[str, Any], key: str) -> Iterator[Reply]:

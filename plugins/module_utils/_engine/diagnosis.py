@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 
 from .._aws import events
 from .._aws.stack_sets import StackSetApi
@@ -14,8 +15,11 @@ from .._results.failures import by_reason
 from .._template.masking import HiddenProperties, defaults_of
 from .._template.template import summary_if_readable
 from .context import Context
+from .waiter import catching_up
 
 _SAMPLES = 3
+# A read may lag. Or a later operation has reached the instance, and then no wait helps.
+_LOOKS = 4
 _MAX_CAUSES = 20
 
 
@@ -53,8 +57,14 @@ def _spread(results: list[OperationResult], count: int) -> list[OperationResult]
 
 def _look_at(context: Context, api: StackSetApi, operation: Operation, result: OperationResult, record: Record) -> None:
     place, members = result.place, context.members
-    described = api.instance(place)
-    stack_id = described[0].stack_id if described else None
+    stack_id = None
+    for _look in islice(catching_up(context, f"the instance of {place}"), _LOOKS):
+        described = api.instance(place)
+        stack_id = described[0].stack_id if described else None
+        # Each try of a creation has a stack of its own.
+        is_settled = stack_id and operation.action != "CREATE"
+        if is_settled or (described and described[0].last_operation_id == operation.operation_id):
+            break
     record.insights[place] = Insight(stack_id)
     if not members.role_name:
         return

@@ -15,8 +15,8 @@ Parameters:
     Default: none
   RepairActions:
     Type: CommaDelimitedList
-    AllowedPattern: "none|[*]|[A-Za-z0-9-]+:[A-Za-z0-9*]+"
-    Default: none
+    AllowedPattern: "[*]|[A-Za-z0-9-]+:[A-Za-z0-9*]+"
+    Default: cloudformation:DescribeStacks
 
 Conditions:
   Repairs:

@@ -65,13 +65,16 @@
     parameters:
       TrustedAccounts: "{{ [bootstrap_access.management_account] + bootstrap_access.delegated_administrators }}"
       ReaderRoleName: "{{ bootstrap_reader_role_name | trim }}"
-      RepairRoleName: "{{ bootstrap_repair_role_name | default('', true) | trim or omit }}"
+      RepairRoleName: "{{ bootstrap_repair_role_name | default('', true) | trim or bootstrap_kept }}"
       RepairActions: >-
-        {{ [bootstrap_repair_actions | default('', true)] | flatten | join(' ') | replace(',', ' ') | split or omit }}
+        {{ [bootstrap_repair_actions | default('', true)] | flatten | join(' ') | replace(',', ' ') | split
+           or bootstrap_kept }}
     permission_model: SERVICE_MANAGED
     auto_deployment: {enabled: true}
     stack_instances:
       - deployment_targets: {organizational_unit_ids: [/]}
         regions: ["{{ bootstrap_access.region }}"]
+  vars:
+    bootstrap_kept: {use_previous_value: true}
   when: bootstrap_reader_role_name | default('', true) | trim | length > 0
   register: bootstrap_member_roles
