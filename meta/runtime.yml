@@ -10,6 +10,7 @@ action_groups:
     - cfn_stack_set_repair
     - cfn_stack_set_import
     - cfn_stack_sets
+    - cfn_stack_sets_find
     - cfn_stack_sets_plan
     - cfn_stack_sets_apply
     - cfn_stack_set_waves

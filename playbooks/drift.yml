@@ -8,7 +8,7 @@
   vars_files: [vars/shared.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-    stacksets_playbook_variables: drift_(stack_sets|max_age|fail)
+    stacksets_playbook_variables: drift_(stack_sets|regions|max_age|fail)
     drift_named: >-
       {{ [drift_stack_sets | default([], true)] | flatten | join(" ") | replace(",", " ") | split | unique | list }}
   module_defaults:
@@ -16,6 +16,9 @@
   pre_tasks:
     - name: Load the variables
       ansible.builtin.import_tasks: tasks/variables.yml
+
+    - name: List its sets
+      ansible.builtin.import_tasks: tasks/listed.yml
   tasks:
     # A loop prints its items, and a mapping that has landed here may hold a secret.
     - name: Check the names
@@ -25,31 +28,29 @@
       vars:
         drift_has_mapping: "{{ drift_named | select('search', '[{]|:$') | list | length > 0 }}"
 
-    # Where the sets are named, this looks at the first alone, and so needs no permission to list them.
     - name: Find the stack sets
-      stacksets.aws.cfn_stack_set_info:
-        name: "{{ drift_named[0] | default(omit) }}"
-        no_log_parameters: >-
-          {{ stacksets_checked.no_log_parameters[drift_named[0]] | default([]) if drift_named
-             else stacksets_checked.no_log_parameters.values() | flatten }}
+      stacksets.aws.cfn_stack_sets_find:
+        stack_sets: "{{ drift_named or omit }}"
+        regions: "{{ drift_regions if [drift_regions | default('')] | flatten | join | trim else omit }}"
+        listed_sets: "{{ stacksets_listed.stack_sets }}"
       failed_when: false
       register: drift_listed
 
     - name: Note the sets and the time
       ansible.builtin.set_fact:
-        drift_names: "{{ drift_named or drift_listed.stack_sets | default([]) | map(attribute='name') | list }}"
+        drift_sets: "{{ drift_listed.stack_sets | default([]) }}"
         drift_began: "{{ now().timestamp() }}"
         drift_found: {}
         drift_lines: []
-        drift_problems: "{{ [drift_listed.msg] if drift_listed.msg is defined and not drift_named else [] }}"
+        drift_problems: "{{ [drift_listed.msg] if drift_listed.msg is defined else [] }}"
 
     # A task for each set: the results of one loop would be a single event, too large for AWX.
     - name: Check each set
-      ansible.builtin.include_tasks: "tasks/{{ 'drift.yml' if drift_name else 'drift_start.yml' }}"
-      loop: "{{ ([''] if drift_names | length > 1 and not ansible_check_mode else []) + drift_names }}"
+      ansible.builtin.include_tasks: "tasks/{{ 'drift.yml' if drift_set else 'drift_start.yml' }}"
+      loop: "{{ ([{}] if drift_sets | length > 1 and not ansible_check_mode else []) + drift_sets }}"
       loop_control:
-        loop_var: drift_name
-        label: "{{ drift_name or 'all' }}"
+        loop_var: drift_set
+        label: "{{ drift_set.key | default('all') }}"
 
     - name: Publish the counts
       ansible.builtin.set_stats:
@@ -60,5 +61,7 @@
     - name: Show the outcome
       stacksets.aws.show:
         result:
-          summary: "{{ drift_lines or ([] if drift_problems else ['There is no stack set to check.']) }}"
+          summary: >-
+            {{ (drift_lines or ([] if drift_problems else ['There is no stack set to check.']))
+               + (['Regions read: ' ~ drift_listed.regions | join(', ')] if drift_listed.regions is defined else []) }}
           msg: "{{ drift_problems | join('\n') }}"

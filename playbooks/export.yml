@@ -8,7 +8,7 @@
   vars_files: [vars/shared.yml]
   vars:
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
-    stacksets_playbook_variables: export_(dest|stack_sets|force|no_log_parameters)
+    stacksets_playbook_variables: export_(dest|stack_sets|regions|force|no_log_parameters)
   module_defaults:
     group/stacksets.aws.aws: "{{ stacksets_shared_options }}"
   pre_tasks:
@@ -20,6 +20,7 @@
       stacksets.aws.cfn_stack_set_export:
         dest: "{{ export_dest | default('', true) | trim | default('stacksets-export', true) | expanduser | realpath }}"
         stack_sets: "{{ export_stack_sets | default('') }}"
+        regions: "{{ export_regions if [export_regions | default('')] | flatten | join | trim else omit }}"
         no_log_parameters: "{{ export_no_log_parameters | default('') }}"
         force: "{{ export_force | default('', true) | trim | default(false, true) }}"
       failed_when: false

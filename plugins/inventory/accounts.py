@@ -37,6 +37,18 @@ options:
         none.
     type: list
     elements: str
+  regions:
+    description:
+      - The regions whose sets to read, or V(enabled) for all that the caller's account has enabled. By default, that is
+        O(region). A name that several of them have is written C(NAME@REGION) in C(stack_sets).
+    type: list
+    elements: raw
+    version_added: 2.0.0
+  vars_file:
+    description:
+      - The path of a variables file, relative to this file. Each set that it lists is read too, in its own region.
+    type: str
+    version_added: 2.0.0
   read_account_tags:
     description:
       - Whether to read the accounts' tags, which takes one call for each account. With V(false), C(account_tags) is
@@ -104,12 +116,12 @@ class InventoryModule(AccountInventory):
         arguments = self.read_arguments(path)
         with failing_with(AnsibleParserError, arguments):
             options = validated(arguments, SPEC)
-            query = read_query(options)
+            query = read_query(options, self.listed_in(path, options["vars_file"]))
             connection, context = connect(options)
             if self.get_option("cache"):
                 key = f"{self.get_cache_key(path)}_{cache_digest(connection, context.aws, query)}"
-                text = self.cached(key, lambda: take_census(context.aws, query).to_text(), fresh=not cache)
+                text = self.cached(key, lambda: take_census(context, query).to_text(), fresh=not cache)
                 census = Census.from_text(text)
             else:
-                census = take_census(context.aws, query)
+                census = take_census(context, query)
         self.fill(lay_out(census, options["name_hosts_by"] == "id", self.taken_names()))

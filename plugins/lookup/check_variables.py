@@ -23,6 +23,12 @@ options:
     description: Whether the file is for the playbook C(plan), C(apply) or C(deploy), and not for C(rollout).
     type: bool
     default: false
+  lists_sets:
+    description:
+      - Whether to return C(stack_sets), with the C(name), C(region) and C(call_as) of each entry. The Jinja in these
+        values is run, so the file has to be loaded by then.
+    type: bool
+    default: false
 """
 
 EXAMPLES = r"""
@@ -41,16 +47,14 @@ _raw:
 """
 
 import re
-from pathlib import Path
 from typing import Any
 
-from ansible.errors import AnsibleError
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._model.errors import StackSetError
-from ..module_utils._options.variables_file import load_variables, no_log_names
-from ..plugin_utils._files import cause_of
-from ..plugin_utils._text import inert, plain
+from ..module_utils._options.variables_file import listed_sets, load_variables, no_log_names
+from ..plugin_utils._files import read_variables_file
+from ..plugin_utils._text import evaluated, inert, plain
 from ..plugin_utils._variables import idle_variables, misspelt_settings
 
 
@@ -60,29 +64,19 @@ class LookupModule(LookupBase):  # type: ignore[misc]
         return [inert(self._checked(path.strip(), list(variables or ()))) for path in plain(terms)]
 
     def _checked(self, path: str, other_names: list[str]) -> dict[str, Any]:
-        at_fault = f"stacksets_vars_file {path!r}"
+        at_fault, sets = f"stacksets_vars_file {path!r}", []
         try:
             # A mapping that has landed here may hold a secret, and so is not quoted.
             if re.search("[{].*:|\n", path):
                 raise StackSetError("stacksets_vars_file holds a mapping or several lines. Give the path of one file.")
-            text = self._read(path, at_fault) if path else ""
+            text = read_variables_file(self._loader, path, at_fault) if path else ""
             given = load_variables(text, at_fault)
+            if self.get_option("lists_sets"):
+                sets = listed_sets(given, lambda value: evaluated(self._templar, value, at_fault))
         except StackSetError as error:
-            return {"problems": [error.message], "no_log_parameters": {}}
+            return {"problems": [error.message], "no_log_parameters": {}, "stack_sets": []}
         problems = [
             *(f"{at_fault}: {problem}" for problem in idle_variables(given, text, self.get_option("deploys"))),
             *misspelt_settings((name for name in other_names if name not in given), text),
         ]
-        return {"problems": problems, "no_log_parameters": no_log_names(given)}
-
-    def _read(self, path: str, at_fault: str) -> str:
-        found = None
-        try:
-            found = self._loader.get_real_file(str(Path(path).expanduser().absolute()))
-            return Path(found).read_text(encoding="utf-8-sig")
-        except (AnsibleError, OSError) as error:
-            raise StackSetError(f"{at_fault} cannot be read. {cause_of(error)}") from None
-        except UnicodeDecodeError:
-            raise StackSetError(f"{at_fault} is not UTF-8 text. Save it as UTF-8.") from None
-        finally:
-            self._loader.cleanup_tmp_file(found)
+        return {"problems": problems, "no_log_parameters": no_log_names(given), "stack_sets": sets}

@@ -251,9 +251,16 @@ options:
             type: bool
             default: true
       regions:
-        description: The regions to deploy to. Every group must have them.
+        description:
+          - The regions to deploy to. Every group must have them.
+          - V(enabled) stands, in each account, for the regions that are enabled both there and in the caller's account.
         type: list
         elements: raw
+      exclude_regions:
+        description: The regions to leave out of O(stack_instances[].regions).
+        type: list
+        elements: raw
+        version_added: 2.0.0
       parameter_overrides:
         description:
           - The overrides that every instance in this group should have. Other overrides are removed, so V({}) clears

@@ -35,6 +35,13 @@ options:
       - An empty list is then an error. To deregister all of them, give O(delegated_administrators=none).
     type: bool
     default: false
+  account_management:
+    description:
+      - Whether to turn on trusted access for AWS Account Management too, which C(regions=enabled) needs in order to ask
+        member accounts. V(false) leaves it as it is.
+    type: bool
+    default: false
+    version_added: 2.0.0
 attributes:
   check_mode:
     support: full

@@ -40,6 +40,14 @@ options:
     type: list
     elements: str
     aliases: [name, stack_set_name]
+  regions:
+    description:
+      - The regions whose sets to read, or V(enabled) for all that the caller's account has enabled. By default, that is
+        O(region). A name that several of them have is written C(NAME@REGION).
+      - In the playbook, this is C(export_regions).
+    type: list
+    elements: raw
+    version_added: 2.0.0
   force:
     description:
       - Whether to overwrite existing files that differ from the export.

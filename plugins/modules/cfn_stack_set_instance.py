@@ -102,8 +102,14 @@ options:
     description:
       - The regions to deploy to. This is required unless O(id) is given.
       - With O(state=absent), V(all) means every region.
+      - V(enabled) stands, in each account, for the regions that are enabled both there and in the caller's account.
     type: list
     elements: raw
+  exclude_regions:
+    description: The regions to leave out of O(regions).
+    type: list
+    elements: raw
+    version_added: 2.0.0
   parameter_overrides:
     description:
       - The overrides that every instance in the targets should have. Other overrides are removed, so V({}) clears them

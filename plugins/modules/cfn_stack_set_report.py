@@ -33,6 +33,22 @@ options:
     type: list
     elements: str
     aliases: [name, stack_set_name]
+  regions:
+    description:
+      - The regions whose sets to read, or V(enabled) for all that the caller's account has enabled. By default, that is
+        O(region). A name that several of them have is written C(NAME@REGION).
+    type: list
+    elements: raw
+    version_added: 2.0.0
+  listed_sets:
+    description: The entries of a variables file. Each is read in its own region, whatever O(regions) says.
+    type: list
+    elements: dict
+    version_added: 2.0.0
+    suboptions:
+      name: {description: The set's name., type: str, required: true}
+      region: {description: Its region. By default that is O(region)., type: str}
+      call_as: {description: Its own O(call_as)., type: str, choices: [SELF, DELEGATED_ADMIN]}
   plans:
     description:
       - The plans to show. A plan is the C(plan) that a module such as M(stacksets.aws.cfn_stack_set) returns.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError
@@ -53,3 +54,16 @@ def _read(path: str, option: str, locate: Callable[[str], str]) -> str:
     if "\0" in text or not text.strip():
         raise StackSetError(f"{at_fault} is empty, or not UTF-8 text. Save it as UTF-8.")
     return text
+
+
+def read_variables_file(loader: Any, path: str, at_fault: str) -> str:
+    found = None
+    try:
+        found = loader.get_real_file(str(Path(path).expanduser().absolute()))
+        return Path(found).read_text(encoding="utf-8-sig")
+    except (AnsibleError, OSError) as error:
+        raise StackSetError(f"{at_fault} cannot be read. {cause_of(error)}") from None
+    except UnicodeDecodeError:
+        raise StackSetError(f"{at_fault} is not UTF-8 text. Save it as UTF-8.") from None
+    finally:
+        loader.cleanup_tmp_file(found)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleError, AnsibleParserError
@@ -14,8 +15,10 @@ from ..module_utils._features.inventory.census import INVENTORY
 from ..module_utils._features.inventory.plan import Host, Layout
 from ..module_utils._model.errors import key_name, near_matches
 from ..module_utils._options.prepare import canonical_names
+from ..module_utils._options.variables_file import listed_sets, load_variables
+from ._files import read_variables_file
 from ._in_process import PLUGIN_CONNECTION
-from ._text import inert, plain
+from ._text import evaluated, inert, plain
 
 SPEC = {**PLUGIN_CONNECTION, **INVENTORY}
 _OURS = canonical_names(SPEC)
@@ -37,6 +40,18 @@ class AccountInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
                 raise AnsibleParserError(f"{key_name(key)} is not an option. {near_matches(str(key), known)}")
         self.templar.available_variables = self._vars
         return {str(key): self._templated(key, value) for key, value in given.items() if key in _OURS}
+
+    def listed_in(self, source: str, name: str | None) -> list[dict[str, str]]:
+        if name is None:
+            return []
+        at_fault, path = f"vars_file {name!r}", Path(source).parent / Path(name).expanduser()
+        given = load_variables(read_variables_file(self.loader, str(path), at_fault), at_fault)
+        self.templar.available_variables = {**given, **self._vars}
+        shared = {key: given.get(f"stacksets_{key}") for key in ("region", "call_as")}
+        defaults = {key: str(evaluated(self.templar, str(text), at_fault)) for key, text in shared.items() if text}
+        return [
+            {**defaults, **item} for item in listed_sets(given, lambda text: evaluated(self.templar, text, at_fault))
+        ]
 
     def cached(self, key: str, read: Callable[[], str], fresh: bool) -> str:
         text: str | None = None if fresh else self.cache.get(key, {}).get("census")

@@ -17,8 +17,8 @@ from ..module_utils._options.spec import SHARED, STACK_SET
 _ROOT = Path(__file__).parents[2]
 _OF_PLAYBOOKS = (
     "apply_approved_by", "apply_plan_file", "apply_record", "apply_rollback", "apply_through_wave", "drift_fail",
-    "drift_max_age", "drift_stack_sets", "export_dest", "export_force", "export_no_log_parameters",
-    "export_stack_sets", "plan_dir",
+    "drift_max_age", "drift_regions", "drift_stack_sets", "export_dest", "export_force", "export_no_log_parameters",
+    "export_regions", "export_stack_sets", "plan_dir",
     "plan_fail_on_changes", "repair_accounts", "repair_fix", "repair_journal_path",
     "repair_max_repairs", "repair_regions", "repair_skip_resources", "repair_stack_set", "stacksets_revision",
 )  # fmt: skip

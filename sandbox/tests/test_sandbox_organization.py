@@ -73,3 +73,28 @@ def test_service_access_alone_is_not_trusted_access(aws):
 def test_a_bad_control_gets_a_clear_error(aws, control, arguments, message):
     with pytest.raises(SandboxError, match=message):
         getattr(aws.world, control)(**arguments)
+
+
+def test_account_management_pages_is_slow_and_needs_its_own_trusted_access(aws):
+    def regions(caller=None, **params):
+        aws.clock.advance(1)
+        return aws.world.call("account", "ListRegions", params, aws.world.access_key(caller))
+
+    member = {"AccountId": "555555555555", "RegionOptStatusContains": ["ENABLED", "ENABLING"]}
+    assert (len(regions()["Regions"]), "NextToken" in regions(), "NextToken" in regions(MaxResults=50)) == (
+        20,
+        True,
+        False,
+    )
+    with pytest.raises(AwsError, match="trusted access"):
+        regions(**member)
+    aws.organizations("EnableAWSServiceAccess", ServicePrincipal="account.amazonaws.com")
+    aws.world.set_region("555555555555", "af-south-1", "enabling")
+    assert regions(**member)["Regions"] == [{"RegionName": "af-south-1", "RegionOptStatus": "ENABLING"}]
+    for caller, account in ((None, "111111111111"), ("222222222222", "555555555555")):
+        with pytest.raises(AwsError, match="AccessDenied"):
+            regions(caller, AccountId=account)
+    for _call in range(5):
+        aws.world.call("account", "ListRegions")
+    with pytest.raises(AwsError, match="TooManyRequests"):
+        aws.world.call("account", "ListRegions")

@@ -202,3 +202,24 @@ def test_bootstrap_puts_a_reader_into_every_account_and_a_repairer_only_if_asked
     both = {**reader, "RepairRoleName": "Mender", "RepairActions": "logs:*,sns:*"}
     assert parameters(bootstrap_repair_role_name="Mender", bootstrap_repair_actions="logs:* sns:*") == (both, False)
     assert parameters(bootstrap_repair_role_name="") == (both, True)
+
+
+def test_drift_the_report_and_the_inventory_cover_a_listed_set_in_its_own_region(sandbox, tmp_path):
+    group = '{accounts: ["555555555555"], regions: enabled, exclude_regions: "{{ far }}"}'
+    (tmp_path / "sets.yml").write_text(
+        "stacksets_region: us-east-1\nireland: eu-west-1\nfar: [sa-east-1]\ndeploy_stack_sets:\n"
+        '  - name: base\n    region: "{{ ireland }}"\n    description: "{{ only_deploy_has_this }}"\n'
+        f"    template_body: 'Resources: {{Topic: {{Type: AWS::SNS::Topic}}}}'\n    stack_instances: [{group}]\n"
+    )
+    given = {"stacksets_vars_file": str(tmp_path / "sets.yml")}
+    run_playbook(sandbox, "stacksets.aws.deploy", variables={**given, "only_deploy_has_this": "x"})
+    sandbox.world.drift("base", "555555555555", "us-west-2", "Topic")
+    output = run_playbook(sandbox, "stacksets.aws.drift", variables=given, succeeds=False)
+    for words in ("base: DRIFTED, 15 of 16", "Regions read: eu-west-1, us-east-1", "-e stacksets_region=eu-west-1"):
+        assert words in output
+    output = run_playbook(sandbox, "stacksets.aws.report", variables={**given, "report_path": str(tmp_path / "r.md")})
+    assert "1 drifted" in output
+    (tmp_path / "stacksets_accounts.yml").write_text("plugin: stacksets.aws.accounts\nvars_file: sets.yml\n")
+    (tmp_path / "hosts.yml").write_text("- hosts: stack_set_base\n")
+    listed = run_playbook(sandbox, tmp_path / "hosts.yml", f"-i{tmp_path}/stacksets_accounts.yml", "--list-hosts")
+    assert ("prod-web" in listed, "prod-data" in listed) == (True, False)

@@ -12,7 +12,7 @@ from ansible_collections.stacksets.aws.plugins.module_utils._features.stack_outp
 
 def inventory(aws, taken=None, **arguments):
     def task(options, connect):
-        census = take_census(connect().aws, read_query(options))
+        census = take_census(connect(), read_query(options))
         layout = lay_out(census, options["name_hosts_by"] == "id", taken or {})
         return {"census": census, "layout": layout, "hosts": {host.name: host for host in layout.hosts}}
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from .._model.live import Live
 from .._model.parameters import Value, render_all
 from .._model.plan import Notes
+from .._model.regions import ENABLED
 from .._model.secrets import marked_hidden
 from .._model.settings import SETTINGS
 from .._model.text import digest
-from .._model.wanted import Definition, Template, Wanted
+from .._model.wanted import Definition, Targets, Template, Wanted
 from .._planner.overrides import Rule, expand_rules, group_overrides
 from .._planner.scopes import Scope, expand, expand_groups
 from .._template import template
@@ -96,7 +97,8 @@ class Intent:
         by_name = not exact or targets.account_filter == "INTERSECTION"
         accounts = [sorted(scope.named), sorted(scope.excluded)] if by_name else sorted(scope.accounts)
         tagged = sorted(scope.accounts) if targets.account_tags else None
-        return [sorted(scope.ous), "all" if targets.all_accounts else accounts, sorted(targets.regions), tagged]
+        regions = [scope.regions, sorted(scope.gaps)] if targets.enabled_regions else sorted(targets.regions)
+        return [sorted(scope.ous), "all" if targets.all_accounts else accounts, regions, tagged]
 
     def _values(self, values: Mapping[str, Value], with_text: bool = True) -> list[list[str | None]]:
         def covered(name: str) -> str | None:
@@ -126,7 +128,7 @@ def _as_written(scope: Scope) -> list[object]:
     return [
         sorted(scope.ous),
         "all" if targets.all_accounts else sorted(scope.named),
-        sorted(targets.regions),
+        sorted(targets.regions) or _open_regions(targets),
         targets.account_filter == "INTERSECTION",
         sorted(targets.accounts) if targets.account_filter == "DIFFERENCE" else [],
         sorted(targets.excluded_accounts),
@@ -134,6 +136,10 @@ def _as_written(scope: Scope) -> list[object]:
         {key: sorted(values) for key, values in targets.account_tags.items()},
         targets.include_nested,
     ]
+
+
+def _open_regions(targets: Targets) -> list[str]:
+    return [*([ENABLED] * targets.enabled_regions), *sorted(targets.excluded_regions)]
 
 
 def _source(source: Template | None) -> str | None:

@@ -10,6 +10,7 @@ import random
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -120,7 +121,12 @@ class Gateway:
     def assuming(self, role: Role) -> Gateway:
         """Return a gateway that acts as the role, and assumes it again before it expires."""
         other = Gateway(self.clients, self.deadline, self._secrets, self._underway, self._workers)
-        other._role, other.actions = (self, role), self.actions
+        other._role, other.actions, other.region = (self, role), self.actions, self.region
+        return other
+
+    def in_region(self, region: str) -> Gateway:
+        other = copy(self)
+        other.region, other._paces = region, {}
         return other
 
     def call(
@@ -133,7 +139,8 @@ class Gateway:
     ) -> Reply:
         """`client_options` are `region` and `unsigned`. The request is the same on every try, operation id included."""
         pace = self._paces.setdefault(service, Pace(self.deadline.clock))
-        endpoint = (service, client_options.get("region") or self.region)
+        client_options["region"] = client_options.get("region") or self.region
+        endpoint = (service, client_options["region"])
         began, tries, renewals = self.deadline.clock.now(), 0, 0
         while True:
             pace.take_turn()

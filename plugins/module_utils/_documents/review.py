@@ -56,6 +56,8 @@ class Provenance(NamedTuple):
     # It is None where the run did not get as far as AWS.
     caller: str | None
     revision: str | None
+    # The regions whose sets were read.
+    regions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,9 @@ def what_is_left(uncovered: int, attention: Mapping[str, int]) -> str:
 def provenance_line(verb: str, provenance: Provenance, approved_by: str | None = None) -> Paragraph:
     parts = {" by ": provenance.caller, ", from the revision ": provenance.revision, ", approved by ": approved_by}
     named = (part for words, text in parts.items() if text for part in (words, Code(text)))
-    return Paragraph([f"{verb} at ", Code(provenance.made_at), *named, "."])
+    regions = ", ".join(provenance.regions)
+    read: Inline = [" It has read the sets in ", Code(regions, 1000), "."] if regions else []
+    return Paragraph([f"{verb} at ", Code(provenance.made_at), *named, ".", *read])
 
 
 def _what_changes(review: Review) -> str:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from .._aws.connection import Clients, Connection
 from .._aws.gateway import Gateway, Role
 from .._aws.lifeline import Lifeline, Underway
 from .._aws.members import Members
 from .._aws.organizations import SharedReads
+from .._aws.regions import RegionReader
 from .._aws.registry import Registry
 from .._aws.stack_sets import StackSetApi
 from .._model.clock import Clock, Deadline
@@ -62,10 +63,23 @@ class Context:
     ignore_alarms: bool = False
     # A dry run among other sets has these, and so have the waves of a set. Whatever else writes reads for itself.
     shared: SharedReads | None = None
+    # These hold for a whole task, with all its sets.
+    known_regions: SharedReads = field(default_factory=SharedReads)
 
     @property
     def deadline(self) -> Deadline:
         return self.aws.deadline
+
+    @property
+    def regions(self) -> RegionReader:
+        return RegionReader(self.aws, self.known_regions)
+
+    def in_region(self, region: str) -> Context:
+        """Return the context for the sets that live there."""
+        if region == self.aws.region:
+            return self
+        aws = self.aws.in_region(region)
+        return replace(self, aws=aws, registry=Registry(aws))
 
     @property
     def member_role_name(self) -> str | None:

@@ -24,7 +24,7 @@ def few_named_accounts(wanted: Wanted) -> list[str]:
     within_ous = targets.account_filter == "INTERSECTION" and not wanted.groups_absent
     if (targets.ous and not within_ous) or targets.all_accounts or targets.all_regions or needs_names(targets):
         return []
-    accounts = sorted(set(targets.accounts))
+    accounts = [] if targets.enabled_regions else sorted(set(targets.accounts))
     return accounts if len(accounts) <= _MAX_ACCOUNTS and not wanted.purge_instances else []
 
 

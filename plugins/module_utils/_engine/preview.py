@@ -22,6 +22,7 @@ from .._preview.steps import sequential_steps, slowness_warning
 from .context import Context
 from .own_stacks import OwnStacks
 from .reader import Reader
+from .regions import disabled_regions
 
 _LOSSES_ONLY = Protection(preview="exact", preflight="none")
 
@@ -43,6 +44,8 @@ class Previewer:
             return plan
         protection = self._context.protection
         found = self._preview(plan, live, protection) if protection.previews else ResourcePreview(skipped=True)
+        if protection.previews and protection.preflight != "none":
+            found = replace(found, problems=(*disabled_regions(self._context, plan, live), *found.problems))
         steps = sequential_steps(plan, self._context.preferences)
         warnings = [*self._gaps(found), *warnings_of(found, protection), slowness_warning(plan, steps)]
         if plan.brought_along and not protection.guards:

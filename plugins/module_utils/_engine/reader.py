@@ -37,6 +37,7 @@ from .context import Context
 from .marked_overrides import MarkedOverrides
 from .named_account_read import few_named_accounts, may_be_idle, with_accounts
 from .placement import accounts_if_readable, with_organization
+from .regions import with_member_regions, with_own_regions
 from .snapshot import SnapshotReader
 
 
@@ -72,10 +73,11 @@ class Reader:
             return idle
         self._may_have_older = False
         live = self._with_marks(self._with_summary(self._snapshots.read()))
+        live = with_own_regions(self._context, self._wanted, live)
         # The organization is read after the instances, so that an account which joins in between is not purged.
         if self._needs_organization(live):
             live = with_organization(self._context, self._wanted, live)
-        live = self._with_account_states(live)
+        live = with_member_regions(self._context, self._wanted, self._with_account_states(live))
         self.live = self._with_overrides_to_check(self._with_overrides(live))
         return self.live
 
@@ -194,7 +196,9 @@ class Reader:
     def _with_account_states(self, live: Live) -> Live:
         skipped, organization = live.skipped_accounts, live.organization
         may_detach = bool(self._wanted.detach_unreachable and self._wanted.may_remove and live.instances)
-        if (skipped or may_detach) and not (organization or live.organization_problem):
+        # A suspended account does not tell its regions.
+        asks_members = bool(live.enabled and live.enabled.administrator.opted_in)
+        if (skipped or may_detach or asks_members) and not (organization or live.organization_problem):
             question = "whether a suspended account is active again" if skipped else "which accounts are suspended"
             organization = accounts_if_readable(self._context, f"tell {question}")
         if organization is None:
@@ -204,7 +208,7 @@ class Reader:
                 "detach_unreachable: this botocore does not show which accounts are suspended, so their instances are "
                 "planned and counted as deletions until AWS has passed them over. Run: pip install --upgrade boto3"
             )
-        closed = organization.inactive if may_detach else frozenset()
+        closed = organization.inactive if may_detach or asks_members else frozenset()
         return replace(live.with_reopened(organization), closed=closed)
 
     def _with_overrides(self, live: Live) -> Live:

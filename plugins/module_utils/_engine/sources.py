@@ -66,7 +66,7 @@ def _with_accounts(group: Group, aws: Gateway) -> Group:
 def _check_regions(wanted: Wanted, aws: Gateway) -> None:
     common = {*REGIONS, aws.region}
     for targets in wanted.all_targets:
-        for region in targets.regions:
+        for region in (*targets.regions, *targets.excluded_regions):
             if region not in common and region not in aws.clients.known_regions():
                 raise StackSetError(
                     f"regions (beside {targets.option}): there is no region {region!r}. {near_matches(region, common)} "

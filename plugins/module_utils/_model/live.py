@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .hints import Repair
 from .organization import Organization, ous_above
+from .regions import EnabledRegions
 from .summary import Declaration, Summary
 from .wanted import SELF_MANAGED, SERVICE_MANAGED
 
@@ -230,6 +231,8 @@ class Live:
     # Only the preview reads these, for the instances that are behind.
     stacks: Mapping[Place, MemberStack] = field(default_factory=dict)
     organization: Organization | None = None
+    # Only `regions: enabled` needs these.
+    enabled: EnabledRegions | None = None
     # Why an organization that was needed could not be read.
     organization_problem: str | None = None
     organization_failed_halfway: bool = False

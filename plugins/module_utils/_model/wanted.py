@@ -31,6 +31,9 @@ class Targets:
     include_nested: bool = True
     all_accounts: bool = False
     all_regions: bool = False
+    enabled_regions: bool = False
+    # A list of regions comes without these already.
+    excluded_regions: tuple[str, ...] = ()
 
     @property
     def narrowed(self) -> bool:

@@ -84,6 +84,7 @@ GROUP: Spec = {
         },
     },
     "regions": LIST,
+    "exclude_regions": LIST,
     "parameter_overrides": {"type": "dict"},
 }
 

@@ -28,11 +28,21 @@ def read_group(options: Options, path: str, absent: bool) -> Group:
         targets = Targets(f"{path}accounts", all_accounts=True)
     else:
         targets = Targets(f"{path}accounts", accounts=values.account_references(accounts, f"{path}accounts"))
-    if _means_all(options["regions"], f"{path}regions", absent):
-        targets = replace(targets, all_regions=True)
-    else:
-        targets = replace(targets, regions=values.regions(options["regions"], f"{path}regions"))
+    targets = _with_regions(targets, options, path, absent)
     return Group(targets, options["parameter_overrides"], f"{path}parameter_overrides")
+
+
+def _with_regions(targets: Targets, options: Options, path: str, absent: bool) -> Targets:
+    option, excluded = f"{path}regions", values.regions(options["exclude_regions"], f"{path}exclude_regions")
+    targets = replace(targets, excluded_regions=excluded)
+    if _means_all(options["regions"], option, absent):
+        return replace(targets, all_regions=True)
+    if values.means_enabled(options["regions"], option):
+        return replace(targets, enabled_regions=True)
+    regions = tuple(region for region in values.regions(options["regions"], option) if region not in excluded)
+    if not regions:
+        raise StackSetError(f"{path}exclude_regions leaves none of {option}. Keep a region, or remove the group.")
+    return replace(targets, regions=regions)
 
 
 def read_wave(options: Options) -> Targets:

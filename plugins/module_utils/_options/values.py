@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from .._model.errors import StackSetError
 from .._model.ids import ACCOUNT_ID, OU_ID, REGION, ParsedId, parse_id
+from .._model.regions import ENABLED
 from .._model.text import ROLE_ARN, ROLE_NAME
 from .shapes import check_item, quoted, shape_of
 
@@ -63,6 +64,14 @@ def regions(values: Iterable[object] | None, option: str) -> tuple[str, ...]:
         if not REGION.fullmatch(str(value).lower()):
             raise StackSetError(f"{option}: {value!r} is not a region. Give its code, such as us-east-1.")
     return _unique(str(value).lower() for value in values or ())
+
+
+def means_enabled(given: Sequence[object], option: str) -> bool:
+    if not any(str(item).lower() == ENABLED for item in given):
+        return False
+    if len(given) > 1:
+        raise StackSetError(f"{option} is {list(given)!r}, and {ENABLED!r} stands alone. Give that, or list regions.")
+    return True
 
 
 def stack_set_id(text: str, option: str) -> ParsedId:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from .._model.errors import StackSetError
 
+_IDENTITY = {"name": ("name", "stack_set_name"), "region": ("region", "aws_region"), "call_as": ("call_as",)}
 _ANSIBLE_TAGS = ("!unsafe", "!vault", "!vault-encrypted")
 
 
@@ -36,6 +38,25 @@ def load_variables(text: str, at_fault: str) -> dict[str, Any]:
     if not isinstance(data, dict | None):
         raise StackSetError(f"{at_fault} is not a mapping. Give variables by name, such as deploy_stack_sets.")
     return {str(name): value for name, value in (data or {}).items()}
+
+
+def listed_sets(variables: dict[str, Any], evaluate: Callable[[Any], Any]) -> list[dict[str, str]]:
+    """Return the name of each set that the file keeps, and its region and call_as where the entry has its own.
+
+    `evaluate` runs the Jinja in these values alone, so that a job which only reads needs none of the file's secrets.
+    """
+
+    def resolved(value: Any) -> Any:
+        return evaluate(value) if isinstance(value, str) else value
+
+    entries = resolved(variables.get("deploy_stack_sets"))
+    found = []
+    for entry in map(resolved, entries if isinstance(entries, list) else [entries]):
+        if isinstance(entry, dict) and str(resolved(entry.get("state"))).strip().lower() != "absent":
+            given = {key: next(filter(None, map(entry.get, names)), None) for key, names in _IDENTITY.items()}
+            own = {key: str(resolved(value) or "").strip() for key, value in given.items()}
+            found.append({key: text for key, text in own.items() if text})
+    return [entry for entry in found if "name" in entry]
 
 
 def no_log_names(variables: dict[str, Any]) -> dict[str, list[str]]:

@@ -66,7 +66,7 @@ def wanted_instances(options: Options) -> Wanted:
 
 
 def _instance_id(options: Options) -> ParsedId:
-    for other in ("stack_set_name", "accounts", "deployment_targets", "regions"):
+    for other in ("stack_set_name", "accounts", "deployment_targets", "regions", "exclude_regions"):
         if options[other] is not None:
             raise StackSetError(f"id {options['id']!r} already holds the name, targets and region. Leave {other} out.")
     parsed = parse_id(options["id"])

@@ -15,6 +15,7 @@ from .._model.operation_ids import Kind
 from .._model.organization import Organization, ous_around
 from .._model.parameters import Overrides
 from .._model.plan import Address, Done, Notes
+from .._model.regions import is_opt_in
 from .._model.wanted import Wanted
 from .addressing import Addressee, Batch
 from .instance_state import InstanceState, state_of
@@ -233,6 +234,10 @@ class AdditionPlanner:
         ]
         return f"{reason}; override {', '.join(overrides)}" if overrides else reason
 
+    def _opt_in_targets(self, scope: Scope) -> list[OuTarget]:
+        targets = ou_targets_in([scope]) | (scope.vacant & self.staying)
+        return sorted(target for target in targets if is_opt_in(target.region, self.live.home_region))
+
     def _warn_of_auto_deployment(self) -> None:
         if not self.after.auto_deploys or self.wanted.acknowledge_auto_deployment:
             return
@@ -243,6 +248,12 @@ class AdditionPlanner:
                     f"{scope.targets.option}: auto-deployment is on, and an account that joins "
                     f"{listing(sorted(scope.ous), 3)} later gets the stack without this task's {' and '.join(lost)}. "
                     f"{_ACKNOWLEDGE}"
+                )
+            if scope.ous and scope.targets.enabled_regions and (opt_in := self._opt_in_targets(scope)):
+                self.notes.warnings.append(
+                    f"{scope.targets.option}: auto-deployment is on, and an account that joins gets a stack in every "
+                    f"region in which its OU is a target, whether or not it has enabled that: {listing(opt_in, 5)}. "
+                    f"Where it has not, the stack fails. The next run adds its other regions. {_ACKNOWLEDGE}"
                 )
         open_to_all = [rule.targets.option for rule in self.wanted.rules or () if not rule.targets.accounts]
         if open_to_all and (not self.scopes or any(scope.ous for scope in self.scopes)):

@@ -53,6 +53,11 @@ def make_plan(wanted: Wanted, live: Live, done: Done = NOTHING_DONE) -> Plan:
             cure = "Nothing is purged on that basis: correct the tags, or drop the group."
             raise StackSetError(f"{problem} {cure}", Failure.UNMATCHED_TAGS)
         notes.warnings.append(problem)
+    if changing := sorted({place for scope in scopes for place in scope.changing}):
+        notes.warnings.append(
+            f"{listing(sorted({place.region for place in changing}))} is being enabled or disabled, so the task "
+            f"neither creates nor removes a stack there: {listing(changing)}. Run it again once AWS has finished."
+        )
     tagged = (*scopes, *(rule.scope for rule in rules.in_order))
     declared = live.declared
     layers = [*filter(None, overrides), *(rule.values for rule in rules.in_order)]

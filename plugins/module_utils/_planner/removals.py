@@ -44,7 +44,7 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
         raise StackSetError(f"{scope.targets.option}: nothing was removed. {live.organization_problem} Run it again.")
     targets, organization = scope.targets, live.organization
     in_regions = [instance for place, instance in live.instances.items() if place.region in scope.regions]
-    places = {instance.place for instance in in_regions if instance.place.account in scope.accounts}
+    places = {instance.place for instance in in_regions if instance.place.account in scope.accounts} - scope.changing
     if organization and not targets.narrowed:
         # An account that has left the organization is under no OU, and so in no other task's targets.
         places |= {
@@ -60,6 +60,7 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
     for ou in doubtful:
         asked = {OuTarget(ou, region) for region in scope.regions}
         candidates |= _in_likely_regions(ou, live) if targets.all_regions else asked
+    candidates = {target for target in candidates if target.region not in targets.excluded_regions}
     if not targets.all_accounts:
         candidates = {target for target in candidates if _within(target.ou, scope.ous, live)}
     held = _held_targets(set(live.instances) - places, live)
@@ -90,10 +91,11 @@ def remove_scope(scope: Scope, live: Live, notes: Notes) -> Removals:
 
 def remove_uncovered(scopes: Sequence[Scope], live: Live, notes: Notes) -> Removals:
     """With `purge_instances`, whatever no group covers goes."""
-    wanted = {place for scope in scopes for place in scope.places()}
+    wanted = {place for scope in scopes for place in (*scope.places(), *scope.changing)}
 
     def regions_wanted_for(ou: str) -> set[str]:
-        return {region for scope in scopes if _within(ou, scope.ous, live) for region in scope.regions}
+        above = [scope for scope in scopes if _within(ou, scope.ous, live)]
+        return {region for scope in above for region in (*scope.regions, *(place.region for place in scope.changing))}
 
     candidates = {target for target in live.targets if target.region not in regions_wanted_for(target.ou)}
     # A wanted place holds its target even without an instance, since a lagging list may not show that yet.

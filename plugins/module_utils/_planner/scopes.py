@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from .._model.errors import Failure, StackSetError, listing, near_matches
 from .._model.ids import ACCOUNT_ID, OU_ID
 from .._model.live import Live, OuTarget, Place
 from .._model.organization import Organization
+from .._model.regions import EnabledRegions
 from .._model.wanted import Targets, Wanted
 from .settings import is_service_managed
 
@@ -22,9 +24,15 @@ class Scope:
     # Accounts that the user listed, and those that the user ruled out.
     named: frozenset[str] = frozenset()
     excluded: frozenset[str] = frozenset()
+    # Under `regions: enabled`, these places are not enabled, and these OU targets would have no account that is.
+    gaps: frozenset[Place] = frozenset()
+    vacant: frozenset[OuTarget] = frozenset()
+    # These are being enabled or disabled, and so get no stack and lose none.
+    changing: frozenset[Place] = frozenset()
 
     def places(self) -> Iterator[Place]:
-        return (Place(account, region) for account in self.accounts for region in self.regions)
+        places = (Place(account, region) for account in self.accounts for region in self.regions)
+        return filterfalse(self.gaps.__contains__, places) if self.gaps else places
 
 
 def needs_names(targets: Targets) -> bool:
@@ -46,16 +54,60 @@ def places_in(scopes: Iterable[Scope]) -> frozenset[Place]:
 
 
 def ou_targets_in(scopes: Iterable[Scope]) -> set[OuTarget]:
-    return {OuTarget(ou, region) for scope in scopes for ou in scope.ous for region in scope.regions}
+    named = ((OuTarget(ou, region), scope) for scope in scopes for ou in scope.ous for region in scope.regions)
+    return {target for target, scope in named if target not in scope.vacant}
+
+
+def accounts_to_ask(wanted: Wanted, live: Live) -> set[str]:
+    """Return the accounts whose own regions decide what `regions: enabled` stands for."""
+    opted_in = live.enabled.administrator.opted_in if live.enabled else frozenset()
+    scopes = (scope for scope in expand_groups(wanted, live) if scope.targets.enabled_regions)
+    accounts = {account for scope in scopes if opted_in.intersection(scope.regions) for account in scope.accounts}
+    if live.organization and is_service_managed(wanted, live.stack_set):
+        accounts.discard(live.organization.management_account)
+    return accounts - (live.organization.inactive if live.organization else live.closed)
 
 
 def expand(targets: Targets, live: Live, service_managed: bool, must_exist: bool = True) -> Scope:
+    scope = _as_listed(targets, live, service_managed, must_exist)
+    return _in_enabled_regions(scope, live, live.enabled) if targets.enabled_regions and live.enabled else scope
+
+
+def _in_enabled_regions(scope: Scope, live: Live, enabled: EnabledRegions) -> Scope:
+    own, excluded = enabled.administrator, set(scope.targets.excluded_regions)
+    regions, opt_in = own.enabled - excluded, own.opted_in - excluded
+    if not regions:
+        raise StackSetError(f"exclude_regions (beside {scope.targets.option}) leaves no region. Keep one.")
+    if opt_in and scope.ous and live.organization is None:
+        raise _needs_organization(f"regions (beside {scope.targets.option})", live)
+    asked = {account: enabled.members[account] for account in scope.accounts & enabled.members.keys()}
+    gaps = {Place(account, region) for account, has in asked.items() for region in opt_in - has.opted_in}
+    changing = {Place(account, region) for account, has in asked.items() for region in opt_in & has.changing}
+    changing.update(Place(account, region) for account in scope.accounts for region in own.changing - excluded)
+    vacant = {
+        OuTarget(ou, region)
+        for ou in scope.ous
+        for region in opt_in
+        if live.organization
+        and all(Place(account, region) in gaps for account in live.organization.members([ou]) & asked.keys())
+    }
+    return replace(
+        scope,
+        regions=tuple(sorted(regions)),
+        gaps=frozenset(gaps),
+        vacant=frozenset(vacant),
+        changing=frozenset(changing),
+    )
+
+
+def _as_listed(targets: Targets, live: Live, service_managed: bool, must_exist: bool) -> Scope:
     organization, option = live.organization, targets.option
     if organization is None and (needs_names(targets) or (targets.ous and not service_managed)):
         raise _needs_organization(option, live)
     regions = targets.regions
     if targets.all_regions:
-        regions = tuple(sorted({place.region for place in live.instances} | {item.region for item in live.targets}))
+        present = {place.region for place in live.instances} | {item.region for item in live.targets}
+        regions = tuple(sorted(present.difference(targets.excluded_regions)))
     if targets.all_accounts:
         return Scope(targets, regions, frozenset(place.account for place in live.instances))
 

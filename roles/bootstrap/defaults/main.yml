@@ -10,3 +10,4 @@ bootstrap_member_role_name: OrganizationAccountAccessRole
 bootstrap_tags: {}
 bootstrap_extend_foreign_roles: false
 bootstrap_purge_delegated_administrators: false
+bootstrap_account_management: false

@@ -110,3 +110,10 @@ argument_specs:
         type: list
         elements: str
         version_added: 2.0.0
+      bootstrap_account_management:
+        description:
+          - For service-managed sets, whether to turn on trusted access for AWS Account Management, which
+            C(regions=enabled) needs in order to ask member accounts.
+        type: raw
+        default: false
+        version_added: 2.0.0

@@ -52,6 +52,7 @@
   stacksets.aws.cfn_stack_set_access:
     delegated_administrators: "{{ bootstrap_delegated_administrators | default(omit) }}"
     purge_delegated_administrators: "{{ bootstrap_purge_delegated_administrators | default('', true) | trim or false }}"
+    account_management: "{{ bootstrap_account_management | default('', true) | trim or false }}"
   when: bootstrap_permission_model | upper == 'SERVICE_MANAGED'
   register: bootstrap_access
 

@@ -18,6 +18,12 @@ argument_specs:
         type: list
         elements: str
         default: []
+      report_regions:
+        description: The regions whose sets to show, or V(enabled) for all. If this is empty, it is the task's region.
+        type: list
+        elements: str
+        default: []
+        version_added: 2.0.0
       report_plans:
         description:
           - The plans to show. A plan is the C(plan) that a module such as M(stacksets.aws.cfn_stack_set) returns.

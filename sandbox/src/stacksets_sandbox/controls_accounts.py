@@ -10,7 +10,8 @@ from .controls_calls import control
 from .core import Core
 from .errors import SandboxError
 from .failures import FAILING_ACTIONS, IN_A_STACK
-from .organization import Account
+from .organization import REGION_STATUSES, Account
+from .regions import is_opt_in
 from .state import AccountFailure, State
 
 
@@ -61,6 +62,16 @@ class AccountControls(Core):
     def suspend_account(self, account: str, suspended: bool = True) -> None:
         with self._present() as state:
             _member(state, account).suspended = checks.boolean("suspended", suspended)
+
+    @control
+    def set_region(self, account: str, region: str, status: str = "ENABLED") -> None:
+        if not is_opt_in(checks.region("region", region)):
+            raise SandboxError(
+                f"region is {region!r}, which is always enabled: give an opt-in region such as af-south-1"
+            )
+        with self._present() as state:
+            status = checks.one_of("status", str(status).upper(), REGION_STATUSES)
+            state.organization.region_statuses[checks.account_id("account", account), region] = status
 
     @control
     def deny_assume_role(self, account: str, denied: bool = True) -> None:

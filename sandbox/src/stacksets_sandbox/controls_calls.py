@@ -20,7 +20,7 @@ from .switches import SwitchValue, checked_value
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 CONTROLS: list[str] = []
-_ALL_SERVICES = ("cloudformation", "cloudwatch", "organizations", *SERVICES[1:])
+_ALL_SERVICES = ("account", "cloudformation", "cloudwatch", "organizations", *SERVICES[1:])
 
 
 def control(method: Method) -> Method:

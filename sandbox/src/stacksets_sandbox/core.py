@@ -122,7 +122,7 @@ def _check_faults(request: Request, action: str) -> str | None:
     state, service, caller = request.state, request.service, request.caller
     if caller.expires is not None and state.now >= caller.expires:
         raise faults.expired(service)
-    rate = state.settings.rate_limit
+    rate = state.settings.account_rate_limit if service == "account" else state.settings.rate_limit
     if rate and not state.faults.within_rate(service, caller.account, rate, state.now):
         raise faults.throttled(service)
     fault = state.faults.take(service, action, caller.account)

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from .errors import AwsError, ConnectionLost, stale_request
 from .identity import Caller
 
-_LISTS = ("cloudformation:List*", "organizations:List*")
+_LISTS = ("account:List*", "cloudformation:List*", "organizations:List*")
 _STARTERS = ("cloudformation:*StackInstances", "cloudformation:UpdateStackSet", "cloudformation:ImportStacksToStackSet")
 
 # Each kind of fault, with the calls that it hits where none is named.
@@ -112,6 +112,8 @@ class Faults:
 def throttled(service: str) -> AwsError:
     if service == "s3":
         return AwsError("SlowDown", "Please reduce your request rate.", 503)
+    if service == "account":
+        return AwsError("TooManyRequestsException", "Too Many Requests", 429)
     codes = {"organizations": "TooManyRequestsException", "ssm": "ThrottlingException"}
     return AwsError(codes.get(service, "Throttling"), "Rate exceeded")
 
@@ -131,5 +133,5 @@ def expired(service: str) -> AwsError:
 def denied(service: str, action: str, caller: Caller) -> AwsError:
     if service == "organizations":
         return AwsError("AccessDeniedException", "You don't have permissions to access this resource.")
-    code = "AccessDeniedException" if service == "ssm" else "AccessDenied"
+    code = "AccessDeniedException" if service in ("account", "ssm") else "AccessDenied"
     return AwsError(code, f"User: {caller.arn()} is not authorized to perform: {service}:{action}")

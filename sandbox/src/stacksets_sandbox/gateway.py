@@ -34,7 +34,7 @@ def respond(world: World, request: HttpRequest) -> wire.Reply:
     scope = _CREDENTIAL.search(request.headers.get("authorization") or unquote(request.target))
     access_key, region, service = scope.groups() if scope else (None, "us-east-1", "s3")  # only S3 goes unsigned
     service = "cloudwatch" if service == "monitoring" else service  # the name that it signs with
-    as_json = "x-amz-target" in request.headers
+    as_json = "x-amz-target" in request.headers or service == "account"
     try:
         action, params = _decode(service, request)
         if world.serves(service, action, params):
@@ -53,12 +53,14 @@ def _decode(service: str, request: HttpRequest) -> tuple[str, Json]:
     path, _, query = request.target.partition("?")
     if service == "s3":
         return _decode_s3(request.method, path, dict(parse_qsl(query, keep_blank_values=True)))
+    if service == "account":
+        return path[1:2].upper() + path[2:], wire.decode_json(request.body)
     if "smithy-protocol" in request.headers:
         raise AwsError("InvalidAction", "The sandbox speaks JSON and the query protocol, and not CBOR")
     if service in wire.JSON_SERVICES or (service == "cloudwatch" and "x-amz-target" in request.headers):
         return request.headers.get("x-amz-target", "").rpartition(".")[2], wire.decode_json(request.body)
     if service not in (*moto_bridge.SERVICES, "cloudwatch"):
-        served = ", ".join(sorted((*moto_bridge.SERVICES, "cloudwatch", "organizations")))
+        served = ", ".join(sorted((*moto_bridge.SERVICES, "account", "cloudwatch", "organizations")))
         raise AwsError("InvalidAction", f"The sandbox does not serve {service}, only {served}")
     fields = dict(parse_qsl(request.body.decode("utf-8", "replace") or query, keep_blank_values=True))
     action = fields.get("Action", "")

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .errors import SandboxError
+from .regions import is_opt_in
 
 STACKSETS_PRINCIPAL = "member.org.stacksets.cloudformation.amazonaws.com"
+ACCOUNT_MANAGEMENT_PRINCIPAL = "account.amazonaws.com"
+REGION_STATUSES = ("ENABLED", "ENABLING", "DISABLING", "DISABLED")
 MAX_DELEGATED_ADMINISTRATORS = 5
 
 
@@ -43,6 +46,7 @@ class Organization:
         self.trusted_access = False
         self.require_roles = False
         self.opt_in_regions: frozenset[str] = frozenset()
+        self.region_statuses: dict[tuple[str, str], str] = {}  # what a control has changed, by account and region
         self.enabled_services: set[str] = set()
         self.delegates: dict[str, set[str]] = {STACKSETS_PRINCIPAL: set()}
 
@@ -78,8 +82,14 @@ class Organization:
         return account_id in self.accounts and self.accounts[account_id].suspended
 
     def has_opted_in(self, account_id: str, region: str) -> bool:
+        return self.region_status(account_id, region) == "ENABLED"
+
+    def region_status(self, account_id: str, region: str) -> str:
+        if not is_opt_in(region):
+            return "ENABLED_BY_DEFAULT"
         own = self.accounts[account_id].opt_in_regions if account_id in self.accounts else None
-        return region in (self.opt_in_regions if own is None else own)
+        at_first = "ENABLED" if region in (self.opt_in_regions if own is None else own) else "DISABLED"
+        return self.region_statuses.get((account_id, region), at_first)
 
     def find_unit(self, option: str, id_or_path: str) -> str:
         paths = {

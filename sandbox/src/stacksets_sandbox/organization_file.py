@@ -12,13 +12,19 @@ import yaml
 
 from . import checks
 from .errors import SandboxError
-from .organization import MAX_DELEGATED_ADMINISTRATORS, STACKSETS_PRINCIPAL, Account, Organization
+from .organization import (
+    ACCOUNT_MANAGEMENT_PRINCIPAL,
+    MAX_DELEGATED_ADMINISTRATORS,
+    STACKSETS_PRINCIPAL,
+    Account,
+    Organization,
+)
 from .organization_samples import default_organization
 
 OrganizationSource = Mapping[str, Any] | str | os.PathLike[str] | None
 
 _TOP_KEYS = (
-    *("version", "id", "root_id", "management_account", "trusted_access", "require_roles"),
+    *("version", "id", "root_id", "management_account", "trusted_access", "account_management", "require_roles"),
     *("delegated_administrators", "opt_in_regions", "accounts", "organizational_units"),
 )
 _UNIT_KEYS = ("id", "name", "tags", "accounts", "organizational_units")
@@ -53,6 +59,8 @@ def _build(document: object) -> Organization:
     organization.opt_in_regions = _regions("opt_in_regions", top.get("opt_in_regions"))
     if organization.trusted_access:
         organization.enabled_services.add(STACKSETS_PRINCIPAL)
+    if checks.boolean("account_management", top.get("account_management", False)):
+        organization.enabled_services.add(ACCOUNT_MANAGEMENT_PRINCIPAL)
     _add_contents(organization, organization.root_id, top, "")
     if organization.management not in organization.accounts:
         organization.add_account(Account(organization.management, "management", organization.root_id))

@@ -51,7 +51,9 @@ def validate(service: str, action: str, params: Mapping[str, Any]) -> None:
     shape = operation_model(service, action).input_shape
     violations = list(_violations(shape, params, "")) if shape else []
     if violations:
-        code = "InvalidInputException" if service == "organizations" else "ValidationError"
+        code = {"organizations": "InvalidInputException", "account": "ValidationException"}.get(
+            service, "ValidationError"
+        )
         raise constraint_error(*violations, code=code)
 
 

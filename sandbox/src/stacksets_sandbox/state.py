@@ -43,6 +43,7 @@ class Settings:
     stop_seconds: float | None = None
     latency: float = 0.0
     rate_limit: float | None = None
+    account_rate_limit: float | None = 5.0  # AWS states this one
     lag_seconds: float = 0.5
     session_seconds: float | None = None
 

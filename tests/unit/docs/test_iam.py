@@ -32,7 +32,7 @@ from support.pull_requests import deployed_organization, four_changes, twelve_se
 from support.reading_plugins import inventory, stack_output
 from support.repairs import ROLE, detect, get_stuck, repairer
 from support.reports import report
-from support.scenes import ALL_AT_ONCE, before_call, in_accounts, large_template, ok
+from support.scenes import ALL_AT_ONCE, before_call, in_accounts, large_template, ok, warned
 
 TEMPLATE = (ROOT / "examples" / "files" / "baseline.yml").read_text()
 REGIONS = ["us-east-1"]
@@ -42,6 +42,7 @@ GROUP = {
     "parameter_overrides": {"RetentionDays": 7},
 }
 NO_CALLS = {"cloudformation:TagResource", "cloudformation:UntagResource"}
+BEHIND_CALL_AS = {"organizations:ListDelegatedAdministrators"}
 PERMISSION_FOR = {"s3:HeadBucket": "s3:ListBucket"}
 STATEMENTS = {
     heading: json.loads(policy[1])["Statement"]
@@ -86,6 +87,10 @@ def export_all(aws, tmp_path):
     aws.world.start_foreign_operation("base", 5, "DELETE", organizational_unit_ids=[WORKLOADS], regions=REGIONS)
     ok(export(aws, tmp_path, check_mode=True))
     ok(export(aws, tmp_path))
+
+
+def regions(aws, tmp_path):
+    ok(aws.instances(name="base", **{**GROUP, "regions": "enabled"}, check_mode=True))
 
 
 def deploy(aws, tmp_path):
@@ -187,7 +192,7 @@ def documents(aws, tmp_path):
 
 def trusted_access(aws, tmp_path):
     aws.sandbox.reset({**default_organization(), "trusted_access": False, "delegated_administrators": []})
-    ok(aws.run(ACCESS, ensure_access, {"delegated_administrators": [AUDIT]}))
+    ok(aws.run(ACCESS, ensure_access, {"delegated_administrators": [AUDIT], "account_management": True}))
     ok(
         aws.run(
             ACCESS, ensure_access, {"delegated_administrators": LOG_ARCHIVE, "purge_delegated_administrators": True}
@@ -214,6 +219,7 @@ READ = ("Plan", "Organization")
 JOBS = {
     "Plan": (plan, ("Organization",)),
     "Organization": (organization, ("Plan",)),
+    "Regions": (regions, READ),
     "Export": (export_all, ("Organization",)),
     "Deploy": (deploy, READ),
     "Remove": (remove, READ),
@@ -249,7 +255,7 @@ def test_the_policy_is_what_the_job_calls(heading, aws_over_http, tmp_path):
     called = set(map(permission_for, aws.world.calls())) - {"sts:GetCallerIdentity"} - optional
     # Plan's reads are confined to the templates of nested stacks, so they do not serve another job.
     given = set().union(*(POLICIES[other] for other in beside)) - {"s3:GetObject", "s3:GetObjectVersion"}
-    assert called - given == POLICIES[heading] - NO_CALLS
+    assert called - given == POLICIES[heading] - NO_CALLS - (BEHIND_CALL_AS if heading == "Export" else set())
 
 
 def test_the_roles_that_bootstrap_deploys_have_exactly_these_policies():
@@ -263,6 +269,15 @@ def test_the_roles_that_bootstrap_deploys_have_exactly_these_policies():
     assert set(repairing["Action"]) == POLICIES["Repair"]
     assert "aws:CalledVia" in str(through_cloudformation["Condition"])
     assert "Policies" not in resources["Reader"]["Properties"]
+
+
+def test_under_its_own_policy_the_export_warns_a_delegated_administrator_of_the_sets_that_it_leaves_out(aws, tmp_path):
+    ok(aws.stack_set(name="base", template_body=TEMPLATE, permission_model="SERVICE_MANAGED"))
+    aws.account = AUDIT
+    ok(aws.stack_set(name="own", template_body=TEMPLATE))
+    actions = {action for policy in POLICIES.values() for action in policy} - NO_CALLS
+    aws.world.inject("denied", sorted(actions - POLICIES["Export"] - POLICIES["Organization"]), times=None)
+    assert warned(ok(export(aws, tmp_path)), "delegated administrator", "base")
 
 
 def test_every_job_has_a_policy():

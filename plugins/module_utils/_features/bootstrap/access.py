@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._aws.gateway import Gateway
 from ..._aws.organizations import OrganizationReader
@@ -19,9 +19,11 @@ ACCESS: Spec = {
     "name": {"type": "str", "aliases": ["stack_set_name"]},
     "delegated_administrators": LIST,
     "purge_delegated_administrators": {"type": "bool", "default": False},
+    "account_management": {"type": "bool", "default": False},
 }
 
 _SERVICE = {"ServicePrincipal": "member.org.stacksets.cloudformation.amazonaws.com"}
+_ACCOUNT_MANAGEMENT = "account.amazonaws.com"
 _MAX_DELEGATES = 5
 _OPTION = "delegated_administrators"
 
@@ -30,9 +32,12 @@ _OPTION = "delegated_administrators"
 class _Access:
     trusted: bool
     delegates: frozenset[str]
+    # It is None where the task does not ask for it.
+    account_management: bool | None = None
 
     def __str__(self) -> str:
         lines = [f"trusted access: {'ENABLED' if self.trusted else 'DISABLED'}"]
+        lines += ["trusted access for Account Management: ENABLED"] * bool(self.account_management)
         lines += [f"delegated administrator: {account}" for account in sorted(self.delegates)]
         return "".join(f"{line}\n" for line in lines)
 
@@ -50,8 +55,13 @@ def ensure_access(options: Options, connect: Callable[[], Context]) -> View:
     aws = context.aws
     management, caller = _management_account(aws), aws.caller_account()
     before = _read(aws, caller, management)
+    if options["account_management"]:
+        services = aws.paged("organizations", "ListAWSServiceAccessForOrganization", {}, "EnabledServicePrincipals")
+        before = replace(
+            before, account_management=any(row["ServicePrincipal"] == _ACCOUNT_MANAGEMENT for row in services)
+        )
     named = _delegates(aws, references, before, management)
-    after = _Access(trusted=True, delegates=named if purge else named | before.delegates)
+    after = _Access(True, named if purge else named | before.delegates, options["account_management"] or None)
     if len(after.delegates) > max(_MAX_DELEGATES, len(before.delegates)):
         raise StackSetError(
             f"{_OPTION} would make {len(after.delegates)} ({listing(sorted(after.delegates))}), and AWS allows "
@@ -149,6 +159,8 @@ def _apply(context: Context, before: _Access, after: _Access, management: str, a
         write("cloudformation", "ActivateOrganizationsAccess", {})
         if context.wait or after.delegates - before.delegates:
             wait_until(lambda access: access.trusted, "trusted access")
+    if before.account_management is False:
+        write("organizations", "EnableAWSServiceAccess", {"ServicePrincipal": _ACCOUNT_MANAGEMENT})
     # Removals come first, since they may free the places that the new ones need.
     removed, added = before.delegates - after.delegates, after.delegates - before.delegates
     for verb, accounts in (("Deregister", removed), ("Register", added)):

@@ -35,11 +35,13 @@ class ExportedSet:
     template: TemplateFile | None
 
 
-def entry_for(found: FoundSet, tree: Tree, stem: str) -> ExportedSet:
+def entry_for(found: FoundSet, tree: Tree, stem: str, home_region: str) -> ExportedSet:
+    """`home_region` is that of the variables file."""
     notes, stack_set = Comments(), found.stack_set
     template = template_file(found, stem, notes)
     options = {
         "name": stack_set.name,
+        "region": None if found.live.home_region == home_region else found.live.home_region,
         "description": _description(found, notes),
         "template": template.name if template and template.exact else None,
         "parameters": _parameters(found, notes),
@@ -190,8 +192,8 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
     """macOS and Windows take names that differ only by case for one file. No set's name holds an underscore."""
     stems, seen = {}, dict[str, int]()
     for name in sorted(names):
-        count = seen[name.lower()] = seen.get(name.lower(), 0) + 1
-        stems[name] = name if count == 1 else f"{name}_{count}"
+        count, stem = seen.get(name.lower(), 0) + 1, name.replace("@", ".")
+        seen[name.lower()], stems[name] = count, stem if count == 1 else f"{stem}_{count}"
     return stems
 
 

@@ -91,7 +91,7 @@ _PUBLIC = frozenset((
     "capabilities", "permission_model", "administration_role_arn", "execution_role_name", "enabled", "depends_on",
     "retain_stacks_on_account_removal", "managed_execution", "purge_tags", "organizational_unit_ids", "accounts",
     "exclude_organizational_units", "exclude_accounts", "account_filter_type", "regions", "retry_outdated",
-    "no_log_parameters",
+    "no_log_parameters", "region",
 ))  # fmt: skip
 
 
@@ -99,7 +99,11 @@ def export_diff(
     changes: Sequence[FileChange], variables_file: Path, sets: Sequence[FoundSet], secrets: Secrets
 ) -> Diff:
     hidden = {name for found in sets for name in found.hiding.names}
-    public = {found.stack_set.name: found.summary.parameters.keys() - found.hiding.names for found in sets}
+    public: dict[str, set[str]] = {}
+    for found in sets:
+        # Of two sets with one name, either may hide a parameter.
+        own = found.summary.parameters.keys() - found.hiding.names
+        public[found.stack_set.name] = own & public.get(found.stack_set.name, own)
     parts = {}
     for change in changes:
         before = normalized(change.before.decode("utf-8", "replace")) if change.before else ""

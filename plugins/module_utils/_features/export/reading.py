@@ -11,6 +11,7 @@ from ..._aws.organizations import OrganizationReader, SharedReads
 from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
 from ..._engine.context import Context
 from ..._engine.hiding import Hiding
+from ..._engine.search import home_regions, keys_of
 from ..._engine.snapshot import SnapshotReader, wait_out
 from ..._engine.waiter import catching_up
 from ..._model.errors import StackSetError, counted, listing, near_matches
@@ -22,13 +23,15 @@ from ..._model.secrets import unknown_hidden_name
 from ..._model.summary import Summary
 from ..._model.text import without_byte_order_mark
 from ..._options import values
-from ..._options.spec import STACK_SET, Options, Spec
+from ..._options.search import read_regions
+from ..._options.spec import LIST, STACK_SET, Options, Spec
 from ..._options.wanted import call_as_of
 from ..._template.template import summary_if_readable, with_constraints
 
 EXPORT: Spec = {
     "dest": {"type": "path", "required": True},
     "stack_sets": {"type": "list", "elements": "str", "aliases": ["name", "stack_set_name"]},
+    "regions": LIST,
     "force": {"type": "bool", "default": False},
     "no_log_parameters": STACK_SET["no_log_parameters"],
 }
@@ -42,11 +45,13 @@ class ExportRequest:
     # There are none where every set is meant.
     named: tuple[ParsedId, ...]
     no_log_parameters: frozenset[str]
+    regions: tuple[str, ...] = ()
 
 
 def read_export_request(options: Options) -> ExportRequest:
     hidden = frozenset(options["no_log_parameters"] or ())
-    return ExportRequest(_folder(options["dest"]), options["force"], call_as_of(options, None), _named(options), hidden)
+    call_as, regions = call_as_of(options, None), read_regions(options["regions"])
+    return ExportRequest(_folder(options["dest"]), options["force"], call_as, _named(options), hidden, regions)
 
 
 def _folder(given: str) -> str:
@@ -86,6 +91,10 @@ class FoundSet:
     overrides_denied: bool = False
 
     @property
+    def home(self) -> tuple[str, str]:
+        return self.stack_set.name, self.live.home_region
+
+    @property
     def summary(self) -> Summary:
         return self.live.summary or Summary()
 
@@ -96,33 +105,40 @@ class FoundSet:
 
 @dataclass
 class Found:
+    regions: list[str]
     sets: list[FoundSet] = field(default_factory=list)
     organization: Organization | None = None
     control_tower: list[str] = field(default_factory=list)
     # These concern the export as a whole. Each entry has warnings of its own.
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def keys(self) -> list[str]:
+        keys = keys_of(item.home for item in self.sets)
+        return [keys[item.home] for item in self.sets]
+
 
 def read_all(context: Context, request: ExportRequest, hidden_before: Mapping[str, list[str]]) -> Found:
     """`hidden_before` holds the `no_log_parameters` of each set in the file that the export would replace."""
-    found = Found()
-    for api in _chosen(context, request, found):
-        try:
-            stack_set = _read_set(context, api, request.no_log_parameters, hidden_before)
-        except StackSetError as error:
-            if request.named or not error.denied:
-                raise
-            found.warnings.append(f"{api.reference} is left out, because it may not be read. {error.message}")
-            continue
-        if stack_set:
-            found.sets.append(stack_set)
-        elif request.named:
-            _report_missing(context, api)
+    found = Found(home_regions(context, request.regions))
+    for there in map(context.in_region, found.regions):
+        for api in _chosen(there, request, found):
+            try:
+                stack_set = _read_set(there, api, request.no_log_parameters, hidden_before)
+            except StackSetError as error:
+                if request.named or not error.denied:
+                    raise
+                found.warnings.append(f"{api.reference} is left out, because it may not be read. {error.message}")
+                continue
+            found.sets += filter(None, [stack_set])
+    for named in request.named:
+        if all(item.stack_set.name != named.name for item in found.sets):
+            _report_missing(context.in_region(found.regions[0]), named, request.call_as, found.regions)
     known = {name for item in found.sets for name in item.stack_set.parameters}
     if found.sets and (unknown := request.no_log_parameters - known):
         # A misspelt name would let the value that it was meant to hide into the file.
         raise StackSetError(unknown_hidden_name(min(unknown), known))
-    found.sets.sort(key=lambda item: (item.stack_set.name.lower(), item.stack_set.name))
+    found.sets.sort(key=lambda item: (item.stack_set.name.lower(), item.home))
     if any(item.live.instances or item.stack_set.ous for item in found.sets):
         _add_organization(context, found)
     return found
@@ -130,9 +146,11 @@ def read_all(context: Context, request: ExportRequest, hidden_before: Mapping[st
 
 def _chosen(context: Context, request: ExportRequest, found: Found) -> list[StackSetApi]:
     if request.named:
-        return [context.api(stack_set, request.call_as) for stack_set in request.named]
+        # An ARN tells its region. One that is not among those of the task is refused.
+        others = set(found.regions) - {context.aws.region}
+        return [context.api(item, request.call_as) for item in request.named if item.home_region not in others]
     names = sorted(set(active_set_names(context.aws, request.call_as)))
-    found.control_tower = [name for name in names if name.startswith(_CONTROL_TOWER)]
+    found.control_tower += [name for name in names if name.startswith(_CONTROL_TOWER)]
     if request.call_as != _DELEGATED and (delegated := _delegated_sets(context)):
         found.warnings.append(
             f"This account is a delegated administrator, and the organization's own sets are left out: "
@@ -151,15 +169,15 @@ def _delegated_sets(context: Context) -> list[str]:
         return []
 
 
-def _report_missing(context: Context, api: StackSetApi) -> None:
+def _report_missing(context: Context, named: ParsedId, call_as: str, regions: list[str]) -> None:
     try:
-        offer = near_matches(api.reference, active_set_names(context.aws, api.call_as))
+        offer = near_matches(named.reference, active_set_names(context.aws, call_as))
     except StackSetError as error:
         if not error.denied:
             raise
         offer = "Correct the name, region or call_as."
-    where = f"in {context.aws.region} for call_as {api.call_as}"
-    context.report_unmet([f"stack_sets: there is no stack set {api.reference!r} {where}. {offer}"])
+    where = f"in {listing(regions)} for call_as {call_as}"
+    context.report_unmet([f"stack_sets: there is no stack set {named.reference!r} {where}. {offer}"])
 
 
 def _read_set(

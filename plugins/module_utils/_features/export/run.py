@@ -26,20 +26,21 @@ _HEADING = (
 def export_sets(context: Context, request: ExportRequest, move: AtomicMove) -> View:
     folder = Path(request.dest)
     found = read_all(context, request, hidden_in_file(folder / VARIABLES_FILE))
-    tree, stems = Tree(found.organization), file_stems(item.stack_set.name for item in found.sets)
-    entries = [entry_for(item, tree, stems[item.stack_set.name]) for item in found.sets]
+    tree, stems = Tree(found.organization), file_stems(found.keys)
+    home = context.aws.region if context.aws.region in found.regions else found.regions[0]
+    entries = [entry_for(item, tree, stems[key], home) for key, item in zip(found.keys, found.sets, strict=True)]
     _warn(context, found, entries)
     templates = {f"{FOLDER}/{entry.template.name}": entry.template.text for entry in entries if entry.template}
     # The variables file comes last, so that it never names a template that is not there yet.
-    texts = {**templates, VARIABLES_FILE: _variables(context, request, found, entries, tree)} if entries else {}
+    texts = {**templates, VARIABLES_FILE: _variables(context, request, found, entries, tree, home)} if entries else {}
     if not entries:
-        context.report_unmet([_nothing_found(context, request, found)])
+        context.report_unmet([_nothing_found(request, found)])
     changes = changes_in(folder, texts)
     result = {
         "changed": bool(changes),
         "path": str(folder / VARIABLES_FILE),
         "files": sorted(texts),
-        "stack_sets": [item.stack_set.name for item in found.sets],
+        "stack_sets": found.keys,
         "skipped_stack_sets": found.control_tower,
     }
     if context.diff and changes:
@@ -58,7 +59,9 @@ def export_sets(context: Context, request: ExportRequest, move: AtomicMove) -> V
 
 
 def _warn(context: Context, found: Found, entries: Sequence[ExportedSet]) -> None:
-    of_sets = [f"{entry.options['name']}: {text}" for entry in entries for text in entry.notes.warnings]
+    of_sets = [
+        f"{key}: {text}" for key, entry in zip(found.keys, entries, strict=True) for text in entry.notes.warnings
+    ]
     warnings = [*found.warnings, *of_sets]
     for warning in warnings[:_MAX_WARNINGS]:
         context.warn(warning)
@@ -66,23 +69,25 @@ def _warn(context: Context, found: Found, entries: Sequence[ExportedSet]) -> Non
         context.warn(f"{VARIABLES_FILE} has {counted(len(warnings) - _MAX_WARNINGS, 'more warning')} in its comments.")
 
 
-def _nothing_found(context: Context, request: ExportRequest, found: Found) -> str:
+def _nothing_found(request: ExportRequest, found: Found) -> str:
     others = f" Name Control Tower's in stack_sets: {listing(found.control_tower, 3)}." if found.control_tower else ""
     return (
-        f"There is no stack set to export in {context.aws.region} for call_as {request.call_as}. "
+        f"There is no stack set to export in {listing(found.regions)} for call_as {request.call_as}. "
         f"Check region, call_as and the credentials.{others}"
     )
 
 
 def _variables(
-    context: Context, request: ExportRequest, found: Found, entries: Sequence[ExportedSet], tree: Tree
+    context: Context, request: ExportRequest, found: Found, entries: Sequence[ExportedSet], tree: Tree, home: str
 ) -> str:
     writer = YamlWriter(tree.unusable_names)
     remarks = [*_HEADING, *(f"WARNING: {warning}" for warning in found.warnings)]
+    if len(found.regions) > 1:
+        remarks.append(f"The export has read the sets in {', '.join(found.regions)}.")
     if found.control_tower:
         remarks.append(f"Control Tower manages {counted(len(found.control_tower), 'more set')}.")
     lines = ["---", *(line for remark in remarks for line in comment(remark))]
-    lines += writer.pair("stacksets_region", context.aws.region)
+    lines += writer.pair("stacksets_region", home)
     if request.call_as != "SELF":
         lines += writer.pair("stacksets_call_as", request.call_as)
     # With another account's credentials, deploy would find none of the sets, and create them all.

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..._model.errors import StackSetError
 from ..._options import values
-from ..._options.spec import Options, Spec
-from ..._options.wanted import call_as_of
+from ..._options.search import Search, read_search
+from ..._options.spec import LIST, Options, Spec
 
 INVENTORY: Spec = {
     "stack_sets": {"type": "list", "elements": "str"},
+    "regions": LIST,
+    "vars_file": {"type": "str"},
     "read_account_tags": {"type": "bool", "default": True},
     "name_hosts_by": {"type": "str", "choices": ["name", "id"], "default": "name"},
 }
@@ -22,21 +25,20 @@ INVENTORY: Spec = {
 class CensusQuery:
     """A query holds every option that decides what is read, and so what a cache may serve."""
 
-    call_as: str
-    # None for every active set.
-    stack_sets: tuple[str, ...] | None
+    search: Search
     account_tags: bool
 
 
-def read_query(options: Options) -> CensusQuery:
+def read_query(options: Options, listed: Iterable[Mapping[str, str]] = ()) -> CensusQuery:
+    """`listed` holds the entries of `vars_file`."""
     given = options["stack_sets"]
     names = None if given is None else tuple(sorted(set(map(_set_name, given))))
-    return CensusQuery(call_as_of(options, None), names, options["read_account_tags"])
+    return CensusQuery(read_search(options, names, listed), options["read_account_tags"])
 
 
 def _set_name(text: str) -> str:
-    name = values.stack_set_id(text, "stack_sets").name
-    if name != text:
+    name = values.stack_set_id(text.partition("@")[0], "stack_sets").name
+    if name != text.partition("@")[0]:
         raise StackSetError(f"stack_sets: {text!r} is an id or an ARN. Give the set's name, {name}.")
     return name
 

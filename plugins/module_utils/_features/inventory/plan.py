@@ -79,8 +79,8 @@ def _host_name(account_name: str) -> str:
 
 
 def _set_group(name: str) -> str:
-    """A set's name holds no underscore, so no two sets share a group."""
-    return f"stack_set_{name.replace('-', '_')}"
+    """A set's name holds no underscore, so only the sets of one name in several regions share a group."""
+    return f"stack_set_{name.partition('@')[0].replace('-', '_')}"
 
 
 def _ou_group(ou: Ou) -> str:

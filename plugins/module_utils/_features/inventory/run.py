@@ -11,7 +11,9 @@ from functools import partial
 from ..._aws.connection import Connection
 from ..._aws.gateway import Gateway
 from ..._aws.organizations import OrganizationReader, SharedReads
-from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi, active_set_names
+from ..._aws.stack_sets import SET_NOT_FOUND, StackSetApi
+from ..._engine.context import Context
+from ..._engine.search import Found, find_sets
 from ..._model.errors import StackSetError
 from ..._model.live import Place
 from ..._model.organization import Organization
@@ -25,14 +27,16 @@ _NO_STATES = (
 )
 
 
-def take_census(aws: Gateway, query: CensusQuery) -> Census:
+def take_census(context: Context, query: CensusQuery) -> Census:
     """A denied read is an error: with a group missing, a pattern such as all:!stack_set_audit would reach too far."""
     # Where accounts have to be listed OU by OU, the names of the OUs come from the same answers.
+    aws = context.aws
     reader = OrganizationReader(aws, SharedReads())
     with _if_denied("Only the management account and delegated administrators can read the organization."):
         organization = reader.with_paths(reader.read())
     with _if_denied("To do without, name fewer sets in stack_sets, or give stack_sets: []."):
-        statuses = _statuses_by_set(aws, query)
+        found = find_sets(context, query.search)
+        statuses = _statuses_by_set(context, found)
     active = sorted(organization.accounts.keys() - organization.inactive)
     tags = {}
     if query.account_tags:
@@ -45,7 +49,7 @@ def take_census(aws: Gateway, query: CensusQuery) -> Census:
         account = organization.accounts[key]
         ou = account.ancestors[-1] if account.ancestors[-1] in ous else None
         accounts[key] = Member(account.name, ou, tags.get(key), by_account.get(key, {}))
-    return Census(accounts, ous, list(statuses), list(_warnings(organization, query, statuses)))
+    return Census(accounts, ous, list(statuses), [*found.notes, *_warnings(organization, query, found, statuses)])
 
 
 @contextmanager
@@ -58,12 +62,12 @@ def _if_denied(cure: str) -> Iterator[None]:
         raise
 
 
-def _statuses_by_set(aws: Gateway, query: CensusQuery) -> dict[str, _Statuses]:
-    names = query.stack_sets
-    if names is None:
-        names = tuple(sorted(active_set_names(aws, query.call_as)))
-    found = aws.each(lambda name: _statuses(StackSetApi(aws, name, query.call_as)), names)
-    return {name: statuses for name, statuses in found.items() if statuses is not None}
+def _statuses_by_set(context: Context, found: Found) -> dict[str, _Statuses]:
+    def read(key: str) -> _Statuses | None:
+        stack_set, region, call_as = found.sets[key]
+        return _statuses(context.in_region(region).api(stack_set, call_as))
+
+    return {key: statuses for key, statuses in context.aws.each(read, found.sets).items() if statuses is not None}
 
 
 def _statuses(api: StackSetApi) -> _Statuses | None:
@@ -103,10 +107,12 @@ def _by_account(statuses: dict[str, _Statuses]) -> dict[str, dict[str, dict[str,
     return found
 
 
-def _warnings(organization: Organization, query: CensusQuery, statuses: dict[str, _Statuses]) -> Iterator[str]:
+def _warnings(
+    organization: Organization, query: CensusQuery, found: Found, statuses: dict[str, _Statuses]
+) -> Iterator[str]:
     if not all(account.state_known for account in organization.accounts.values()):
         yield _NO_STATES
-    for name in query.stack_sets or ():
+    for name in found.sets if query.search.named else ():
         if name not in statuses:
             yield f"stack_sets: there is no set {name!r}, so it has no group. Check its name, region and call_as."
 
@@ -117,5 +123,5 @@ _FORMAT = 2
 
 def cache_digest(connection: Connection, aws: Gateway, query: CensusQuery) -> str:
     """Only AWS knows whom a profile or a machine's role stands for today, so this costs a call."""
-    facts = [_FORMAT, connection.origin(), aws.caller_principal(), vars(query)]
+    facts = [_FORMAT, connection.origin(), aws.caller_principal(), repr(query)]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

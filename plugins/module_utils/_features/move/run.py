@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ from ..._model.live import Place, Record
 from ..._model.plan import Plan
 from ..._results.failures import failure_message
 from ..._results.views import View
-from ..stack_import.plan import MAX_STACKS_PER_CALL
+from ..stack_import.plan import MAX_STACKS_PER_CALL, ImportCall
 from .checks import overrides_to_keep
 from .journal import Journal, SetPair
 from .options import MoveState, WantedMove
@@ -137,12 +137,21 @@ class _Move:
             self._steps.finish(call, loose.stacks)
 
     def _release(self, leg: Leg) -> None:
-        for call in leg.imports.calls:
+        for call in self._calls(leg):
             # Whatever the tolerance, a cause that fails every import must not empty the source.
             if self._is_past_tolerance() or self._steps.failures_in_a_row >= MAX_STACKS_PER_CALL:
                 staying = counted(len(leg.stacks.keys() - self._steps.arrived - self._steps.failed), "stack")
                 raise StackSetError(f"The move has halted, with {staying} left in {self._source.name}.")
             self._steps.move(call, leg.stacks)
+
+    def _calls(self, leg: Leg) -> Iterator[ImportCall]:
+        """AWS's texts disagree on whether a released stack can be imported, so one goes ahead until one has arrived."""
+        for call in leg.imports.calls:
+            places = call.places
+            while places[1:] and not self._steps.arrived:
+                yield replace(call, places=places[:1])
+                places = places[1:]
+            yield replace(call, places=places)
 
     def _is_past_tolerance(self) -> bool:
         tolerance = self._context.preferences.tolerance

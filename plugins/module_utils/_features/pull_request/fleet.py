@@ -66,7 +66,8 @@ def provenance_of(task: Options, fleet: Fleet | None) -> Provenance:
     name = fleet.entries[0].name if fleet else ""
     now = (fleet.contexts[name].deadline.clock if fleet else SystemClock()).now()
     made_at = datetime.fromtimestamp(now, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-    return Provenance(made_at, _caller(fleet, name) if fleet else None, task["revision"])
+    regions = sorted({context.aws.region for context in fleet.contexts.values()}) if fleet else ()
+    return Provenance(made_at, _caller(fleet, name) if fleet else None, task["revision"], tuple(regions))
 
 
 def _caller(fleet: Fleet, name: str) -> str:

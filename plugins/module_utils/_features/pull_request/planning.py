@@ -101,6 +101,8 @@ def _with_surroundings(review: Review, fleet: Fleet, homes: dict[str, Home]) -> 
     named: dict[tuple[Home, str], list[str]] = {}
     for entry in fleet.entries:
         named.setdefault((homes[entry.name], entry.wanted.call_as), []).append(entry.name)
+    listed = {(entry.wanted.stack_set.name, homes[entry.name]) for entry in fleet.entries}
+    in_several = len({home.region for home in homes.values()}) > 1
     unlisted, warnings = set[str](), []
     for (home, call_as), names in named.items():
         try:
@@ -108,5 +110,6 @@ def _with_surroundings(review: Review, fleet: Fleet, homes: dict[str, Home]) -> 
         except StackSetError as error:
             warnings.append(f"The other stack sets are not known (cloudformation:ListStackSets). {error.message}")
         else:
-            unlisted.update(name for name in found if homes.get(name) != home)
+            others = (name for name in found if (name, home) not in listed)
+            unlisted.update(f"{name}@{home.region}" if in_several else name for name in others)
     return replace(with_names(review, fleet), unlisted=sorted(unlisted), warnings=warnings)

@@ -38,13 +38,14 @@ def entries_to_undo(plan: PlanFile, entries: list[Entry]) -> list[Entry]:
         )
     names = {entry.name for entry in listed}
     return [
-        replace(entry, rollout=None, after=tuple(name for name in entry.after if name in names)) for entry in listed
+        replace(entry, rollout=None, after=tuple(name for name in entry.after if entry.key_of(name) in names))
+        for entry in listed
     ]
 
 
 def undo(plans: PlanFile, entry: Entry, context: Context) -> tuple[View, DryRun | None]:
     plan = plans.plans[entry.name]
-    unchanged: View = {"changed": False, "stack_set_name": entry.name}
+    unchanged: View = {"changed": False, "stack_set_name": entry.wanted.stack_set.name}
     if plan["stack_set"] == "none" and not any(plan["counts"].values()):
         return unchanged, None
     back, checksum = Rollback.previous(entry.wanted, context.protection, "now"), read_checksum(plan["checksum"])

@@ -82,7 +82,8 @@ class SetReport:
 @dataclass(frozen=True)
 class Report:
     title: str
-    home_region: str
+    # The regions whose sets were read.
+    home_regions: Sequence[str]
     sets: Sequence[SetReport]
     plans: Review
     names: Names
@@ -118,7 +119,7 @@ class Report:
     def top(self) -> Iterator[Block]:
         nouns = {"stack_sets": "stack set", "accounts": "account", "regions": "region"}
         extent = [counted(self.counts[key], noun) for key, noun in nouns.items()]
-        yield Title(self.title, " · ".join([*extent, f"managed from {self.home_region}"]))
+        yield Title(self.title, " · ".join([*extent, f"managed from {', '.join(self.home_regions)}"]))
         if self.plans.sets:
             yield verdict(self.plans)
         yield Heading(1, [self.verdict], self.worst if self.counts["instances"] else "running")

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from ..._documents.naming import Listed
@@ -18,13 +17,14 @@ from ..._model.plan import Leftovers, Plan
 from ..._model.preview import Action, Affected, Change, Permission, Problem, Reason, ResourcePreview
 from ..._model.text import MASK, without_controls
 from ..._options import values
+from ..._options.search import SEARCH, Search, read_search
 from ..._options.spec import STACK_SET, Options, Spec
-from ..._options.wanted import call_as_of
 from ..info.run import Query
 
 REPORT: Spec = {
     "path": {"type": "path", "required": True},
     "stack_sets": {"type": "list", "elements": "str", "aliases": ["name", "stack_set_name"]},
+    **SEARCH,
     "plans": {"type": "raw"},
     "no_log_parameters": STACK_SET["no_log_parameters"],
     "title": {"type": "str", "default": "StackSets report"},
@@ -36,8 +36,9 @@ class ReportRequest:
     path: str
     markdown: bool
     title: str
-    # One for each named set, or one for all.
-    queries: tuple[Query, ...]
+    search: Search
+    # It is asked of each set that is found.
+    query: Query
     plans: tuple[SetReview, ...]
 
 
@@ -48,14 +49,15 @@ def read_report_request(options: Options) -> ReportRequest:
         raise StackSetError(f"path is {options['path']!r}. Give a file name that ends in .html or .md.")
     if os.path.isdir(path):
         raise StackSetError(f"path is {options['path']!r}, which is a folder. Give the name of a file.")
-    named = [values.stack_set_id(name, "stack_sets") for name in dict.fromkeys(options["stack_sets"] or ())]
+    search = read_search(options, options["stack_sets"] or None, options["listed_sets"])
     include = frozenset(("stack_instances", "operations"))
     # The newest operations tell a pending instance that waits for its turn from one that was left out.
     hidden = frozenset(options["no_log_parameters"] or ())
-    asking = partial(Query, include=include, max_operations=10, no_log_parameters=hidden, checks_hidden_names=False)
-    queries = tuple(asking(item, call_as_of(options, item)) for item in named or (None,))
+    query = Query(
+        None, search.call_as, include=include, max_operations=10, no_log_parameters=hidden, checks_hidden_names=False
+    )
     plans = tuple(_masked(plan, hidden) for plan in read_plans(options["plans"]))
-    return ReportRequest(path, suffix == ".md", options["title"], queries, plans)
+    return ReportRequest(path, suffix == ".md", options["title"], search, query, plans)
 
 
 def _masked(plan: SetReview, hidden: frozenset[str]) -> SetReview:
@@ -105,8 +107,8 @@ def _of_result(result: Mapping[str, Any], option: str, name: str | None) -> Iter
     if isinstance(result.get("plans"), Mapping):
         # These are the errors of a plan.json.
         problem = "\n".join(map(str, result["errors"])) if isinstance(result.get("errors"), list) else problem
-        texts = (str(result[key]) if result.get(key) else None for key in ("caller", "revision"))
-        made = Provenance(without_controls(str(result["made_at"])), *texts) if result.get("made_at") else None
+        caller, revision = (str(result[key]) if result.get(key) else None for key in ("caller", "revision"))
+        made = Provenance(without_controls(str(result["made_at"])), caller, revision) if result.get("made_at") else None
         yield from (replace(item, provenance=made) for item in _plans(result["plans"], f"{option}.plans", None))
         if problem:
             yield SetReview(name or "(all stack sets)", error=problem)

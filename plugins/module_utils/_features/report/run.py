@@ -16,6 +16,7 @@ from ..._documents.review import Review, SetReview
 from ..._documents.summary import verdict
 from ..._documents.terminal import terminal_lines
 from ..._engine.context import Context
+from ..._engine.search import find_sets
 from ..._model import hints
 from ..._model.errors import StackSetError, near_matches
 from ..._model.live import UNFINISHED, OperationResult, Place, Record
@@ -62,16 +63,21 @@ def report_text(report: Report, markdown: bool) -> str:
 
 
 def read_report(context: Context, request: ReportRequest) -> Report:
-    sets, notes = {}, []
-    for query in request.queries:
-        views = describe_sets(context, query)["stack_sets"]
-        sets.update({view["name"]: _set_report(view, context.repair_of(view["name"], query.call_as)) for view in views})
-        if query.stack_set and not views and all(plan.name != query.stack_set.name for plan in request.plans):
-            notes.append(_missing(context, query, query.stack_set.name))
+    found = find_sets(context, request.search)
+    sets, notes = {}, list(found.notes)
+    for note in notes:
+        context.warn(note)
+    for key, (stack_set, region, call_as) in found.sets.items():
+        there, query = context.in_region(region), replace(request.query, stack_set=stack_set, call_as=call_as)
+        views = describe_sets(there, query)["stack_sets"]
+        if views:
+            sets[key] = replace(_set_report(views[0], there.repair_of(stack_set.name, call_as)), name=key)
+        elif request.search.named and all(plan.name not in (key, stack_set.name) for plan in request.plans):
+            notes.append(_missing(there, query, stack_set.name))
     organization = _organization(context, notes) if sets or request.plans else None
     ordered = [_with_suspensions(sets[name], organization) if organization else sets[name] for name in sorted(sets)]
     plans = Review([_with_names(plan, sets.get(plan.name), organization) for plan in request.plans])
-    return Report(request.title, context.aws.region, ordered, plans, Names(organization, frozenset()), tuple(notes))
+    return Report(request.title, found.regions, ordered, plans, Names(organization, frozenset()), tuple(notes))
 
 
 def _missing(context: Context, query: Query, name: str) -> str:

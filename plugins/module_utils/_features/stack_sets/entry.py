@@ -40,10 +40,22 @@ class Entry:
     rollout: Rollout | None = None
     # The plan that this one replaces held this way back. It counts only where AWS's marks vouch for it.
     earlier: DefinitionBackup | None = None
+    # Another entry has the same set's name, in another region.
+    has_namesake: bool = False
+    # The key of each set that the entry names, where that differs from what it has written.
+    keys: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
-        return self.wanted.stack_set.name
+        """This is the entry's key in results and checksums."""
+        return self.in_full if self.has_namesake else self.wanted.stack_set.name
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.wanted.stack_set.name}@{self.options['region']}"
+
+    def key_of(self, written: str) -> str:
+        return self.keys.get(written, written)
 
     @property
     def references(self) -> list[OutputReference]:

@@ -57,15 +57,26 @@ def read_entries(task: Options, check_mode: bool) -> list[Entry]:
     if task["max_parallel"] < 1:
         raise StackSetError(f"max_parallel is {task['max_parallel']}. Give 1 or more.")
     values.role_name(task["outputs_role_name"], "outputs_role_name")
-    entries: dict[str, Entry] = {}
-    for index, given in enumerate(task["stack_sets"]):
-        entry = read_entry(given, task, f"stack_sets[{index}]")
-        if entries.setdefault(entry.name, entry) is not entry:
+    entries = [read_entry(given, task, f"stack_sets[{index}]") for index, given in enumerate(task["stack_sets"])]
+    return with_approvals(_with_keys(entries), task, check_mode)
+
+
+def _with_keys(entries: list[Entry]) -> list[Entry]:
+    """A name that several regions have stands for the set in the entry's own region."""
+    regions: dict[str, list[str | None]] = {}
+    for index, entry in enumerate(entries):
+        own, others = entry.options["region"], regions.setdefault(entry.name, [])
+        if others and (own is None or own in others or None in others):
             raise StackSetError(
-                f"stack_sets[{index}]: {entry.name!r} is listed twice. Merge the entries; "
-                "sets of one name in two regions need a task each."
+                f"stack_sets[{index}]: {entry.name!r} is listed twice. Merge the entries, or give each its own region."
             )
-    return with_approvals(list(entries.values()), task, check_mode)
+        others.append(own)
+    entries = [replace(entry, has_namesake=len(regions[entry.name]) > 1) for entry in entries]
+    in_full = {entry.in_full: entry.name for entry in entries}
+    nearby: dict[str | None, dict[str, str]] = {}
+    for entry in entries:
+        nearby.setdefault(entry.options["region"], dict(in_full))[entry.wanted.stack_set.name] = entry.name
+    return [replace(entry, keys=nearby[entry.options["region"]]) for entry in entries]
 
 
 def read_entry(given: Mapping[str, object], task: Options, option: str) -> Entry:

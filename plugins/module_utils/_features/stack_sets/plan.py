@@ -34,18 +34,24 @@ def prerequisites(entries: Sequence[Entry]) -> dict[str, frozenset[str]]:
 
 def _needs(entry: Entry, absent: Mapping[str, bool]) -> list[str]:
     named = {**dict.fromkeys(entry.after, "after"), **{item.stack_set: str(item) for item in entry.references}}
+    named = {entry.key_of(written): option for written, option in named.items()}
     for other, option in named.items():
         if other not in absent:
             raise StackSetError(
-                f"{entry.name}: {option}: there is no set {other!r} in stack_sets. {near_matches(other, absent)}"
+                f"{entry.name}: {option}: there is no set {other!r} in stack_sets. {_offer(other, absent)}"
             )
-    needs = list(dict.fromkeys((*named, *(name for name in entry.implied_after if name in absent))))
+    needs = list(dict.fromkeys((*named, *(name for name in map(entry.key_of, entry.implied_after) if name in absent))))
     for other in needs:
         if absent[other] and not absent[entry.name]:
             raise StackSetError(
                 f"{entry.name} stays, but needs {other}, which has state: absent. Remove both, or the dependency."
             )
     return needs
+
+
+def _offer(written: str, known: Mapping[str, bool]) -> str:
+    namesakes = [key for key in known if key.partition("@")[0] == written]
+    return f"Write {' or '.join(namesakes)}." if namesakes else near_matches(written, known)
 
 
 def run_in_order(

@@ -75,11 +75,14 @@ class Fleet:
         self._role_name: str | None = task["outputs_role_name"]
         self._inspect: Inspect | None = None
         self._writes = False
-        self._sources = {reference.stack_set for entry in entries for reference in entry.references}
-        self._members = {entry.name: _Member(entry, _connected(entry, connect)) for entry in entries}
+        self._sources = {entry.key_of(reference.stack_set) for entry in entries for reference in entry.references}
+        self.shared = _shared_reads(entries)
+        self._members = {
+            entry.name: _Member(entry, replace(_connected(entry, connect), known_regions=self.shared[entry.name]))
+            for entry in entries
+        }
         self.entries = entries
         self.contexts = {name: member.context for name, member in self._members.items()}
-        self.shared = _shared_reads(entries)
         self.outcomes = {name: member.outcome for name, member in self._members.items()}
         # Whether every set has passed its dry run, so that writing could begin.
         self.started = False
@@ -186,7 +189,7 @@ class Fleet:
         context = replace(member.reporting_context, shared=self.shared[member.entry.name])
         texts: dict[OutputReference, str | None] = {}
         for reference in member.entry.references:
-            source = self._source(reference)
+            source = self._source(member, reference)
             place = member.places[reference] = source.place_of(reference)
             if place in source.changing:
                 source.check_reachable(reference, place, self._role(member))
@@ -225,7 +228,7 @@ class Fleet:
             outcome.warnings.clear()
         outcome.pending_outputs = []
         texts: dict[OutputReference, str | None] = {
-            reference: self._source(reference).read(reference, place, self._role(member))
+            reference: self._source(member, reference).read(reference, place, self._role(member))
             for reference, place in member.places.items()
         }
         wanted = _wanted(member, texts)
@@ -248,8 +251,8 @@ class Fleet:
                 earlier |= self._waits_for[other]
         return not all(self._members[other].settled for other in earlier)
 
-    def _source(self, reference: OutputReference) -> Source:
-        source = self._members[reference.stack_set].source
+    def _source(self, member: _Member, reference: OutputReference) -> Source:
+        source = self._members[member.entry.key_of(reference.stack_set)].source
         if source is None:
             raise StackSetError(f"{reference}: that set has no plan.")
         return source
@@ -260,7 +263,7 @@ def _shared_reads(entries: Sequence[Entry]) -> dict[str, SharedReads]:
     by_caller: dict[str, SharedReads] = {}
     shared = {}
     for entry in entries:
-        caller = repr([entry.wanted.call_as, *(entry.options[name] for name in CONNECTION)])
+        caller = repr([entry.wanted.call_as, *(entry.options[name] for name in CONNECTION if name != "region")])
         shared[entry.name] = by_caller.setdefault(caller, SharedReads())
     return shared
 

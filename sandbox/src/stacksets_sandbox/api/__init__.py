@@ -2,6 +2,7 @@
 
 from . import (
     access,
+    account,
     alarms,
     drift,
     imports,
@@ -20,6 +21,7 @@ __all__ = [
     "HANDLERS",
     "Request",
     "access",
+    "account",
     "alarms",
     "drift",
     "imports",
