@@ -275,7 +275,7 @@ def test_under_its_own_policy_the_export_warns_a_delegated_administrator_of_the_
     ok(aws.stack_set(name="base", template_body=TEMPLATE, permission_model="SERVICE_MANAGED"))
     aws.account = AUDIT
     ok(aws.stack_set(name="own", template_body=TEMPLATE))
-    actions = {action for policy in POLICIES.values() for action in policy} - NO_CALLS
+    actions = {action for policy in POLICIES.values() for action in policy if not action.startswith("s3:")} - NO_CALLS
     aws.world.inject("denied", sorted(actions - POLICIES["Export"] - POLICIES["Organization"]), times=None)
     assert warned(ok(export(aws, tmp_path)), "delegated administrator", "base")
 

@@ -42,7 +42,7 @@ def test_blank_variables_count_as_unset_and_the_process_stays_as_it_is(stacksets
         monkeypatch.setenv(f"AWS_{name}", "")
     monkeypatch.setenv("AWS_REGION", " ")
     before, frozen, options = process_state(), gc.get_freeze_count(), validated({}, SPEC)
-    assert len(take_census(connect(options)[1].aws, read_query(options)).accounts) == 9
+    assert len(take_census(connect(options)[1], read_query(options)).accounts) == 9
     assert process_state() == before
     # The count falls when a frozen object is freed, and only a new freeze raises it.
     assert gc.get_freeze_count() <= frozen

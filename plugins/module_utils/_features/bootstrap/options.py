@@ -54,7 +54,7 @@ def _targets(options: Options) -> Targets | None:
     if options["accounts"] is None and options["deployment_targets"] is None:
         return None
     # Roles are global, so any region stands in for a group's.
-    return read_group({**options, "regions": ["us-east-1"], "parameter_overrides": None}, "", absent=False).targets
+    return read_group({**dict.fromkeys(GROUP), **options, "regions": ["us-east-1"]}, "", absent=False).targets
 
 
 def _statements(actions: list[str] | None, statements: list[dict[str, Any]] | None) -> Statements | None:

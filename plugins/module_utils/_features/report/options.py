@@ -108,7 +108,9 @@ def _of_result(result: Mapping[str, Any], option: str, name: str | None) -> Iter
         # These are the errors of a plan.json.
         problem = "\n".join(map(str, result["errors"])) if isinstance(result.get("errors"), list) else problem
         caller, revision = (str(result[key]) if result.get(key) else None for key in ("caller", "revision"))
-        made = Provenance(without_controls(str(result["made_at"])), caller, revision) if result.get("made_at") else None
+        regions = tuple(map(str, result["regions"])) if isinstance(result.get("regions"), list) else ()
+        made_at = without_controls(str(result.get("made_at") or ""))
+        made = Provenance(made_at, caller, revision, regions) if made_at else None
         yield from (replace(item, provenance=made) for item in _plans(result["plans"], f"{option}.plans", None))
         if problem:
             yield SetReview(name or "(all stack sets)", error=problem)

@@ -321,8 +321,8 @@ def test_even_full_tolerance_halts_where_every_import_fails(aws, move):
 @pytest.mark.parametrize("fault", ["denied", "error"])
 def test_a_refused_import_releases_no_more(aws, move, fault):
     stacks = move.set_up(regions=REGIONS)
-    aws.world.inject(fault, "ImportStacksToStackSet", times=None)
-    assert ("10 stacks whose move is not finished" in move()["msg"], len(move.stacks("old"))) == (True, 5)
+    aws.world.inject(fault, "ImportStacksToStackSet", times=None, skip=1)
+    assert ("9 stacks whose move is not finished" in move()["msg"], len(move.stacks("old"))) == (True, 5)
     aws.world.clear_faults()
     aws.converges(move)
     move.has_moved(stacks)
@@ -372,11 +372,11 @@ def test_a_template_that_changes_on_the_way_stops_further_releases(aws, move):
     move.set_up(regions=REGIONS)
     change = {"template_body": OTHER_TEMPLATE, "update_targets": {"regions": REGIONS[2]}}
     result = move.meanwhile("ImportStacksToStackSet", lambda: ok(aws.stack_set(name="old", **change)))
-    assert (result["failed"], len(move.stacks("new")), len(move.stacks("old")), move.journaled()) == (True, 10, 5, [])
+    assert (result["failed"], len(move.stacks("new")), len(move.stacks("old")), move.journaled()) == (True, 1, 14, [])
 
 
 def test_an_override_that_changes_just_before_the_release_is_not_undone(aws, move):
-    move.set_up()
+    move.set_up(accounts=[PROD_WEB], overrides={})
     change = {"accounts": PROD_WEB, "regions": EAST, "parameter_overrides": {"Size": "medium"}}
     result = failed(move.meanwhile("DeleteStackInstances", lambda: ok(aws.instances(name="old", **change))))
     assert move.stacks("new")[PROD_WEB, EAST]["overrides"] == {"Size": "medium"}

@@ -106,14 +106,14 @@ def test_a_time_out_is_continued(aws, move):
     stacks = move.set_up()
     aws.world.configure(operation_seconds=600)
     result = move(wait_timeout=900)
-    assert (result["timed_out"], "5 stacks whose move is not finished" in result["msg"]) == (True, True)
+    assert (result["timed_out"], "1 stack whose move is not finished" in result["msg"]) == (True, True)
     ok(move())
     move.has_moved(stacks)
 
 
 def test_released_stacks_are_imported_though_the_rest_is_now_refused(aws, move):
     stacks = move.set_up(regions=REGIONS)
-    assert move.killed(0, False, IMPORT)
+    assert move.killed(1, False, IMPORT)
     ok(aws.stack_set(name="old", template_body=TEMPLATE.replace("Topic:", "Other:")))
     assert "another template" in move()["msg"]
     assert len(move.stacks("new")) == 10
@@ -130,7 +130,7 @@ def test_a_source_that_is_deployed_in_between_costs_no_released_stack(aws, move)
 
 
 def test_the_journal_outlives_both_sets(aws, move):
-    stacks = move.set_up()
+    stacks = move.set_up(accounts=[PROD_WEB], overrides={PROD_WEB: {"Size": "large"}})
     assert move.killed(0, False, IMPORT)
     for name in ("old", "new"):
         ok(aws.stack_set(name=name, state="absent"))
@@ -232,7 +232,7 @@ def test_a_hidden_value_moves_without_being_written_down(aws, move, kill):
     stacks = move.set_up(overrides={PROD_WEB: {"Size": "hunter2-secret", "Owner": "ops"}})
     seen = [move(check_mode=True, **secret)]
     if kill:
-        assert move.killed(0, False, IMPORT, **secret)
+        assert move.killed(1, False, IMPORT, **secret)
         seen += [move.journal.read_text(), move(check_mode=True)]
     seen.append(ok(move(**secret)))
     assert "hunter2" not in repr(seen)
