@@ -104,6 +104,7 @@ docs: $(DEV) ## Write docs/reference/ from the source
 
 changelog: .dev/gates/.installed ## Move the fragments into the changelog, under the version in galaxy.yml
 	PATH="$(CURDIR)/.dev/gates/bin:$$PATH" antsibull-changelog release --reload-plugins
+	.dev/gates/bin/python scripts/wrap_changelog.py
 
 picture: $(DEV) ## Redraw the picture of the report (needs Chromium)
 	$(BIN)/python docs/images/make_report_picture.py

@@ -1,7 +1,7 @@
 ---
 namespace: stacksets
 name: aws
-version: 1.1.0
+version: 2.0.0
 readme: README.md
 authors:
   - stacksets.aws contributors

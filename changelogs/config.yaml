@@ -8,8 +8,8 @@ keep_fragments: false
 mention_ancestor: false
 notesdir: fragments
 output:
-  - file: CHANGELOG.md
-    format: md
+  - file: CHANGELOG.rst
+    format: rst
 prelude_section_name: release_summary
 prelude_section_title: Release Summary
 sanitize_changelog: true

@@ -38,7 +38,7 @@
         fix: "{{ repair_fix }}"
         accounts: "{{ omit if repair_accounts | default('') | string | trim == '' else repair_accounts }}"
         regions: "{{ omit if repair_regions | default('') | string | trim == '' else repair_regions }}"
-        max_repairs: "{{ repair_max_repairs | default('') }}"
+        max_repairs: "{{ omit if repair_max_repairs | default('') | string | trim == '' else repair_max_repairs }}"
         skip_resources: "{{ repair_skip_resources | default('') }}"
         journal_path: >-
           {{ repair_journal_path | default('', true) | trim

@@ -15,8 +15,8 @@ dependencies:
   # The collection names boto3 itself.
   galaxy:
     collections:
-      - name: collections/stacksets-aws-1.1.0.tar.gz
+      - name: collections/stacksets-aws-2.0.0.tar.gz
         type: file
 additional_build_files:
-  - src: stacksets-aws-1.1.0.tar.gz
+  - src: stacksets-aws-2.0.0.tar.gz
     dest: collections

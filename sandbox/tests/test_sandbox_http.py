@@ -175,7 +175,7 @@ def test_the_command_explains_a_missing_file(tmp_path):
 
 
 def test_the_manual_names_everything_and_its_examples_run(tmp_path, sandbox):
-    manual = (Path(__file__).parents[2] / "docs" / "sandbox.md").read_text()
+    manual = (Path(__file__).parents[1] / "README.md").read_text()
     assert [name for name in (*SWITCHES, *FAULTS, *CAUSES, *CONTROLS) if f"`{name}" not in manual] == []
     namespace = {}
     for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):

@@ -1,4 +1,4 @@
-"""Puts the history of a git repository of templates through the preview. docs/preview.md gives the method."""
+"""Puts the history of a git repository of templates through the preview. docs/benchmarks.md gives the method."""
 
 import sys
 from pathlib import Path

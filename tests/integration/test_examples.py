@@ -30,7 +30,13 @@ def examples_in(path):
 
 KINDS = ("modules", "filter", "inventory", "lookup")
 # docs/reference repeats the plugins' examples.
-PATTERNS = ("README.md", "docs/*.md", "roles/*/README.md", *(f"plugins/{kind}/*.py" for kind in KINDS))
+PATTERNS = (
+    "README.md",
+    "sandbox/README.md",
+    "docs/*.md",
+    "roles/*/README.md",
+    *(f"plugins/{kind}/*.py" for kind in KINDS),
+)
 SOURCES = [path for pattern in PATTERNS for path in sorted(ROOT.glob(pattern)) if examples_in(path)]
 
 
@@ -55,13 +61,13 @@ def deploy_the_variables_file(text, folder):
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_the_examples_run(source, tmp_path, monkeypatch):
-    if source.name == "sandbox.md":
+    if source.parent.name == "sandbox":
         for example in examples_in(source):
             accounts = World(yaml.safe_load(example)).call("organizations", "ListAccounts")["Accounts"]
             assert all(account["Id"] in example for account in accounts)
         return
     shutil.copytree(ROOT / "examples" / "files", tmp_path / "files")
-    if source.name == "input.md":
+    if source.name == "values.md":
         (example,) = examples_in(source)
         deploy_the_variables_file(example, tmp_path)
         return
@@ -83,15 +89,3 @@ def test_the_examples_run(source, tmp_path, monkeypatch):
         output = run_playbook(sandbox, playbook, *arguments, variables=VARIABLES, env=STRICT)
     assert "no hosts matched" not in output, output
     assert re.search(r"ok=[1-9]\d* .* failed=0 .* ignored=0", output), output
-
-
-def test_the_python_examples_of_the_sandbox_run(stacksets_sandbox):
-    examples = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / "docs" / "sandbox.md").read_text(), re.MULTILINE | re.DOTALL
-    )
-    assert examples
-    for example in examples:
-        names = {}
-        exec(example, names)
-        for test in (value for name, value in names.items() if name.startswith("test_")):
-            test(stacksets_sandbox)

@@ -76,9 +76,11 @@ FAILED_OPERATIONS = "{{ failure.operations | map(attribute='operation_id') }}"
 BY_PLAYBOOKS = (
     "show",
     "cfn_stack_set_drift",
+    "cfn_stack_set_repair",
     "cfn_stack_set_waves",
     "cfn_stack_sets",
     "cfn_stack_sets_apply",
+    "cfn_stack_sets_find",
     "cfn_stack_sets_plan",
 )
 # Each other module has a task that works, and one that fails. AWS imports no stack that has a NoEcho parameter.
@@ -206,6 +208,14 @@ def run_playbooks(stage):
     )
     stage.playbook("drift", False)
     stage.playbook("drift", True, drift_fail=False)
+    mending = {"repair_stack_set": "secretive", "stacksets_member_role_name": "Mender"}
+    stage.playbook("repair", True, **mending, repair_fix="drift")
+    world.fail_account(PROD_WEB, resource="Job", message=f"Rejected {QUOTED}", rollback_fails=True)
+    stage.playbook("deploy", False, change, stacksets_member_role_name="Mender")
+    stage.playbook("repair", False, **mending, repair_fix="rollback")
+    world.heal_account()
+    stage.playbook("repair", True, **mending, repair_fix="rollback")
+    stage.playbook("deploy", True)
     stage.playbook("export", True, export_no_log_parameters="Webhook")
     stage.playbook("export", False, export_stack_sets="missing")
     stage.playbook("bootstrap", True, bootstrap_permission_model="SERVICE_MANAGED")

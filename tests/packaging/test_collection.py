@@ -14,12 +14,12 @@ from support.scenes import OLD
 
 MAY_SHIP = re.compile(
     r"""
-      (MANIFEST|FILES)\.json | (README|CHANGELOG)\.md | LICENSE | requirements\.txt
+      (MANIFEST|FILES)\.json | README\.md | CHANGELOG\.rst | LICENSE | requirements\.txt
     | changelogs/changelog\.yaml
     | meta/(runtime|execution-environment)\.yml
     | plugins/[\w/]+\.(py|html|css|js)
     | (roles|playbooks)/[\w/.-]+\.(yml|md|j2)
-    | docs/(?!development)[\w/-]+\.(md|png|json)
+    | docs/(?!development)[\w/-]+\.(md|png|svg|json)
     """,
     re.VERBOSE,
 )
@@ -45,7 +45,7 @@ def test_the_tarball_holds_the_product_and_no_development_files(tarball, reposit
 def test_the_changelog_and_the_sandbox_have_the_collections_version():
     version = yaml.safe_load((ROOT / "galaxy.yml").read_text())["version"]
     assert list(yaml.safe_load((ROOT / "changelogs/changelog.yaml").read_text())["releases"])[-1] == version
-    assert re.search(r"^## v(.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1].replace("\\", "") == version
+    assert re.search(r"^v(.*)\n=", (ROOT / "CHANGELOG.rst").read_text(), re.MULTILINE)[1] == version
     assert f'\nversion = "{version}"\n' in (ROOT / "sandbox/pyproject.toml").read_text()
 
 

@@ -18,11 +18,11 @@ def unpacked(commit, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """Release 1.0.0."""
+def released_1_0(tmp_path_factory):
     return unpacked("e55dbb1", tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
-def released_1_1(tmp_path_factory):
+def released(tmp_path_factory):
+    """Release 1.1.0."""
     return unpacked("69397dc", tmp_path_factory)

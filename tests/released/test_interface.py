@@ -1,4 +1,4 @@
-"""All that release 1.0.0 documents is still there, and all that is new says since when."""
+"""All that release 1.1.0 documents is still there, and all that is new says since when."""
 
 import json
 import os
@@ -8,6 +8,8 @@ import pytest
 from support.playbooks import BIN, ROOT
 
 KINDS = {"module": "plugins/modules/*.py", "filter": "plugins/filter/*.py", "role": "roles/*"}
+# The changelog has the upgrade step for each.
+SAFER_DEFAULTS = ("protect_resources",)
 
 
 def documented(root, collections, kind):
@@ -45,7 +47,7 @@ def test_each_released_option_takes_what_it_took_and_each_return_value_keeps_its
     for path, old in then.items():
         new = now[path]
         assert new.get("type") in (old.get("type"), "raw"), path
-        assert new.get("default") == old.get("default"), path
+        assert new.get("default") == old.get("default") or path[-1].endswith(SAFER_DEFAULTS), path
         assert old.get("required") or not new.get("required"), path
         assert set(old.get("aliases", ())) <= set(new.get("aliases", ())), path
         if "choices" in new:
@@ -55,7 +57,7 @@ def test_each_released_option_takes_what_it_took_and_each_return_value_keeps_its
 def test_all_that_is_new_is_optional_and_has_version_added(then_and_now):
     then, now = then_and_now
     new = [path for path in now.keys() - then.keys() if len(path) == 1 or path[:-1] in then]
-    assert sorted(path for path in new if now[path].get("version_added", "1.0.0") == "1.0.0") == []
+    assert sorted(path for path in new if now[path].get("version_added", "1.0.0") < "2") == []
     assert sorted(path for path in new if now[path].get("required")) == []
 
 

@@ -1,4 +1,4 @@
-"""Decides whether an approval covers a plan. Each check is one of the cases in docs/rollouts.md."""
+"""Decides whether an approval covers a plan. docs/rollouts.md lists the cases."""
 
 from __future__ import annotations
 

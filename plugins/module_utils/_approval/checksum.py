@@ -1,6 +1,47 @@
-"""A plan's checksum as users store it. docs/formats.md explains each part.
+"""A plan's checksum, which users store, and which must stay readable in every later release.
 
-Checksums that users have stored must stay readable in every later release.
+A digest is the first few hex digits of a SHA-256 hash. A checksum has fewer than 320 characters, however large the set.
+
+    v2-ASKED-EXPANDED-SET-ANCHOR-KEPT-TARGETS[-sCHANGES] [-cCREATE] [-oOVERRIDE] [-uUPDATE] [-rREMOVE] [-dDELETE]
+        [-lLOSSES] [-t] [-vVIA] [-wWAVES]
+
+Version 3 begins with `v3-`, and has `-pOLD` before `-wWAVES`. It is written only for a plan that replaces overrides.
+
+Every part except `ANCHOR` and `t` is made of digests. No hidden value goes into any of them.
+
+- `ASKED`: What the task asks for: the set's name and region, the definition, the overrides and their rules,
+  `detach_unreachable`, and the targets as they were written.
+- `EXPANDED`: The accounts and regions that the targets stood for, and the accounts that the OUs and tags of each rule
+  matched.
+- `SET`: The set's id. It is `0` if the set did not exist.
+- `ANCHOR`: The point in the set's history at which the plan was made. It is the time at which the set's newest
+  operation began, in milliseconds and in hex. One more digit counts the operations that began in that millisecond.
+- `KEPT`: Everything in the set's definition that the task does not give, and that an update would send along.
+- `TARGETS`: The OUs that are the set's targets.
+- `CHANGES`: The options that the plan changes. Each option and its old value make one digest of 8 digits.
+- `CREATE`, `OVERRIDE`, `UPDATE`, `REMOVE`: The instances that the plan may reach in that way. Each instance has a
+  digest of 72 bits, and the part is the XOR of those digests. `OVERRIDE` includes the instances of `CREATE`, and
+  `UPDATE` includes those of `OVERRIDE`.
+- `DELETE`: The removed instances whose stacks are deleted, in the same form. It is present only under
+  `detach_unreachable`, where other removed instances keep their stacks.
+- `LOSSES`: The resources that the preview showed as lost. Each resource and its instances make one digest of 8 digits.
+  The part is `0` after `resource_preview: none`, and the approval then says nothing about resources.
+- `t`: The plan changes the set's OU targets.
+- `VIA`: The OU that may have to become a target for each account that the task names outside its OUs.
+- `OLD`: The overrides that the plan replaces, with their instances.
+- `WAVES`: A rollout's waves with their accounts, its `rollout_waves_cover`, its `wave_pause` and `wave_alarms`, and its
+  rollback.
+
+If `CHANGES`, `LOSSES` and `VIA` together would have more than 13 digests, all the losses share a single one. The task
+then treats any other list of losses as one that the approver has not seen.
+
+The instances that remain to do must lie within those that were approved. A saved plan lists them, and a list counts
+only if it gives the checksum's digest. A bare checksum passes if the instances that remain, together with those that
+the operations since `ANCHOR` have reached, give that digest. It tries its own operations, those of its dry run, and
+all.
+
+Overrides are compared with `OLD`, or instance by instance with the `old_overrides` of a `plan.json`. Where neither can
+tell, as with a plan of release 1.1, any operation of someone else's that may have set them voids the approval.
 """
 
 from __future__ import annotations

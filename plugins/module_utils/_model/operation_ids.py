@@ -1,11 +1,56 @@
-"""Operation ids that say what the operation did: the only notes that we can leave in AWS.
+"""Marks: operation ids that say what the operation did. They are the only notes that we can leave in AWS.
 
-Version 1 is `ansible-v1-KIND-NONCE`, then optionally `-kFINGERPRINT`, `-rROLE_DIGEST` and `-tTARGET_REGIONS`.
-Version 2 has a shorter nonce, and after it `-aSTAMP` for an approved task and `-bBASELINE` for a change in waves. It
-ends in `-gPASSED` under protect_resources, and has `-oOVERRIDES` before that where it sets overrides. It is written
-only where one of those is needed. Version 3 is version 2 with shorter digests, which make room for `-xTEMPLATE` and
-`-yVALUES`, with `-uPASSED` for the level `updates`, and with a baseline that tells waves from a canary. Ids that users'
-sets hold must stay readable in every later release.
+Those that users' sets hold must stay readable in every later release. A task writes the first of these forms that has
+all the parts which it needs. The spaces are no part of it.
+
+    ansible-v1-KIND-NONCE[-kFINGERPRINT] [-rROLE_DIGEST] [-tTARGET_REGIONS]
+    ansible-v2-KIND-NONCE[-aSTAMP] [-bBASELINE] [-kFINGERPRINT] [-rROLE_DIGEST] [-tTARGET_REGIONS] [-oOVERRIDES]
+        [-gPASSED]
+    ansible-v3-KIND-NONCE[-aSTAMP] [-bBASELINE] [-kFINGERPRINT] [-rROLE_DIGEST] [-xTEMPLATE] [-yVALUES]
+        [-tTARGET_REGIONS] [-oOVERRIDES] [-gPASSED|-uPASSED]
+
+- `KIND`: What the operation did. `create`, `override` and `delete` act on instances. `update` sends a new definition
+  and keeps every NoEcho value, `secrets` sends one that may set such a value, and `retry` sends the stored definition
+  to instances that lack it. `execution` changes managed execution, `autodeploy` changes auto-deployment, `drift`
+  detects drift, and `import` imports stacks.
+- `NONCE`: Random hex digits, so that two marks of the same secret do not look alike. Some digits have a meaning.
+- `STAMP`: A digest of 10 digits for the approved checksum, and one of 8 digits for its dry run. A rerun recognizes its
+  own operations by them.
+- `BASELINE`: The definition that the set had before a rollout, without hidden values. The template, the parameters and
+  the tags each have a digest of 6 digits. One more digit is the sum of 1 if a hidden value may have changed, 2 if some
+  instances were out of date already, 4 if this operation is the rollback, and 8 if the change goes out in waves. Only
+  version 3 has the 8, and so a new mark with a baseline has that version. In version 2, a `STAMP` stands for it.
+- `FINGERPRINT`: The fingerprint of the NoEcho values. It is the first 32 hex digits, or 16 in version 3, of the
+  HMAC-SHA-256 of the JSON list `["v1", NONCE, sorted [name, value] pairs]`. The key is `no_echo_fingerprint_key`, or
+  else the hex form of an scrypt (N=2^15, r=8, p=1, 64 bytes) of those pairs as JSON, salted with the set's id.
+- `ROLE_DIGEST`: 16 hex digits, or 8 in version 3, of a hash without a key of the custom execution role's template. AWS
+  does not show that template either.
+- `TEMPLATE`, `VALUES`: Digests of 8 digits for the template, and for the parameters, overrides, tags and description,
+  that hold a `?` or a character outside ASCII, since AWS may show the one as the other. Hidden values are left out.
+- `TARGET_REGIONS`: The regions in which the operation added or removed OU targets. It is a hex number with one bit for
+  each region of `limits.REGIONS`.
+- `OVERRIDES`: The overrides that the operation set, as a digest of 12 digits of the JSON list `[NONCE, sorted [name,
+  value] pairs]`. A NoEcho value counts as `****`, and needs a `FINGERPRINT` in the same mark. If the overrides hold any
+  other hidden value, this part is left out.
+- `PASSED`: The operation passed the check of `protect_resources`: after `u` at the level `updates`, and after `g` at a
+  stricter one. The first hex digit is the sum of 1 if the level was `all`, 2 if a protected resource left the template
+  under a `Retain` policy, 4 if one got such a policy, and 8 if one changed its type. Each pair of base-36 digits after
+  it is a resource that the update adds, given as its position among the sorted logical ids. The mark lists as many of
+  them as fit into AWS's 128 characters.
+
+The nonce has 32 digits in version 1. In later versions it has 12, or 13 where it needs the 13th.
+
+- The 13th in version 1, the first in later ones, `4`: This is the ordinary value.
+- The same, `0`: The operation is the update of a task that gave only settings, such as tags.
+- The 13th in all versions, `8`: The update's template declares the same parameters as the one before.
+- The same, `9`: The update's template adds parameters, and drops none.
+
+AWS drops the overrides of a parameter that a template no longer declares, so `8` and `9` show that the overrides have
+survived an update. A task writes them only if the set's history has a mark with `OVERRIDES`, or is so long that it may
+have one.
+
+When a move releases stacks from their old set, its mark has the kind `delete`. The last 12 digits of that nonce are a
+digest of the id's beginning and of the new set's id.
 """
 
 from __future__ import annotations

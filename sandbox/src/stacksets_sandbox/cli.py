@@ -12,8 +12,10 @@ import threading
 from collections.abc import Sequence
 
 from . import environment
+from .clock import Clock, RealClock
 from .errors import SandboxError
 from .sandbox import Sandbox
+from .switch_file import load_switches
 
 _SPEED_FLAGS = {
     "operation_seconds": "how long every operation takes (default: 0.2)",
@@ -23,11 +25,18 @@ _SPEED_FLAGS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, clock: Clock | None = None) -> int:
+    """`clock` is the one by which the probe waits."""
     arguments = _parser().parse_args(argv)
     try:
+        if arguments.mode == "probe":
+            from .probe.run import probe  # only this needs boto3's clients
+
+            return probe(arguments, clock or RealClock())
         sandbox = Sandbox(arguments.organization, port=arguments.port)
         sandbox.world.configure(**{name: getattr(arguments, name) for name in _SPEED_FLAGS})
+        for switch, loaded in load_switches(arguments.switches).items() if arguments.switches else ():
+            sandbox.world.set_switch(switch, loaded)
         for setting in arguments.switch:
             name, _, value = setting.partition("=")
             sandbox.world.set_switch(name, value)
@@ -50,12 +59,25 @@ def _parser() -> argparse.ArgumentParser:
     for name, text in _SPEED_FLAGS.items():
         shared.add_argument("--" + name.replace("_", "-"), type=float, metavar="N", help=text)
     shared.add_argument("--switch", action="append", default=[], metavar="NAME=VALUE", help="set a switch; repeatable")
+    shared.add_argument("--switches", metavar="FILE", help="set the switches that the probe has found")
     parser = argparse.ArgumentParser(prog="stacksets-sandbox", description="A local stand-in for AWS StackSets.")
     modes = parser.add_subparsers(dest="mode", required=True)
     modes.add_parser("serve", parents=[shared], help="serve until interrupted, and print the exports to paste")
     run = modes.add_parser("run", parents=[shared], help="run one command against a fresh sandbox")
     run.add_argument("command", nargs="+", metavar="COMMAND", help="the command and its arguments, after --")
+    _add_probe_options(modes.add_parser("probe", help="ask AWS itself how it answers the switches' questions"))
     return parser
+
+
+def _add_probe_options(probe: argparse.ArgumentParser) -> None:
+    probe.add_argument("--accounts", nargs=2, metavar="ID", help="two member accounts that are made for tests")
+    probe.add_argument("--ou", metavar="ID", help="an OU that holds these two accounts and no other")
+    probe.add_argument("--region", default=os.environ.get("AWS_REGION"), help="where the sets are to live")
+    probe.add_argument("--call-as", choices=("SELF", "DELEGATED_ADMIN"), type=str.upper, default="SELF")
+    probe.add_argument("--output", default="stacksets-probe", metavar="FOLDER", help="default: %(default)s")
+    probe.add_argument("--parallel", type=int, default=6, metavar="N", help="experiments at once (default: 6)")
+    probe.add_argument("--yes", action="store_true", help="go ahead; without it, the probe only says what it would do")
+    probe.add_argument("--clean", action="store_true", help="only remove what a probe has left behind")
 
 
 def _serve(url: str, variables: dict[str, str]) -> int:
@@ -72,7 +94,7 @@ def _serve(url: str, variables: dict[str, str]) -> int:
     ]
     overriding += [
         f"AWS_ENDPOINT_URL_{name}"
-        for name in ("CLOUDFORMATION", "CLOUDWATCH", "ORGANIZATIONS", "S3", "STS", "IAM", "SSM")
+        for name in ("ACCOUNT", "CLOUDFORMATION", "CLOUDWATCH", "ORGANIZATIONS", "S3", "STS", "IAM", "SSM")
     ]
     exports = {**environment.proxy_bypass(os.environ), **variables}
     lines = [

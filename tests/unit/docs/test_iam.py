@@ -45,9 +45,8 @@ NO_CALLS = {"cloudformation:TagResource", "cloudformation:UntagResource"}
 BEHIND_CALL_AS = {"organizations:ListDelegatedAdministrators"}
 PERMISSION_FOR = {"s3:HeadBucket": "s3:ListBucket"}
 STATEMENTS = {
-    heading: json.loads(policy[1])["Statement"]
-    for heading, text in re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", (ROOT / "docs" / "iam.md").read_text(), re.M)
-    if (policy := re.search(r"```json\n(.*?)```", text, re.S))
+    name: json.loads((ROOT / "docs" / path).read_text())["Statement"]
+    for name, path in re.findall(r"\[([^]]+)\]\((iam/[^)]+)\)", (ROOT / "docs" / "iam.md").read_text())
 }
 CONFINED = STATEMENTS.pop("Confined to some sets")
 POLICIES = {
@@ -282,6 +281,7 @@ def test_under_its_own_policy_the_export_warns_a_delegated_administrator_of_the_
 
 def test_every_job_has_a_policy():
     assert POLICIES.keys() == JOBS.keys()
+    assert len(list(ROOT.glob("docs/iam/*"))) == len(JOBS) + 1
 
 
 def test_the_confined_policy_is_complete_and_gives_each_action_the_resources_that_aws_checks():

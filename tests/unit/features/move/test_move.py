@@ -372,7 +372,8 @@ def test_a_template_that_changes_on_the_way_stops_further_releases(aws, move):
     move.set_up(regions=REGIONS)
     change = {"template_body": OTHER_TEMPLATE, "update_targets": {"regions": REGIONS[2]}}
     result = move.meanwhile("ImportStacksToStackSet", lambda: ok(aws.stack_set(name="old", **change)))
-    assert (result["failed"], len(move.stacks("new")), len(move.stacks("old")), move.journaled()) == (True, 1, 14, [])
+    left = aws.world.snapshot("old")["instances"]
+    assert (result["failed"], len(move.stacks("new")), len(left), move.journaled()) == (True, 1, 14, [])
 
 
 def test_an_override_that_changes_just_before_the_release_is_not_undone(aws, move):
