@@ -18,12 +18,13 @@ CORES := core-2.16 core-2.19 core-newest
 PYTHON_core-2.16 := 3.10
 PYTHON_core-2.19 := 3.11
 PYTHON_core-newest := 3.13
-# The main job, and what leans on Ansible's internals or its templating.
+# The main job, the tutorial on an installed copy, and what leans on Ansible's internals or its templating.
 MATRIX_TESTS ?= 'tests/integration/test_playbooks.py::test_target[main_job]' \
 	'tests/integration/test_playbooks.py::test_target[whole_organization]' \
 	'tests/integration/test_playbooks.py::test_target[accounts]' \
 	'tests/integration/test_playbooks.py::test_target[waves]' \
 	'tests/integration/test_playbooks.py::test_target[stack_output]' \
+	tests/packaging/test_collection.py::test_the_tutorial_runs_on_an_installed_copy \
 	tests/integration/test_pull_requests.py::test_plan_leaves_its_files_in_check_mode_and_after_every_kind_of_failure \
 	tests/integration/test_pull_requests.py::test_a_failed_apply_ends_with_its_cause_which_stays_text \
 	$(patsubst %,tests/integration/test_%.py,changed_values fleet_roles input inventory launch progress safe_defaults \
@@ -77,12 +78,13 @@ sanity: $(CORES:%=.dev/%/.installed) build
 	scripts/sanity .dev/core-newest --skip-test pylint
 
 packaging: $(DEV)
-	$(BIN)/pytest -n 2 tests/packaging
+	$(BIN)/pytest -n 2 tests/packaging -k 'not tutorial'
 
-versions: $(CORES) ## Run the playbooks on ansible-core 2.16, 2.19 and the newest
+# `make test` runs everything on 2.19 where .venv has Python 3.11, as in CI.
+versions: core-2.16 core-newest ## Run the playbooks on the oldest and the newest ansible-core
 
 $(CORES): %: $(DEV) .dev/%/.installed
-	STACKSETS_ANSIBLE_BIN="$(CURDIR)/.dev/$@/bin" $(BIN)/pytest -n 2 --dist worksteal $(MATRIX_TESTS)
+	STACKSETS_ANSIBLE_BIN="$(CURDIR)/.dev/$@/bin" $(BIN)/pytest -n 3 --dist worksteal $(MATRIX_TESTS)
 
 clients: $(DEV) .dev/clients/.installed .dev/linter/.installed ## Run the AWS CLI, community.aws and AWS's linter
 	$(BIN)/pytest tests/clients/test_aws_cli.py tests/clients/test_community_aws.py tests/clients/test_linter.py

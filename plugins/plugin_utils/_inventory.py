@@ -86,14 +86,17 @@ class AccountInventory(BaseInventoryPlugin, Constructable, Cacheable):  # type: 
 
     def _add(self, host: Host) -> None:
         self.inventory.add_host(host.name)
+        added = self.inventory.get_host(host.name)
         for group in host.groups:
             self.inventory.add_host(host.name, group)
+        # The inventory's own set_variable would copy each value to note its origin, which is most of our time.
         for name, value in _LOCAL.items():
-            self.inventory.set_variable(host.name, name, value)
+            added.set_variable(name, value)
         for name, value in host.variables.items():
-            self.inventory.set_variable(host.name, name, inert(value))
-        strict, variables = self.get_option("strict"), self.inventory.get_host(host.name).get_vars()
-        self._set_composite_vars(self.get_option("compose"), variables, host.name, strict)
+            added.set_variable(name, inert(value))
+        strict = self.get_option("strict")
+        if compose := self.get_option("compose"):
+            self._set_composite_vars(compose, added.get_vars(), host.name, strict)
         self._add_host_to_composed_groups(self.get_option("groups"), {}, host.name, strict)
 
     def _add_to_keyed_groups(self, host: str) -> None:

@@ -11,6 +11,7 @@ import yaml
 from stacksets_sandbox import Sandbox
 from support.playbooks import BIN, ROOT, run_playbook
 from support.scenes import OLD
+from support.tutorial import follow_tutorial
 
 MAY_SHIP = re.compile(
     r"""
@@ -55,29 +56,34 @@ def test_the_version_matrix_tests_the_oldest_boto3_that_we_state():
     assert floors == pins != []
 
 
-@pytest.mark.parametrize("source", ["tarball", "git"])
-def test_the_main_job_and_the_playbooks_run_on_an_installed_copy(
-    source, run, tarball, repository, tmp_path, monkeypatch
-):
+@pytest.fixture(params=["tarball", "git"])
+def settings(request, run, tarball, repository, tmp_path, monkeypatch):
+    """The variables under which Ansible knows only a copy that ansible-galaxy has installed."""
     monkeypatch.chdir(tmp_path)
     Path("ansible.cfg").touch()
-    for folder in ("tests/integration", "examples/files"):
-        shutil.copytree(repository / folder, tmp_path / folder)
-    integration = tmp_path / "tests/integration"
     settings = {
         "ANSIBLE_CONFIG": str(tmp_path / "ansible.cfg"),
         "ANSIBLE_HOME": str(tmp_path / "home"),
         "ANSIBLE_COLLECTIONS_PATH": str(tmp_path / "collections"),
         "ANSIBLE_COLLECTIONS_SCAN_SYS_PATH": "false",
     }
-    origin = tarball if source == "tarball" else f"git+{repository.as_uri()}"
+    origin = tarball if request.param == "tarball" else f"git+{repository.as_uri()}"
     run(BIN / "ansible-galaxy", "collection", "install", origin, env={**os.environ, **settings})
     installed = tmp_path / "collections/ansible_collections"
     assert [path.parts[-3:-1] for path in installed.glob("*/*/MANIFEST.json")] == [("stacksets", "aws")]
     assert not (installed / "stacksets/aws/sandbox").exists()
+    return settings
 
+
+def test_the_tutorial_runs_on_an_installed_copy(settings, tmp_path):
+    follow_tutorial(tmp_path, settings)
+
+
+def test_the_main_job_and_the_playbooks_run_on_an_installed_copy(settings, repository, tmp_path):
+    for folder in ("tests/integration", "examples/files"):
+        shutil.copytree(repository / folder, tmp_path / folder)
     with Sandbox() as sandbox:
-        playbook = integration / "targets/main_job/playbook.yml"
+        playbook = tmp_path / "tests/integration/targets/main_job/playbook.yml"
         run_playbook(sandbox, playbook, env=settings)
         assert sandbox.world.calls(), "the playbook never called AWS"
 
