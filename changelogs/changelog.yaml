@@ -164,7 +164,7 @@ releases:
           no longer reads them instance by instance. Release 1.0.0 takes such an operation
           for someone else's, and sends a NoEcho override with a fingerprint key once
           more.
-        - Options have limits of depth and size, which docs/input.md lists. Python
+        - Options have limits of depth and size, which the manual lists. Python
           before 3.10 gets a message with the cure.
         - Progress lines give each operation's id, and a stopped task names the operations
           that AWS goes on with.
