@@ -12,7 +12,7 @@ import yaml
 from stacksets_sandbox import Sandbox
 from support.organization import DEV_APP, PROD_DATA, PROD_WEB
 from support.playbooks import ROOT, run_playbook
-from support.plays import run_tasks
+from support.plays import botocore_knows, run_tasks
 
 # Every part of every secret has this form, so that one search finds any of them.
 PART = re.compile(r"zq7-[a-z0-9-]+")
@@ -209,7 +209,7 @@ def run_playbooks(stage):
     stage.playbook("drift", False)
     stage.playbook("drift", True, drift_fail=False)
     mending = {"repair_stack_set": "secretive", "stacksets_member_role_name": "Mender"}
-    stage.playbook("repair", True, **mending, repair_fix="drift")
+    stage.playbook("repair", botocore_knows("DeploymentMode"), **mending, repair_fix="drift")
     world.fail_account(PROD_WEB, resource="Job", message=f"Rejected {QUOTED}", rollback_fails=True)
     stage.playbook("deploy", False, change, stacksets_member_role_name="Mender")
     stage.playbook("repair", False, **mending, repair_fix="rollback")

@@ -71,7 +71,7 @@ def polling(context: Context, what: str) -> Iterator[None]:
 
 
 def stack_at_rest(context: Context, row: Row) -> MemberStack:
-    stacks = (context.members.stack(row.place, row.stack_id) for _ in polling(context, f"the stack of {row.place}"))
+    stacks = (context.members.stack(row.place, row.stack_id) for _poll in polling(context, f"the stack of {row.place}"))
     return next(stack for stack in stacks if not stack.is_busy)
 
 
