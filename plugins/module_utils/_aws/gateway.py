@@ -98,6 +98,17 @@ class Role:
     external_id: str | None = field(default=None, repr=False)
 
 
+def pages(call: Callable[[Mapping[str, Any]], Reply], request: Mapping[str, Any]) -> Iterator[Reply]:
+    """Only a missing token ends a list: an empty page may carry one."""
+    token: dict[str, str] = {}
+    while True:
+        reply = call({**request, **token})
+        yield reply
+        if not reply.get("NextToken"):
+            return
+        token = {"NextToken": reply["NextToken"]}
+
+
 class Gateway:
     def __init__(
         self, clients: Clients, deadline: Deadline, secrets: Secrets, underway: Underway, workers: int = 4
@@ -182,14 +193,7 @@ class Gateway:
         return (reply.get(key) or [] for reply in self.replies(service, action, request))
 
     def replies(self, service: str, action: str, request: Mapping[str, Any], **client_options: Any) -> Iterator[Reply]:
-        """Only a missing token ends a list: an empty page may carry one."""
-        token: dict[str, str] = {}
-        while True:
-            reply = self.call(service, action, {**request, **token}, **client_options)
-            yield reply
-            if not reply.get("NextToken"):
-                return
-            token = {"NextToken": reply["NextToken"]}
+        return pages(lambda asked: self.call(service, action, asked, **client_options), request)
 
     def each(self, read: Callable[[Item], Outcome], items: Iterable[Item], times: int = 1) -> dict[Item, Outcome]:
         """Call `read` for each item, a few at a time, or `times` as many."""

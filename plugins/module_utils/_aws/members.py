@@ -8,7 +8,7 @@ from typing import Any
 from .._model.errors import Failure, StackSetError
 from .._model.live import Instance, MemberStack, Place
 from . import replies
-from .gateway import Gateway, Outcome, Reply
+from .gateway import Gateway, Outcome, Reply, pages
 from .organizations import SharedReads
 
 
@@ -51,10 +51,7 @@ class Members:
         return {instance: outcome for outcomes in found.values() for instance, outcome in outcomes.items()}
 
     def paged(self, place: Place, action: str, request: Mapping[str, Any], key: str) -> Iterator[Reply]:
-        reply = self.call(place, action, request)
-        yield from reply.get(key) or ()
-        while reply.get("NextToken"):
-            reply = self.call(place, action, {**request, "NextToken": reply["NextToken"]})
+        for reply in pages(lambda asked: self.call(place, action, asked), request):
             yield from reply.get(key) or ()
 
     def stack(self, place: Place, stack_id: str) -> MemberStack:
@@ -68,7 +65,6 @@ class Members:
         return replies.member_stack(found)
 
     def template(self, place: Place, stack_id: str) -> str:
-        text: str = self.call(place, "GetTemplate", {"StackName": stack_id, "TemplateStage": "Original"})[
-            "TemplateBody"
-        ]
+        request = {"StackName": stack_id, "TemplateStage": "Original"}
+        text: str = self.call(place, "GetTemplate", request)["TemplateBody"]
         return text

@@ -171,6 +171,10 @@ class RootCause(NamedTuple):
     reason: str
     stack_id: str
 
+    @property
+    def sentence(self) -> str:
+        return f"The cause: {self.logical_id} ({self.type}): {self.reason.rstrip('. ')}."
+
 
 class Insight(NamedTuple):
     """This is what a look at one failed instance has shown."""

@@ -93,7 +93,7 @@ def _told(members: list[OperationResult], secrets: Secrets, record: Record) -> d
     root = root and root._replace(reason=secrets.scrub(root.reason))
     hint = hints.hint_for_reason(_as_reason(root) if root else reason, record.repair)
     if root and _general(root.reason, min(seen)) not in _general(reason, min(seen)):
-        hint = f"The cause: {root.logical_id} ({root.type}): {root.reason.rstrip('. ')}. {hint}"
+        hint = f"{root.sentence} {hint}"
     if any(insight.stuck for insight in seen.values()):
         hint = f"{hint} {hints.stuck(record.repair)}"
     elif seen and not root:

@@ -37,8 +37,9 @@ def read_query(options: Options, listed: Iterable[Mapping[str, str]] = ()) -> Ce
 
 
 def _set_name(text: str) -> str:
-    name = values.stack_set_id(text.partition("@")[0], "stack_sets").name
-    if name != text.partition("@")[0]:
+    written = text.partition("@")[0]
+    name = values.stack_set_id(written, "stack_sets").name
+    if name != written:
         raise StackSetError(f"stack_sets: {text!r} is an id or an ARN. Give the set's name, {name}.")
     return name
 

@@ -7,6 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from ..._preview.resource_types import NESTED_STACK
+
 Change = Mapping[str, Any]
 
 # A property of such a name holds policies or rules, or attaches a policy to someone.
@@ -25,7 +27,7 @@ def harm_of(change: Change) -> str | None:
         return "might be replaced or removed"
     if replacement != "False":
         return "would be replaced" if replacement == "True" else "might be replaced"
-    if change.get("ResourceType") == "AWS::CloudFormation::Stack" and not change.get("ChangeSetId"):
+    if change.get("ResourceType") == NESTED_STACK and not change.get("ChangeSetId"):
         return "is a nested stack whose changes AWS does not show"
     targets = (detail.get("Target") or {} for detail in change.get("Details") or ())
     names = sorted({target.get("Name") or "a property" for target in targets if _takes_something_off(target)})

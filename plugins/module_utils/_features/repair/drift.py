@@ -194,7 +194,7 @@ class Drifts:
             cause = masked_cause(context, row.place, trail.steps)
             told = [
                 f"The change set has failed, and the stack is in {stack.status}.",
-                cause and f"The cause: {cause.logical_id} ({cause.type}): {cause.reason.rstrip('. ')}.",
+                cause and cause.sentence,
                 hints.stuck(context.repair_of(self._api.name, self._api.call_as)) * stack.is_stuck,
             ]
             raise StackSetError(" ".join(filter(None, told)))
